@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CATALOG := locale/es/LC_MESSAGES/django
+
+.PHONY: run install test lint messages
+
+run: install
+	exec $(BIN)/python manage.py start $(ARGS)
+
+install: .venv/.installed $(CATALOG).mo
+
+test: install .venv/.installed-dev
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+lint: install .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Only this target needs gettext: it collects new texts for translation.
+messages: install
+	$(BIN)/python manage.py makemessages -l es --no-location --no-wrap --no-obsolete -i .venv -i tests -i node_modules
+	msgcat --sort-output --no-wrap -o $(CATALOG).po $(CATALOG).po
+	sed -i.bak '/^"POT-Creation-Date/d' $(CATALOG).po && rm $(CATALOG).po.bak
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Raíz needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+	touch $@
+
+.venv/.installed-dev: requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+$(CATALOG).mo: $(CATALOG).po | .venv/.installed
+	$(BIN)/pybabel --quiet compile --domain django --directory locale

@@ -1,0 +1,37 @@
+import json
+from typing import Any, ClassVar
+
+from django.db import models
+from django.utils import timezone
+
+from raiz.common.ids import new_id
+
+
+class Resource(models.Model):
+    """A row that clients name by a prefixed id."""
+
+    prefix: ClassVar[str]
+
+    id = models.CharField(primary_key=True, max_length=30, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __init__(self, *columns: Any, **fields: Any) -> None:
+        if not columns and "id" not in fields:
+            fields["id"] = new_id(self.prefix)
+        super().__init__(*columns, **fields)
+
+
+class OrderedJSONField(models.JSONField):  # type: ignore[type-arg]
+    """JSON kept as text, because PostgreSQL's jsonb reorders keys and a model must read what was written."""
+
+    def db_type(self, connection: Any) -> str:
+        return "text"
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> str:
+        return json.dumps(value, ensure_ascii=False)

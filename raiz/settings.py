@@ -1,0 +1,205 @@
+"""Every setting that an operator can change is an environment variable, listed in docs/operating.md."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from csp.constants import NONE, SELF
+
+from raiz.server.secret_key import stored_secret_key
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+env.read_env(Path.cwd() / ".env")
+
+# A wheel carries templates, static files and translations inside the package; a checkout, beside it.
+PACKAGE_DIR = Path(__file__).resolve().parent
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+DATA_DIR = Path(env.str("RAIZ_DATA_DIR", "data")).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+# Raíz
+
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
+OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
+RAIZ_MODEL = env.str("RAIZ_MODEL", "")
+RAIZ_MODEL_ALIASES = env.dict("RAIZ_MODEL_ALIASES", default={})
+RAIZ_JUDGE_MODEL = env.str("RAIZ_JUDGE_MODEL", "")
+RAIZ_CUSTOMER_MODEL = env.str("RAIZ_CUSTOMER_MODEL", "")
+RAIZ_MAX_CONCURRENCY = max(1, env.int("RAIZ_MAX_CONCURRENCY", 32))
+RAIZ_TURN_TIMEOUT = env.float("RAIZ_TURN_TIMEOUT", 40)
+RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])
+RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
+RAIZ_PUBLIC_URL = env.str("RAIZ_PUBLIC_URL", "").rstrip("/")
+RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 6))
+
+# `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
+RAIZ_GATE = "evals.replays.gate.refusal"
+# Quick functions that every `start` and `worker` calls every few seconds.
+RAIZ_SWEEPS = [
+    "evals.engine.queue.requeue_abandoned",
+    "raiz.conversations.sweeps.close_idle",
+    "raiz.conversations.sweeps.fail_interrupted_turns",
+]
+
+# Security
+
+DEBUG = env.bool("RAIZ_DEBUG", False)
+SECRET_KEY = env.str("RAIZ_SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret-key")
+SECRET_KEY_FALLBACKS = env.list("RAIZ_OLD_SECRET_KEYS", default=[])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RAIZ_ALLOWED_HOSTS", default=[])]
+if RAIZ_PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(RAIZ_PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [RAIZ_PUBLIC_URL]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
+
+AUTH_USER_MODEL = "workspaces.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+# Django
+
+INSTALLED_APPS = [
+    "raiz.server",
+    "raiz.common",
+    "raiz.workspaces",
+    "raiz.agents",
+    "raiz.conversations",
+    "evals.engine",
+    "evals.cases",
+    "evals.replays",
+    "evals.evaluations",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "raiz.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+LANGUAGE_CODE = "en"  # Of commands and API keys; pages follow the user.
+LANGUAGES = [("es", "Español"), ("en", "English")]
+LOCALE_PATHS = [ASSETS_DIR / "locale"]
+TIME_ZONE = "UTC"
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db("DATABASE_URL")}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "raiz.sqlite3",
+            "OPTIONS": {
+                # A writer takes the lock up front, so it waits its turn instead of failing halfway.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 20,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            },
+        }
+    }
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"private": {"()": "raiz.common.logs.PrivateFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django-q": {"handlers": ["console"], "propagate": False},
+    },
+}
+
+# Libraries
+
+# django-q2 has no heartbeat, and hands a task out again once `retry` passes. Leases do that job instead.
+Q_CLUSTER = {
+    "name": "raiz",
+    "orm": "default",
+    "workers": RAIZ_WORKERS,
+    "timeout": 7 * 24 * 3600,
+    "retry": 8 * 24 * 3600,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "queue_limit": 1,
+    "save_limit": -1,
+    "recycle": 2**31,  # The supervisor takes any worker's exit for a crash.
+    "catch_up": False,
+    "poll": 0.1,
+    "log_level": "WARNING",
+}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "raiz.workspaces.authentication.KeyAuthentication",
+        "raiz.workspaces.authentication.MemberAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["raiz.common.api.parsers.StorableJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "raiz.common.api.parsers.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "raiz.common.api.envelope.handle_exception",
+    "NON_FIELD_ERRORS_KEY": "body",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Raíz API",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+}
