@@ -1,0 +1,38 @@
+"""Conversations and agents as the JSON that judges and writers are given."""
+
+from collections.abc import Collection
+
+from raiz.common.json import Json
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said
+
+
+def describe_message(said: Said) -> Json:
+    described: Json = {"from": said.role}
+    if said.tool_calls:
+        described["toolCalls"] = list(said.tool_calls)
+    return described | ({"failedToReply": True} if said.failed else {"text": said.text})
+
+
+def describe_agent(content: Content, visited: Collection[str] = ()) -> Json:
+    described: Json = {
+        "instructions": content.instructions,
+        "skills": [skill.model_dump(exclude_defaults=True) for skill in content.skills],
+        "tools": [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in content.integration_skills
+        ],
+        "searchableDocuments": [document.title for document in content.knowledge],
+    }
+    if flow := content.flow:
+        described["visitedSteps"] = [
+            node.model_dump(exclude_defaults=True)
+            | {"leadsTo": [{edge.to: edge.condition} for edge in flow.edges if edge.source == node.id]}
+            for node in flow.nodes
+            if node.id in visited
+        ]
+    return without_empty(described)
+
+
+def without_empty(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,57 @@
+"""General guidance, written from one case's feedback."""
+
+import re
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from evals.core.material import describe_agent, describe_message, without_empty
+from evals.core.prompts import prompt
+from evals.core.replay_judge import Attempt, Expected
+from raiz.llm.client import Models
+from raiz.llm.structured import Answer, ask
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Reply
+
+IDENTIFIER = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d{6,}")
+HEADINGS = {
+    "es": ("Cuándo aplica", "Qué hacer", "Excepciones"),
+    "pt": ("Quando se aplica", "O que fazer", "Exceções"),
+    "en": ("When it applies", "What to do", "Exceptions"),
+}
+
+
+class Proposal(Answer):
+    applies_when: str = Field(alias="appliesWhen")
+    guidance: str
+    exceptions: str
+
+    def added_to(self, instructions: str, language: str) -> str:
+        """The instructions stay word for word."""
+        headings = HEADINGS.get(language.partition("-")[0], HEADINGS["en"])
+        parts = zip(headings, (self.applies_when, self.guidance, self.exceptions), strict=True)
+        return "\n".join([instructions, "", *(f"{heading}: {text}" for heading, text in parts if text.strip())])
+
+
+async def write_proposal(
+    models: Models, writer: str, content: Content, reply: Reply, expected: Expected, contact_details: Iterable[str]
+) -> Proposal:
+    material = {
+        "agent": describe_agent(content, [reply.node_id or ""]),
+        "history": [describe_message(said) for said in reply.history],
+        "reply": Attempt(reply.text, reply.tool_calls).describe(),
+        "feedback": expected.describe(),
+    }
+    typed = [found for said in reply.history if said.role == "contact" for found in IDENTIFIER.findall(said.text)]
+    personal = [
+        re.compile(rf"(?<!\w){re.escape(detail)}(?!\w)")
+        for detail in [*contact_details, *typed]
+        if len(detail) > 2 and detail not in content.instructions
+    ]
+
+    def is_usable(proposal: Proposal) -> bool:
+        text = proposal.added_to("", content.language)
+        return bool(proposal.guidance.strip()) and not any(detail.search(text) for detail in personal)
+
+    system = prompt("proposal", content.language)
+    return await ask(models, writer, system, without_empty(material), Proposal, accept=is_usable)

@@ -1,0 +1,80 @@
+"""A model call and its answer, in a form that is neither of OpenAI's two APIs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from raiz.common.json import Json
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class ToolRequest:
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, so not always JSON.
+
+
+@dataclass(frozen=True)
+class UserSays:
+    text: str
+
+
+@dataclass(frozen=True)
+class ModelSays:
+    text: str
+    tool_requests: Sequence[ToolRequest] = ()
+    is_cut_off: bool = False
+    native_items: Sequence[Json] = ()  # The Responses API wants its reasoning back, untouched, beside tool results.
+
+
+@dataclass(frozen=True)
+class ToolSays:
+    request_id: str
+    text: str
+
+
+Entry = UserSays | ModelSays | ToolSays
+
+
+@dataclass(frozen=True)
+class Call:
+    model: str
+    system: str
+    entries: Sequence[Entry]
+    tools: Sequence[ToolSpec] = ()
+    schema: Json | None = None
+    reasoning_effort: str | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0  # The part of the input that the provider's cache served.
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+        )
+
+
+@dataclass
+class Allowance:
+    """Time to spend on answers. Waiting for a slot, and attempts that the provider failed, are not charged."""
+
+    seconds: float
+    spent: float = 0
+
+    @property
+    def left(self) -> float:
+        return max(0, self.seconds - self.spent)

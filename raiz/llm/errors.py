@@ -1,0 +1,47 @@
+from enum import StrEnum
+
+
+class Failure(StrEnum):
+    """Why one turn or one result could not be had. Other work goes on."""
+
+    TIMEOUT = "TIMEOUT"
+    TOOL_ERROR = "TOOL_ERROR"
+    TOOL_LOOP = "TOOL_LOOP"
+    MODEL_ERROR = "MODEL_ERROR"
+    CONTEXT_TOO_LONG = "CONTEXT_TOO_LONG"
+    JUDGE_ERROR = "JUDGE_ERROR"
+    RECORDING_MISSING = "RECORDING_MISSING"
+    INTERRUPTED = "INTERRUPTED"
+    SOURCE_DELETED = "SOURCE_DELETED"
+    INTERNAL = "INTERNAL"
+
+
+class Outage(StrEnum):
+    """Why no call can succeed until someone mends it."""
+
+    UNAUTHORIZED = "MODEL_UNAUTHORIZED"
+    NOT_FOUND = "MODEL_NOT_FOUND"
+    QUOTA = "MODEL_QUOTA"
+    UNAVAILABLE = "MODEL_UNAVAILABLE"
+
+
+class Failed(Exception):
+    def __init__(self, code: Failure, detail: str = "") -> None:
+        super().__init__(code)
+        self.code = code
+        self.detail = detail  # May quote a provider, so it is shown with the result and never logged.
+
+
+class ProviderDown(Exception):
+    def __init__(self, code: Outage, model: str) -> None:
+        super().__init__(code)
+        self.code = code
+        self.model = model
+
+
+class PassingFault(Exception):
+    """A rate limit, a 5xx or a dropped connection. It never leaves the model layer."""
+
+    def __init__(self, *, is_rate_limit: bool = False, retry_after: float = 0) -> None:
+        self.is_rate_limit = is_rate_limit
+        self.retry_after = retry_after

@@ -1,0 +1,89 @@
+"""The source of tool results that really calls a team's HTTP integrations. A call is never retried."""
+
+import asyncio
+import contextlib
+import json as standard_json
+import time
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+import aiohttp
+
+from raiz.common import json
+from raiz.llm.calls import Allowance
+from raiz.llm.errors import Failed, Failure
+from raiz.runtime.addresses import PinnedResolver, PrivateAddress, vetted_addresses
+from raiz.runtime.content import Tool
+from raiz.runtime.http_template import BadArguments, Outgoing, Secret, SecretUnavailable, fill
+from raiz.runtime.tools import ToolAnswer
+
+MAX_ANSWER_BYTES = 64 * 1024
+HIDDEN = "[secret]"
+
+
+@dataclass(frozen=True)
+class Integrations:
+    secrets: Mapping[str, Secret]
+    allowed_hosts: Collection[str]
+    simulating: bool = False
+    before_change: Callable[[], Awaitable[None]] | None = None  # Awaited before anything but a GET is sent.
+
+    async def answer(self, tool: Tool, arguments: json.Json, allowance: Allowance) -> ToolAnswer:
+        if tool.request is None or (self.simulating and tool.in_simulation == "sample"):
+            return ToolAnswer(tool.sample_result)
+        try:
+            outgoing = fill(tool.request, arguments, self.secrets)
+        except BadArguments as fault:
+            return ToolAnswer({"error": str(fault)})
+        except SecretUnavailable as name:
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: the secret {name} is not set for this host") from None
+        if self.before_change and tool.request.method != "GET":
+            await self.before_change()
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(allowance.left):
+                status, body = await self._send(tool.request.method, outgoing)
+        except TimeoutError:
+            raise Failed(Failure.TIMEOUT, f"{tool.name}: no answer in time") from None
+        except PrivateAddress:
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: private host, not in RAIZ_ALLOWED_TOOL_HOSTS") from None
+        except (aiohttp.ClientError, OSError, ValueError) as fault:
+            # Only its type: its text may hold the URL, and so a secret.
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: {type(fault).__name__}") from None
+        finally:
+            allowance.spent += time.monotonic() - began
+        if status >= 500:
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: HTTP {status}")
+        result = self._read(body)
+        return ToolAnswer(result if status < 300 else {"status": status, "body": result})
+
+    async def _send(self, method: str, outgoing: Outgoing) -> tuple[int, bytes]:
+        url = outgoing.url
+        addresses = await vetted_addresses(url.raw_host or "", url.port or 0, self.allowed_hosts)
+        headers = outgoing.headers | ({"X-Raiz-Simulation": "true"} if self.simulating else {})
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=PinnedResolver(addresses))) as session:
+            session._retry_connection = False  # aiohttp would send a GET, PUT or DELETE again on a dropped link.
+            async with session.request(
+                method, url, headers=headers, json=outgoing.body, allow_redirects=False
+            ) as reply:
+                try:
+                    return reply.status, await reply.content.readexactly(MAX_ANSWER_BYTES + 1)
+                except asyncio.IncompleteReadError as whole:
+                    return reply.status, whole.partial
+
+    def _read(self, body: bytes) -> Any:
+        if len(body) > MAX_ANSWER_BYTES:
+            # A cut answer could mislead the model, or end on half a secret.
+            return {"error": f"The answer is larger than {MAX_ANSWER_BYTES // 1024} KB. Ask for less."}
+        text = json.storable(body.decode(errors="replace"))
+        with contextlib.suppress(ValueError):
+            text = json.dumps(json.loads(text))  # One spelling of each character, so that no escape hides a secret.
+        for value in sorted((secret.value for secret in self.secrets.values() if secret.value), key=len, reverse=True):
+            escaped = (json.dumps(value)[1:-1], standard_json.dumps(value)[1:-1])
+            for spelling in (value, *escaped, quote(value, safe=""), quote(value), quote_plus(value)):
+                text = text.replace(spelling, HIDDEN)
+        with contextlib.suppress(ValueError):
+            return json.loads(text)
+        return text

@@ -1,0 +1,68 @@
+"""Ranked passages of an agent's documents, by SQLite's BM25 over stemmed, unaccented words."""
+
+import re
+import sqlite3
+import textwrap
+import threading
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+import snowballstemmer
+from babel import Locale
+
+from raiz.runtime.content import Document
+
+PASSAGE_LENGTH = 900
+MOST_PASSAGES = 4
+MOST_QUERY_WORDS = 64
+
+_one_at_a_time = threading.Lock()  # Neither a stemmer nor a connection may be shared by two threads at once.
+
+
+def search(documents: Sequence[Document], language: str, query: str) -> list[dict[str, str]]:
+    with _one_at_a_time:
+        return _index(tuple(documents), language).search(query)
+
+
+class _Index:
+    def __init__(self, documents: Sequence[Document], language: str) -> None:
+        name = Locale.parse(language, sep="-").get_language_name("en") or ""
+        known = name.lower() in snowballstemmer.algorithms()
+        self._stem = cache(snowballstemmer.stemmer(name.lower()).stemWord) if known else str
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        self._database.execute("CREATE VIRTUAL TABLE passage USING fts5(title UNINDEXED, text UNINDEXED, terms)")
+        self._database.executemany(
+            "INSERT INTO passage VALUES (?, ?, ?)",
+            (
+                (document.title, passage, " ".join(self._terms(f"{document.title} {passage}")))
+                for document in documents
+                for passage in _passages(document.text)
+            ),
+        )
+
+    def search(self, query: str) -> list[dict[str, str]]:
+        wanted = " OR ".join(f'"{term}"' for term in self._terms(query)[:MOST_QUERY_WORDS]) or '""'
+        best = "SELECT title, text FROM passage WHERE passage MATCH ? ORDER BY rank LIMIT ?"
+        return [{"title": title, "text": text} for title, text in self._database.execute(best, (wanted, MOST_PASSAGES))]
+
+    def _terms(self, text: str) -> list[str]:
+        unaccented = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+        # Without their accents, a word and its plural can stem apart ("revision", "revisiones", "analisis").
+        return [self._stem(re.sub(r"(?<=\w{3})e?s$", "", word)) for word in re.findall(r"[^\W_]+", unaccented)]
+
+
+_index = lru_cache(maxsize=8)(_Index)
+
+
+def _passages(text: str) -> Iterator[str]:
+    """Whole lines, packed up to the passage length."""
+    passage = ""
+    for line in text.splitlines():
+        for piece in textwrap.wrap(line, PASSAGE_LENGTH):
+            if passage and len(passage) + len(piece) > PASSAGE_LENGTH:
+                yield passage.strip()
+                passage = ""
+            passage += f"{piece}\n"
+    if passage:
+        yield passage.strip()

@@ -1,0 +1,83 @@
+"""A conversation as the runtime and the judges read it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
+
+
+class ToolCall(TypedDict):
+    name: str
+    arguments: Any
+    result: NotRequired[Any]  # Absent when it was never answered, or not recorded.
+    match: NotRequired[str | None]  # In a replay, where the result came from.
+
+
+@dataclass(frozen=True)
+class Said:
+    role: str  # contact, agent or team
+    text: str
+    tool_calls: Sequence[ToolCall] = ()
+    id: str = ""
+    sent_at: datetime | None = None
+    latency_ms: int | None = None
+    node_id: str | None = None
+    end_node_id: str | None = None
+    agent_version_id: str | None = None
+    failed: bool = False  # The turn failed, so the contact never read it.
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Consecutive agent messages, and what surrounds them."""
+
+    conversation: Sequence[Said]
+    start: int
+    bubbles: Sequence[Said]
+
+    @property
+    def id(self) -> str:
+        return self.bubbles[0].id
+
+    @property
+    def history(self) -> Sequence[Said]:
+        return self.conversation[: self.start]
+
+    @property
+    def text(self) -> str:
+        return joined(self.bubbles)
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [call for bubble in self.bubbles for call in bubble.tool_calls]
+
+    @property
+    def node_id(self) -> str | None:
+        return self.bubbles[0].node_id or current_node(self.history)
+
+    @property
+    def sent_at(self) -> datetime | None:
+        known = (said.sent_at for said in [*self.bubbles, *self.history[-1:]] if said.sent_at)
+        return next(known, None)
+
+
+def replies(conversation: Sequence[Said]) -> list[Reply]:
+    """The completed replies. A failed message is in none, and does not part two bubbles."""
+    delivered = [(position, said) for position, said in enumerate(conversation) if not said.failed]
+    runs = (list(run) for role, run in groupby(delivered, lambda pair: pair[1].role) if role == "agent")
+    return [Reply(conversation, run[0][0], [said for _, said in run]) for run in runs]
+
+
+def reply_with(conversation: Sequence[Said], message_id: str) -> Reply | None:
+    return next((reply for reply in replies(conversation) if any(b.id == message_id for b in reply.bubbles)), None)
+
+
+def current_node(history: Sequence[Said]) -> str | None:
+    return next((node for said in reversed(history) if (node := said.end_node_id or said.node_id)), None)
+
+
+def joined(messages: Iterable[Said]) -> str:
+    return "\n\n".join(said.text for said in messages if said.text.strip())
