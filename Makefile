@@ -12,11 +12,12 @@ install: .venv/.installed $(CATALOG).mo
 test: install .venv/.installed-dev
 	$(BIN)/python -m pytest -n auto $(ARGS)
 
-lint: install .venv/.installed-dev
+lint: install .venv/.installed-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx tsc -p jsconfig.json
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 # Only this target needs gettext: it collects new texts for translation.
@@ -39,3 +40,7 @@ $(BIN)/python:
 
 $(CATALOG).mo: $(CATALOG).po | .venv/.installed
 	$(BIN)/pybabel --quiet compile --domain django --directory locale
+
+node_modules: package-lock.json
+	npm ci --silent
+	touch $@

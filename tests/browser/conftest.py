@@ -1,0 +1,82 @@
+"""Real Chromium against a live server. A test fails if its pages log any error."""
+
+import shutil
+from importlib.resources import files
+
+import pytest
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+AXE = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if executable is None:
+        pytest.skip("The browser tests did not run: install Chromium or Chrome, and put it on PATH.")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread, which Django takes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def console_errors():
+    """A test that provokes a failed request clears this list."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def open_page(browser, live_server, transactional_db, console_errors):
+    """`open_page(actor)` is a page signed in as that member, in Spanish; `open_page()` is a stranger's."""
+    contexts = []
+
+    def open_page(actor=None, **options):
+        defaults = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
+        context = browser.new_context(base_url=live_server.url, **defaults | options)
+        contexts.append(context)
+        context.set_default_timeout(15_000)
+        context.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
+        context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+        if actor:
+            client = Client()
+            client.force_login(actor.user)
+            session = client.cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(open_page, editor):
+    return open_page(editor)
+
+
+@pytest.fixture
+def assert_accessible():
+    """Fails on anything that axe-core finds serious, in light or in dark."""
+
+    def assert_accessible(page):
+        page.evaluate(AXE)
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            # Preloading would fetch each CSS @import from the wrong address.
+            options = {"resultTypes": ["violations"], "preload": False}
+            violations = page.evaluate("options => axe.run(options)", options)["violations"]
+            serious = [
+                f"{scheme}, {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
+                for violation in violations
+                if violation["impact"] in ("serious", "critical")
+                for node in violation["nodes"]
+            ]
+            assert not serious, "\n".join(serious)
+
+    return assert_accessible
