@@ -73,6 +73,11 @@ class Time(serializers.DateTimeField):
         return time
 
 
+class Many(serializers.ListSerializer[Any]):
+    def __init__(self, shape: type[Input], max_length: int, **options: Any) -> None:
+        super().__init__(child=shape(), max_length=max_length, **options)
+
+
 class Version(serializers.IntegerField):
     def __init__(self) -> None:
         super().__init__(min_value=0, required=False, allow_null=True)

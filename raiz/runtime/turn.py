@@ -9,12 +9,12 @@ from typing import Any
 from raiz.common import json
 from raiz.llm.calls import Allowance, Call, Entry, ModelSays, ToolRequest, ToolSays, ToolSpec
 from raiz.llm.client import Models
-from raiz.llm.errors import Failed, Failure
+from raiz.llm.errors import Failed, Failure, ProviderDown
 from raiz.runtime import knowledge
 from raiz.runtime.content import Content, Node
 from raiz.runtime.prompt import history_entries, system_prompt, tool_request
 from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER, ToolAnswer, ToolSource, complaint_about, offered_tools
-from raiz.runtime.transcript import Said, ToolCall
+from raiz.runtime.transcript import Said, ToolCall, current_node
 
 MAX_TOOL_ROUNDS = 12
 
@@ -59,17 +59,20 @@ class Responder:
     async def take_turn(
         self, history: Sequence[Said], *, now: datetime | None, node_id: str | None, may_be_silent: bool = False
     ) -> Turn:
-        """Reply to the history. Only ProviderDown is raised; any other failure is in the turn."""
-        thinking = _Thinking(self, history, now, node_id)
-        turn = thinking.turn
+        """Reply to the history. Only ProviderDown is raised, for a run to stop on; any other failure is in the turn."""
+        return await _Thinking(self, history, now, node_id).finish(may_be_silent)
+
+    async def take_turn_within(self, seconds: float, history: Sequence[Said], now: datetime) -> Turn:
+        """For someone who is waiting: even an outage, or a wait for the provider, ends as a failed turn."""
+        thinking = _Thinking(self, history, now, current_node(history))
         try:
-            await thinking.until_reply()
-            if not (turn.text or turn.handed_off or may_be_silent):
-                raise Failed(Failure.MODEL_ERROR, "the model wrote an empty reply")
-        except Failed as failure:
-            turn.failure = failure
-        turn.latency_ms = round(thinking.allowance.spent * 1000)
-        return turn
+            async with asyncio.timeout(seconds):
+                await thinking.finish(may_be_silent=False)
+        except ProviderDown as outage:
+            thinking.turn.failure = Failed(Failure.MODEL_ERROR, outage.code)
+        except TimeoutError:
+            thinking.turn.failure = Failed(Failure.TIMEOUT)
+        return thinking.turn
 
 
 class _Thinking:
@@ -83,6 +86,17 @@ class _Thinking:
         # Partway through a conversation whose step is unknown or gone, the agent must find its own place.
         under_way = node_id is not None or any(said.role == "agent" for said in history)
         self.may_go_anywhere = bool(flow and not flow.step(node_id) and under_way)
+
+    async def finish(self, may_be_silent: bool) -> Turn:
+        turn = self.turn
+        try:
+            await self.until_reply()
+            if not (turn.text or turn.handed_off or may_be_silent):
+                raise Failed(Failure.MODEL_ERROR, "the model wrote an empty reply")
+        except Failed as failure:
+            turn.failure = failure
+        turn.latency_ms = round(self.allowance.spent * 1000)
+        return turn
 
     async def until_reply(self) -> None:
         for tool_round in range(MAX_TOOL_ROUNDS + 1):

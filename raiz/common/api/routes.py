@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, get_origin
 
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
@@ -40,7 +40,6 @@ class Route:
     body: type[Input] | None = None
     query: type[Input] | None = None
     status: int = 200
-    is_list: bool = False
     parser: type[BaseParser] = StorableJSONParser
 
     def answer(self, request: Request, ids: Iterable[str]) -> HttpResponseBase:
@@ -69,7 +68,8 @@ class Route:
         def handle(view: APIView, request: Request, **ids: str) -> HttpResponseBase:
             return self.answer(request, ids.values())
 
-        output = _list_of(self.output) if self.output and self.is_list else self.output
+        is_list = get_origin(self.operation.function.__annotations__["return"]) is Page
+        output = _list_of(self.output) if self.output and is_list else self.output
         statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
         summary = (self.operation.__doc__ or "").strip()
         return extend_schema(

@@ -1,0 +1,34 @@
+"""What cases do when conversations change."""
+
+from itertools import takewhile
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evals.cases.models import Case, Source, Status
+from raiz.common.access import Actor, Scope
+from raiz.conversations.models import Conversation, Message, Role
+from raiz.runtime.transcript import joined, replies
+
+
+def capture_corrections(conversation: Conversation, messages: list[Message], **signal: Any) -> None:
+    """Team messages straight after a reply are what the team would rather have said."""
+    new_ids = {message.id for message in messages}
+    transcript = [said for said in conversation.transcript() if not said.failed]
+    for reply in replies(transcript):
+        following = (transcript[position] for position in range(reply.start + len(reply.bubbles), len(transcript)))
+        correction = list(takewhile(lambda said: said.role == Role.TEAM, following))
+        if not joined(said for said in correction if said.id in new_ids):
+            continue
+        case = Case.objects.select_for_update().filter(reply_message_id=reply.id).first()
+        text_so_far = joined(said for said in correction if said.id not in new_ids) or None
+        if case is None:
+            Case.of(conversation, reply, Source.CORRECTION, preferred_response=joined(correction)).save(force_insert=True)
+        elif case.status == Status.OPEN and case.preferred_response == text_so_far:  # Nobody has reviewed or edited it.
+            case.revise(preferred_response=joined(correction))
+
+
+def guard_kept_cases(conversations: QuerySet[Conversation], actor: Actor, **signal: Any) -> None:
+    """Erasing a kept case weakens the gate, so it takes the right to change agents."""
+    if Case.objects.filter(conversation__in=conversations, status=Status.KEPT).exists():
+        actor.require(Scope.WRITE_AGENTS)

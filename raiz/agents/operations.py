@@ -1,0 +1,103 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from raiz.agents.models import Agent, AgentVersion, Draft, SettingChange
+from raiz.agents.problems import require_valid_flow
+from raiz.agents.publishing import go_live
+from raiz.agents.serializers import AgentChanges, AgentInput
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import expect_version
+from raiz.common.json import Json
+from raiz.common.lookups import found
+from raiz.common.paging import Page, PageQuery, paged
+from raiz.common.serializers import validated
+from raiz.runtime.content import Content
+
+
+def agents_of(actor: Actor) -> QuerySet[Agent]:
+    return Agent.objects.filter(workspace=actor.workspace).select_related("live__stored")
+
+
+def find_agent(actor: Actor, agent_id: str) -> Agent:
+    return found(agents_of(actor), agent_id)
+
+
+def lock_agent(actor: Actor, agent_id: str) -> Agent:
+    """Changes to an agent, its draft and the runs that it may cite take turns under this lock."""
+    # Locked with no join, which PostgreSQL would recheck against a version that has just been replaced.
+    return found(Agent.objects.filter(workspace=actor.workspace).select_for_update(no_key=True), agent_id)
+
+
+def content_fields(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if name in Content.model_fields}
+
+
+@needs(Scope.WRITE_AGENTS)
+def create_agent(actor: Actor, data: object) -> Agent:
+    fields = validated(AgentInput, data)
+    content = Content.model_validate(content_fields(fields))
+    require_valid_flow(content)
+    first = AgentVersion(number=1, created_by=actor.name)
+    with transaction.atomic():
+        agent = actor.workspace.agents.create(
+            name=fields["name"],
+            live_id=first.id,
+            layout=fields.get("layout", {}),
+            chosen_settings=fields.get("settings", {}),
+        )
+        first.agent, first.stored = agent, agent.store(content)
+        first.save(force_insert=True)
+        Draft.objects.create(agent=agent)
+    return agent
+
+
+@needs(Scope.READ_AGENTS)
+def list_agents(actor: Actor, query: object) -> Page[Agent]:
+    return paged(agents_of(actor), validated(PageQuery, query))
+
+
+@needs(Scope.READ_AGENTS)
+def get_agent(actor: Actor, agent_id: str) -> Agent:
+    return find_agent(actor, agent_id)
+
+
+@needs(Scope.WRITE_AGENTS)
+def update_agent(actor: Actor, agent_id: str, data: object) -> Agent:
+    """A field that is sent replaces the whole field, except `settings`, which merges. Content goes through the gate."""
+    fields = validated(AgentChanges, data)
+    with transaction.atomic():
+        agent = lock_agent(actor, agent_id)
+        expect_version(agent.version, fields.get("expected_version"))
+        # The gate comes first, so that it counts as it stood before this request.
+        published = go_live(actor, agent, agent.content.replacing(content_fields(fields)), fields.get("eval_run_id"))
+        switched = {name: value for name, value in fields.get("settings", {}).items() if agent.settings[name] != value}
+        for setting, value in switched.items():
+            agent.setting_changes.create(setting=setting, value=value, created_by=actor.name)
+        if published or switched or fields.get("name", agent.name) != agent.name:
+            agent.version += 1
+            agent.updated_at = timezone.now()
+        agent.name = fields.get("name", agent.name)
+        agent.layout = fields.get("layout", agent.layout)
+        agent.chosen_settings |= switched
+        agent.save()
+    return agent
+
+
+@needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
+def delete_agent(actor: Actor, agent_id: str) -> None:
+    """Deletes all that is under the agent. Its runs stop."""
+    with transaction.atomic():
+        lock_agent(actor, agent_id).delete()
+
+
+@needs(Scope.READ_AGENTS)
+def list_versions(actor: Actor, agent_id: str, query: object) -> Page[AgentVersion]:
+    versions = find_agent(actor, agent_id).versions.select_related("stored")
+    return paged(versions, validated(PageQuery, query), ("-number",))
+
+
+@needs(Scope.READ_AGENTS)
+def list_setting_changes(actor: Actor, agent_id: str, query: object) -> Page[SettingChange]:
+    """Who switched the gate, and when."""
+    return paged(find_agent(actor, agent_id).setting_changes.all(), validated(PageQuery, query))

@@ -1,0 +1,117 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from raiz.agents.content_input import MAX_INSTRUCTIONS, ContentInput
+from raiz.agents.models import Agent, Draft
+from raiz.agents.problems import flow_problems
+from raiz.common.json import Json
+from raiz.common.serializers import Input, Name, Output, Text, Version
+
+FARTHEST = 1_000_000
+
+
+class PositionInput(Input):
+    x = serializers.FloatField(min_value=-FARTHEST, max_value=FARTHEST)
+    y = serializers.FloatField(min_value=-FARTHEST, max_value=FARTHEST)
+
+    def validate(self, position: Json) -> Json:
+        if not all(abs(coordinate) <= FARTHEST for coordinate in position.values()):  # "nan" passes the limits above.
+            self.fields["x"].fail("invalid")
+        return position
+
+
+class SettingsInput(Input):
+    evalGate = serializers.BooleanField(required=False)
+
+
+class AgentFields(ContentInput):
+    name = Name(required=False)
+    layout = serializers.DictField(child=PositionInput(), required=False)
+    settings = SettingsInput(required=False)
+
+
+class AgentInput(AgentFields):
+    name = Name()
+    instructions = Text(MAX_INSTRUCTIONS)
+
+
+class AgentChanges(AgentFields):
+    ignored = frozenset({"id", "version", "agentVersionId", "contentSha256", "createdAt", "updatedAt"})
+
+    expected_version = Version()
+    eval_run_id = Text(100, required=False, allow_null=True)
+
+
+class DraftChanges(ContentInput):
+    expected_version = Version()
+
+
+class PublishInput(Input):
+    eval_run_id = Text(100, required=False, allow_null=True)
+    expected_version = Version()
+    expected_draft_version = Version()
+
+
+@extend_schema_field(ContentInput)
+class ContentField(serializers.JSONField):
+    """Content fields that are already in the API's form."""
+
+
+class AgentOutput(AgentFields):
+    id = serializers.CharField()
+    version = serializers.IntegerField()
+    agent_version_id = serializers.CharField()
+    content_sha256 = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+
+    def to_representation(self, agent: Agent) -> Json:
+        time = self.fields["createdAt"].to_representation
+        return {
+            "id": agent.id,
+            "name": agent.name,
+            **agent.content.fields(),
+            "layout": agent.layout,
+            "settings": agent.settings,
+            "version": agent.version,
+            "agentVersionId": agent.live_id,
+            "contentSha256": agent.live.stored.sha256,
+            "createdAt": time(agent.created_at),
+            "updatedAt": time(agent.updated_at),
+        }
+
+
+class VersionOutput(Output):
+    id = serializers.CharField()
+    number = serializers.IntegerField()
+    content_sha256 = serializers.CharField(source="stored.sha256")
+    content = ContentField(source="stored.content.fields")
+    eval_run_id = serializers.CharField(allow_null=True)
+    created_by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class SettingChangeOutput(Output):
+    setting = serializers.CharField()
+    value = serializers.JSONField()
+    created_by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class ProblemOutput(Output):
+    node_id = serializers.CharField(allow_null=True)
+    message = serializers.CharField()
+
+
+class DraftOutput(Output):
+    candidate = ContentField()
+    content_sha256 = serializers.CharField(source="content.sha256")
+    version = serializers.IntegerField()
+    conflicts = serializers.ListField(child=serializers.CharField())
+    problems = serializers.SerializerMethodField()
+
+    @extend_schema_field(ProblemOutput(many=True))
+    def get_problems(self, draft: Draft) -> Any:
+        return flow_problems(draft.content)

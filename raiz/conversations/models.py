@@ -1,0 +1,142 @@
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from raiz.agents.models import Agent, AgentVersion
+from raiz.common.models import OrderedJSONField, Resource
+from raiz.runtime.transcript import Said
+from raiz.workspaces.models import Workspace
+
+
+class Origin(models.TextChoices):
+    LIVE = "live"
+    SIMULATED = "simulated"
+    PLAYGROUND = "playground"
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    CLOSED = "closed"
+
+
+class CloseReason(models.TextChoices):
+    RESOLVED = "resolved", _("Resolved")
+    ABANDONED = "abandoned", _("Abandoned")
+    HANDOFF = "handoff", _("Handed over")
+    ERROR = "error", _("Error")
+    UNKNOWN = "unknown", _("Unknown")
+
+
+class Role(models.TextChoices):
+    CONTACT = "contact"
+    AGENT = "agent"
+    TEAM = "team"
+
+
+class MessageStatus(models.TextChoices):
+    COMPLETED = "completed"
+    FAILED = "failed"
+
+
+class Conversation(Resource):
+    prefix = "cnv"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="conversations", db_index=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="conversations", db_index=False)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.LIVE)
+    external_id = models.CharField(max_length=200, null=True)
+    channel = models.CharField(max_length=50, default="whatsapp")
+    contact = models.JSONField(default=dict)
+    metadata = OrderedJSONField(default=dict)
+    status = models.CharField(max_length=6, choices=Status, default=Status.OPEN)
+    close_reason = models.CharField(max_length=10, choices=CloseReason, null=True)
+    close_label = models.CharField(max_length=200, null=True)
+    closed_at = models.DateTimeField(null=True)
+    escalated = models.BooleanField(default=False)
+    handed_off = models.BooleanField(default=False)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    # Kept in step with the messages, so that lists and draws never read those.
+    message_count = models.PositiveIntegerField(default=0)
+    last_message_at = models.DateTimeField(null=True)
+    preview = models.CharField(max_length=140, blank=True)
+    has_reply = models.BooleanField(default=False)
+
+    # A turn reserves its reply's position as it begins, so messages that arrive meanwhile come after it.
+    next_position = models.PositiveIntegerField(default=0)
+    turn_position = models.PositiveIntegerField(null=True)
+    turn_deadline = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["external_id", "agent"], name="one_conversation_per_external_id")]
+        indexes = [
+            models.Index(fields=["workspace", "origin", "id"]),
+            models.Index(fields=["agent", "origin", "id"]),
+            models.Index(fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"),
+            models.Index(fields=["status", "updated_at"]),
+            models.Index(fields=["turn_deadline"]),
+        ]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == Status.OPEN
+
+    def transcript(self) -> list[Said]:
+        return [message.as_said() for message in self.messages.all()]
+
+    def close(self, reason: str, label: str | None, at: datetime | None) -> None:
+        self.status, self.close_reason, self.close_label, self.closed_at = Status.CLOSED, reason, label, at
+
+
+class Message(Resource):
+    prefix = "msg"
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages", db_index=False)
+    position = models.PositiveIntegerField()
+    external_id = models.CharField(max_length=200, null=True)
+    role = models.CharField(max_length=7, choices=Role)
+    text = models.TextField(blank=True)
+    sent_at = models.DateTimeField(null=True)
+    status = models.CharField(max_length=9, choices=MessageStatus, default=MessageStatus.COMPLETED)
+    error_code = models.CharField(max_length=30, null=True)
+    tool_calls = OrderedJSONField(default=list)
+    latency_ms = models.PositiveIntegerField(null=True)
+    node_id = models.CharField(max_length=64, null=True)
+    end_node_id = models.CharField(max_length=64, null=True)
+    # A version is only ever deleted with its agent, and so with these messages.
+    agent_version = models.ForeignKey(
+        AgentVersion, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "position"], name="one_message_per_position"),
+            models.UniqueConstraint(
+                fields=["external_id", "conversation"],
+                condition=models.Q(external_id__isnull=False),
+                name="one_message_per_external_id",
+            ),
+        ]
+
+    @classmethod
+    def from_said(cls, said: Said, error_code: str | None = None) -> "Message":
+        fields = {name: value for name, value in vars(said).items() if name != "failed" and value != ""}
+        status = MessageStatus.FAILED if said.failed else MessageStatus.COMPLETED
+        return cls(**fields, status=status, error_code=error_code)
+
+    def as_said(self) -> Said:
+        return Said(
+            self.role,
+            self.text,
+            self.tool_calls,
+            self.id,
+            self.sent_at,
+            self.latency_ms,
+            self.node_id,
+            self.end_node_id,
+            self.agent_version_id,
+            failed=self.status == MessageStatus.FAILED,
+        )

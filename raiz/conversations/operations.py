@@ -1,0 +1,87 @@
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from raiz.agents.models import Agent
+from raiz.common.access import Actor, Scope, Stored, needs
+from raiz.common.errors import InvalidState
+from raiz.common.lookups import found
+from raiz.common.paging import Page, filters, paged
+from raiz.common.serializers import validated
+from raiz.conversations import store
+from raiz.conversations.models import CloseReason, Conversation, Message
+from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
+
+
+def conversations_of(actor: Actor) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(workspace=actor.workspace)
+
+
+def lock_conversation(actor: Actor, conversation_id: str) -> Conversation:
+    return found(conversations_of(actor).select_for_update(no_key=True), conversation_id)
+
+
+def require_open(conversation: Conversation) -> None:
+    if not conversation.is_open:
+        raise InvalidState(_("This conversation is closed. Start a new one."))
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def create_conversation(actor: Actor, data: object) -> Stored[Conversation]:
+    """A known `externalId` answers 200: new messages are added, and a closing is applied."""
+    fields = validated(ConversationInput, data)
+    with transaction.atomic():
+        agent = found(Agent.objects.filter(workspace=actor.workspace), fields["agent_id"])
+        return store.store_conversation(agent, fields, missing_time=timezone.now())
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
+    """`q` searches the messages, the contact and the externalId."""
+    query = validated(ConversationQuery, data)
+    text = query.pop("q", "").strip()
+    rows = conversations_of(actor).filter(**filters(query))
+    if text:
+        said = Exists(Message.objects.filter(conversation=OuterRef("pk"), text__icontains=text))
+        named = Q(contact__name__icontains=text) | Q(contact__phone__icontains=text) | Q(external_id__icontains=text)
+        rows = rows.filter(named | said)
+    return paged(rows, query)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def get_conversation(actor: Actor, conversation_id: str) -> Conversation:
+    return found(conversations_of(actor).prefetch_related("messages"), conversation_id)
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def add_message(actor: Actor, conversation_id: str, data: object) -> Stored[Message]:
+    """A known `externalId` answers 200, and changes nothing."""
+    fields = validated(MessageInput, data)
+    with transaction.atomic():
+        conversation = lock_conversation(actor, conversation_id)
+        if (known_id := fields.get("external_id")) and (known := conversation.messages.filter(external_id=known_id).first()):
+            return Stored(known, is_new=False)
+        require_open(conversation)
+        store.check_versions(conversation.agent_id, [fields], "agentVersionId")
+        message = Message(**fields | {"sent_at": fields.get("sent_at") or timezone.now()})
+        store.append(conversation, [message])
+    return Stored(message, is_new=True)
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def close_conversation(actor: Actor, conversation_id: str, data: object) -> Conversation:
+    fields = validated(CloseInput, data)
+    with transaction.atomic():
+        conversation = lock_conversation(actor, conversation_id)
+        require_open(conversation)
+        conversation.close(fields.get("close_reason") or CloseReason.UNKNOWN, fields.get("close_label"), timezone.now())
+        conversation.save()
+    return conversation
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def delete_conversation(actor: Actor, conversation_id: str) -> None:
+    """Erases the conversation, its cases, and its text in any result. With a kept case it needs raiz:agents:write too."""
+    with transaction.atomic():
+        store.erase(actor, Conversation.objects.filter(pk=lock_conversation(actor, conversation_id).pk))

@@ -1,0 +1,6 @@
+from django.dispatch import Signal
+
+# Both are sent inside the transaction that makes the change.
+
+team_wrote = Signal()  # conversation, messages: the team's new ones
+erasing = Signal()  # conversations: a queryset that is about to be deleted; actor. A receiver may refuse by raising.

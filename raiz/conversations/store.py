@@ -1,0 +1,104 @@
+"""Every write of conversations and messages. Callers have checked the scopes, and hold a transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from raiz.agents.models import Agent, AgentVersion
+from raiz.common.access import Actor, Stored
+from raiz.common.errors import DomainError, InvalidInput
+from raiz.common.json import Json
+from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, Status
+from raiz.conversations.signals import erasing, team_wrote
+
+PREVIEW_LENGTH = 140
+
+
+class ExternalIdConflict(DomainError):
+    code = "EXTERNAL_ID_CONFLICT"
+
+
+def store_conversation(agent: Agent, fields: Json, *, missing_time: datetime | None) -> Stored[Conversation]:
+    """Create a validated conversation, or grow the one with its externalId. Undated messages get `missing_time`."""
+    posted = fields.get("messages", [])
+    check_versions(agent.id, posted, "messages")
+    conversation, is_new = _get_or_create(agent, fields.get("external_id"))
+    time = fields.get("closed_at") or missing_time
+    extra = posted if is_new else _beyond_stored(conversation, posted)
+    messages = [Message(**{**message, "sent_at": message.get("sent_at") or time}) for message in extra]
+
+    conversation.channel = fields.get("channel", conversation.channel)
+    conversation.contact |= fields.get("contact", {})
+    conversation.metadata |= fields.get("metadata", {})
+    conversation.escalated |= fields.get("escalated", False)
+    conversation.handed_off |= fields.get("handed_off", False)
+    if fields.get("status") == Status.CLOSED:
+        last_sent = next((message.sent_at for message in reversed(messages) if message.sent_at), None)
+        known_time = last_sent or conversation.closed_at or conversation.last_message_at
+        conversation.close(
+            fields.get("close_reason") or conversation.close_reason or CloseReason.UNKNOWN,
+            fields.get("close_label") or conversation.close_label,
+            fields.get("closed_at") or known_time or missing_time,
+        )
+    append(conversation, messages)
+    return Stored(conversation, is_new)
+
+
+def append(conversation: Conversation, messages: Sequence[Message]) -> None:
+    """Add messages at the end of a locked or new conversation, and save it."""
+    for position, message in enumerate(messages, conversation.next_position):
+        message.position = position
+    conversation.next_position += len(messages)
+    insert(conversation, messages)
+
+
+def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
+    """Store messages that already have their positions, and save the conversation."""
+    conversation.message_count += len(messages)
+    conversation.updated_at = timezone.now()
+    for message in messages:
+        message.conversation = conversation
+        conversation.last_message_at = message.sent_at or conversation.last_message_at
+        if message.status == MessageStatus.COMPLETED:
+            conversation.preview = message.text[:PREVIEW_LENGTH] or conversation.preview
+            conversation.has_reply |= message.role == Role.AGENT
+    conversation.save(force_insert=conversation._state.adding)
+    Message.objects.bulk_create(messages)
+    if by_team := [message for message in messages if message.role == Role.TEAM]:
+        team_wrote.send(Conversation, conversation=conversation, messages=by_team)
+
+
+def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:
+    """Delete conversations, their cases, and their text wherever a run copied it."""
+    erasing.send(Conversation, conversations=conversations, actor=actor)
+    conversations.delete()
+
+
+def check_versions(agent_id: str, messages: Sequence[Json], field: str) -> None:
+    cited = {message["agent_version_id"] for message in messages if message.get("agent_version_id")}
+    if cited and AgentVersion.objects.filter(agent_id=agent_id, pk__in=cited).count() < len(cited):
+        raise InvalidInput.of(field, _("An agentVersionId is not a version of this agent. Correct it, or leave it out."))
+
+
+def _get_or_create(agent: Agent, external_id: str | None) -> tuple[Conversation, bool]:
+    if external_id is None:
+        return Conversation(workspace_id=agent.workspace_id, agent=agent), True
+    locked = Conversation.objects.select_for_update(no_key=True)
+    return locked.get_or_create(agent=agent, external_id=external_id, defaults={"workspace_id": agent.workspace_id})
+
+
+def _beyond_stored(conversation: Conversation, posted: list[Json]) -> list[Json]:
+    stored = list(conversation.messages.values_list("role", "text", "external_id"))
+    extra = posted[len(stored) :]
+    known_ids = {external_id for _role, _text, external_id in stored if external_id}
+    differs = any((role, text) != (new["role"], new["text"]) for (role, text, _id), new in zip(stored, posted, strict=False))
+    if differs or any(message.get("external_id") in known_ids for message in extra):
+        raise ExternalIdConflict(
+            _("A conversation with this externalId has other messages. Send them first, or use another externalId."),
+            conversationId=conversation.id,
+        )
+    return extra

@@ -1,0 +1,113 @@
+"""The agent's turn in a stored conversation: begun and finished in short transactions, and taken outside any."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from asgiref.sync import async_to_sync
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from raiz.agents.problems import require_valid_flow
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import DomainError, InvalidState
+from raiz.common.lookups import found
+from raiz.conversations import store
+from raiz.conversations.models import Conversation, Message, Origin, Role
+from raiz.conversations.operations import lock_conversation, require_open
+from raiz.llm.client import ModelClient
+from raiz.llm.errors import Failed, Failure, ProviderDown
+from raiz.llm.provider import Provider
+from raiz.runtime.content import Content
+from raiz.runtime.integrations import Integrations
+from raiz.runtime.transcript import Said, current_node
+from raiz.runtime.turn import Responder, Turn
+from raiz.workspaces.providers import configured_provider, explain
+from raiz.workspaces.secrets import integrations_of
+
+PATIENCE = 60  # Seconds beyond the turn's own that a contact waits for a troubled provider, before the team takes over.
+TIME_TO_SAVE = 30
+
+
+class TurnInProgress(DomainError):
+    code = "TURN_IN_PROGRESS"
+
+
+class TurnFailed(DomainError):
+    code = "TURN_FAILED"
+    status = 502
+
+
+@dataclass(frozen=True)
+class BegunTurn:
+    conversation_id: str
+    position: int
+    history: list[Said]
+    content: Content
+    version_id: str | None
+    provider: Provider
+    integrations: Integrations
+
+    async def take(self) -> Turn:
+        async with ModelClient(self.provider) as models:
+            agent = Responder(self.content, self.provider.resolve(self.content.model), models, self.integrations)
+            return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history, timezone.now())
+
+
+@needs(Scope.WRITE_CONVERSATIONS, Scope.READ_AGENTS)
+def reply(actor: Actor, conversation_id: str) -> Message:
+    """The agent takes a turn. If it fails, the conversation is handed to the team."""
+    with transaction.atomic():
+        begun = begin_turn(lock_conversation(actor, conversation_id))
+    turn = async_to_sync(begun.take)()
+    message = finish_turn(begun, turn)
+    if turn.failure:
+        raise TurnFailed(explain(turn.failure.code, turn.failure.detail), errorCode=turn.failure.code)
+    return message
+
+
+def begin_turn(conversation: Conversation) -> BegunTurn:
+    """The conversation is locked. Live traffic gets the live content; the test chat, the draft."""
+    if conversation.turn_position is not None:
+        raise TurnInProgress(_("The agent is already replying in this conversation. Wait for its reply."))
+    require_open(conversation)
+    if conversation.handed_off:
+        raise InvalidState(_("This conversation was handed over to the team, so the agent stays silent."))
+    history = conversation.transcript()
+    if not history or history[-1].role != Role.CONTACT:
+        raise InvalidState(_("The agent only replies to the contact. Add the contact's message first."))
+    agent, is_live = conversation.agent, conversation.origin == Origin.LIVE
+    content = agent.content if is_live else agent.draft.content
+    require_valid_flow(content)
+    provider = configured_provider(conversation.workspace_id)
+
+    conversation.turn_position = conversation.next_position
+    conversation.next_position += 1
+    conversation.turn_deadline = timezone.now() + timedelta(seconds=provider.turn_timeout + PATIENCE + TIME_TO_SAVE)
+    conversation.save()
+    version_id = agent.live_id if content.sha256 == agent.live.stored.sha256 else None
+    integrations = integrations_of(conversation.workspace_id, simulating=not is_live)
+    return BegunTurn(conversation.id, conversation.turn_position, history, content, version_id, provider, integrations)
+
+
+@transaction.atomic
+def finish_turn(begun: BegunTurn, turn: Turn) -> Message:
+    conversation = found(Conversation.objects.select_for_update(no_key=True), begun.conversation_id)
+    if conversation.turn_position != begun.position:
+        raise TurnFailed(explain(Failure.INTERRUPTED), errorCode=Failure.INTERRUPTED)
+    return record_turn(conversation, turn, begun.version_id)
+
+
+def record_turn(conversation: Conversation, turn: Turn, version_id: str | None = None) -> Message:
+    assert conversation.turn_position is not None
+    said = replace(turn.as_message(timezone.now()), agent_version_id=version_id)
+    message = Message.from_said(said, turn.failure.code if turn.failure else None)
+    message.position = conversation.turn_position
+    conversation.turn_position = conversation.turn_deadline = None
+    conversation.escalated |= turn.escalated
+    conversation.handed_off |= turn.handed_off or turn.failure is not None
+    if turn.ending and conversation.is_open and not conversation.handed_off:
+        conversation.close(turn.ending.outcome, turn.ending.label or None, said.sent_at)
+    store.insert(conversation, [message])
+    return message

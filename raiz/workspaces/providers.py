@@ -1,0 +1,68 @@
+from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from django_stubs_ext import StrOrPromise
+
+from raiz.common.errors import DomainError
+from raiz.llm.errors import Failure, Outage
+from raiz.llm.provider import Provider
+from raiz.workspaces.models import ModelConnection
+
+ADVICE: dict[str, StrOrPromise] = {
+    Failure.TIMEOUT: gettext_lazy("The model or a tool took too long to answer."),
+    Failure.TOOL_ERROR: gettext_lazy("A tool did not answer, or answered with a server error."),
+    Failure.TOOL_LOOP: gettext_lazy("The agent kept calling tools, and never replied."),
+    Failure.MODEL_ERROR: gettext_lazy("The model gave no usable answer."),
+    Failure.CONTEXT_TOO_LONG: gettext_lazy("The conversation is too long for the model. Use one with a larger context."),
+    Failure.JUDGE_ERROR: gettext_lazy("The judge gave no readable answer, so this was not judged."),
+    Failure.RECORDING_MISSING: gettext_lazy("The verdict needs a tool result that nobody has. Add one to the case."),
+    Failure.INTERRUPTED: gettext_lazy("Raíz stopped during this turn, and did not repeat it, so nothing is done twice."),
+    Failure.SOURCE_DELETED: gettext_lazy("The conversation was deleted before it was judged."),
+    Failure.INTERNAL: gettext_lazy("Raíz failed unexpectedly. Try again; if it persists, the server's log says where."),
+    Outage.UNAUTHORIZED: gettext_lazy("The model provider refused the key. Correct it in Settings or OPENAI_API_KEY."),
+    Outage.NOT_FOUND: gettext_lazy("The provider has no such model. Check the model's name and the server's address."),
+    Outage.QUOTA: gettext_lazy("The model provider's quota is used up. Add credit, and try again."),
+    Outage.UNAVAILABLE: gettext_lazy("The model provider is not answering. Check its address, or try again later."),
+}
+
+
+class ModelNotConfigured(DomainError):
+    code = "MODEL_NOT_CONFIGURED"
+
+
+def explain(code: str, detail: str = "") -> str:
+    """A failure's or an outage's code, in words that say what to do."""
+    advice = ADVICE.get(detail) or ADVICE.get(code, code)  # A turn that failed for an outage has that as its detail.
+    return f"{advice} ({detail})" if detail and detail not in ADVICE else str(advice)
+
+
+def provider_of(workspace_id: str) -> Provider:
+    """The workspace's own connection, else the server's. They never mix, so a key goes only to its own address."""
+    if own := ModelConnection.objects.filter(workspace_id=workspace_id).first():
+        return Provider(
+            base_url=own.base_url,
+            api_key=own.api_key,
+            model=own.model,
+            judge_model=own.judge_model,
+            customer_model=own.customer_model,
+            max_concurrency=own.max_concurrency or settings.RAIZ_MAX_CONCURRENCY,
+            turn_timeout=own.turn_timeout or settings.RAIZ_TURN_TIMEOUT,
+        )
+    return Provider(
+        base_url=settings.OPENAI_BASE_URL,
+        api_key=settings.OPENAI_API_KEY,
+        model=settings.RAIZ_MODEL,
+        aliases=settings.RAIZ_MODEL_ALIASES,
+        judge_model=settings.RAIZ_JUDGE_MODEL,
+        customer_model=settings.RAIZ_CUSTOMER_MODEL,
+        max_concurrency=settings.RAIZ_MAX_CONCURRENCY,
+        turn_timeout=settings.RAIZ_TURN_TIMEOUT,
+    )
+
+
+def configured_provider(workspace_id: str) -> Provider:
+    provider = provider_of(workspace_id)
+    if not provider.is_configured:
+        raise ModelNotConfigured(_("No model is connected. Connect one in Settings, or set OPENAI_API_KEY."))
+    return provider
