@@ -48,7 +48,7 @@ class ScenarioWriter:
     seen: set[tuple[str, ...]] = field(default_factory=set)
 
     async def situations(self, scenario_count: int) -> list[str]:
-        """One for each batch. A single batch needs none: the model sees all that it writes."""
+        """A single batch needs none: the model sees all that it writes."""
         if scenario_count <= BATCH:
             return [""]
         count = min(MOST_SITUATIONS, math.ceil(scenario_count / 2))

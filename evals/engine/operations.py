@@ -1,0 +1,45 @@
+"""What starting, cancelling and deleting mean for every kind of run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from evals.core.prompts import prompt_version
+from evals.engine.ending import end
+from evals.engine.models import CANCELLED, Item, Run, Status
+from evals.engine.queue import enqueue
+from raiz.agents.operations import lock_agent
+from raiz.common.access import Actor
+from raiz.common.errors import InvalidState
+from raiz.common.lookups import found
+
+
+def start(actor: Actor, run: Run, items: Sequence[Item]) -> None:
+    """Save a new run with its items, and queue it, in the caller's transaction."""
+    run.workspace, run.created_by = actor.workspace, actor.user
+    run.prompt_version, run.total = prompt_version(), len(items)
+    run.save(force_insert=(Run,))
+    for position, item in enumerate(items):
+        item.run_id, item.position = run.id, position
+    type(items[0])._default_manager.bulk_create(items)
+    enqueue(run.id)
+
+
+def cancel(run: Run) -> None:
+    """The worker loses its lease, and stops at its next tick."""
+    if not end(Run.objects.filter(pk=run.id), Status.CANCELLED, CANCELLED):
+        raise InvalidState(_("This has already ended, so there is nothing to cancel."))
+
+
+def lock_for_deletion(actor: Actor, runs: QuerySet[Any], run_id: str) -> Any:
+    """Under the agent's lock, so that no publish can cite the run meanwhile."""
+    agent = lock_agent(actor, found(runs, run_id).agent_id)
+    run = found(runs, run_id)
+    if run.is_active:
+        raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
+    if agent.versions.filter(eval_run_id=run.id).exists():
+        raise InvalidState(_("A published version cites this run as its proof, so it must be kept."))
+    return run

@@ -1,0 +1,110 @@
+"""One django-q2 task takes a whole run, and works through its items with asyncio."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import threading
+from collections.abc import Coroutine
+from typing import Any
+
+from evals.engine.concurrency import first_of, together
+from evals.engine.ending import end
+from evals.engine.job import Job
+from evals.engine.kinds import job_type
+from evals.engine.leases import Lease, LeaseLost, claim
+from evals.engine.models import PREPARATION_FAILED, Status
+from evals.engine.session import DatabaseDown, Session
+from raiz.common.json import Json
+from raiz.llm.client import ModelClient
+from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
+from raiz.llm.provider import Provider
+from raiz.workspaces.providers import provider_of
+
+logger = logging.getLogger(__name__)
+
+MAX_CRASHES = 5
+LOADED_AT_ONCE = 32
+
+
+class Terminated(Exception):
+    """The worker was told to stop."""
+
+
+def work_on(run_id: str) -> None:
+    lease = claim(run_id)
+    run = lease and lease.run.first()
+    if not (lease and run):
+        return
+    try:
+        provider = provider_of(run.workspace_id)
+        if run.crashes >= MAX_CRASHES:
+            raise RuntimeError("The run keeps killing its worker.")
+        if not provider.is_configured:
+            raise ProviderDown(Outage.UNAUTHORIZED, "")
+        asyncio.run(_work(lease, job_type(run.kind)(run_id), provider, run.usage_by_model))
+    except LeaseLost:
+        pass
+    except Terminated:
+        lease.hand_back()
+        signal.raise_signal(signal.SIGTERM)
+    except ProviderDown as outage:
+        end(lease.run, Status.FAILED, outage.code, outage.model)
+    except Failed as failure:
+        end(lease.run, Status.FAILED, PREPARATION_FAILED, failure.code)
+    except DatabaseDown:
+        logger.exception("Run %s lost the database. It goes on once that is back.", run_id)
+    except Exception:
+        logger.exception("Run %s failed.", run_id)
+        end(lease.run, Status.FAILED, Failure.INTERNAL)
+    else:
+        end(lease.run, Status.COMPLETED)
+
+
+async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, usage_so_far: Json) -> None:
+    async with ModelClient(provider) as models:
+        with contextlib.closing(Session(lease, models, usage_so_far)) as session:
+            try:
+                await first_of(_work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm())
+            finally:
+                await session.flush()  # Whatever stopped the run, what is finished is kept.
+
+
+async def _work_through(session: Session, job: Job[Any, Any], lanes: int) -> None:
+    """Each lane finishes an item before it takes another, so results arrive steadily and a cancel wastes little."""
+    await job.prepare(session)
+    pending = await session.read(lambda: list(job.items().filter(finished_at=None).order_by("position")))
+    loaded: asyncio.Queue[tuple[Any, Any]] = asyncio.Queue(lanes)
+    untaken = iter(pending)
+
+    async def load() -> None:
+        for start in range(0, len(pending), LOADED_AT_ONCE):
+            items = pending[start : start + LOADED_AT_ONCE]
+            for pair in zip(items, await session.read(job.load, items), strict=True):
+                await loaded.put(pair)
+
+    async def lane() -> None:
+        for _ in untaken:
+            await _work_one(session, job, *await loaded.get())
+
+    await together(load(), *(lane() for _ in range(lanes)))
+
+
+async def _work_one(session: Session, job: Job[Any, Any], item: Any, source: Any) -> None:
+    try:
+        await job.work(session, item, source)
+    except Failed as failure:
+        session.save(job.finish, item, error_code=failure.code, error_detail=failure.detail)
+    except (ProviderDown, LeaseLost, *DatabaseDown):
+        raise
+    except Exception:
+        logger.exception("Item %s failed.", item.pk)
+        session.save(job.finish, item, error_code=Failure.INTERNAL)
+
+
+async def _sigterm() -> None:
+    received = asyncio.Event()
+    if threading.current_thread() is threading.main_thread():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, received.set)
+    await received.wait()
+    raise Terminated

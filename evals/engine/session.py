@@ -1,0 +1,73 @@
+"""What a job works through: the models, and one database thread that saves in batches under the lease."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import ParamSpec, TypeVar
+
+from django import db
+from django.db import transaction
+
+from evals.engine.leases import LEASE_LENGTH, Lease
+from raiz.common.json import Json
+from raiz.llm.calls import Usage
+from raiz.llm.client import ModelClient
+
+TICK = 0.25
+DatabaseDown = (db.OperationalError, db.InterfaceError)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Session:
+    def __init__(self, lease: Lease, models: ModelClient, usage_so_far: Json) -> None:
+        self.models = models
+        self._lease = lease
+        self._usage = {model: Usage(**used) for model, used in usage_so_far.items()}
+        self._writes: list[Callable[[], object]] = []
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._one_flush = asyncio.Lock()
+
+    async def read(self, query: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        """Run a function in the database thread, waiting out a database that is restarting."""
+        give_up_at = time.monotonic() + LEASE_LENGTH.total_seconds()
+        loop = asyncio.get_running_loop()
+        while True:
+            try:
+                return await loop.run_in_executor(self._thread, lambda: query(*args, **kwargs))
+            except DatabaseDown:
+                if time.monotonic() > give_up_at:
+                    raise
+                await loop.run_in_executor(self._thread, db.connections.close_all)
+                await asyncio.sleep(TICK)
+
+    def save(self, write: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        """Queue a write for the next batch. It may run twice, so it must be harmless to repeat."""
+        self._writes.append(lambda: write(*args, **kwargs))
+
+    async def flush(self) -> None:
+        """Save what is queued, and renew the lease. Raises LeaseLost, which is also how a cancel is noticed."""
+        async with self._one_flush:
+            for model, used in self.models.take_usage().items():
+                self._usage[model] = self._usage.get(model, Usage()) + used
+            batch = [*self._writes]
+            await self.read(self._write, batch, {model: asdict(used) for model, used in self._usage.items()})
+            del self._writes[: len(batch)]
+
+    async def keep_flushing(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            await self.flush()
+
+    def close(self) -> None:
+        self._thread.submit(db.connections.close_all)
+        self._thread.shutdown()
+
+    def _write(self, batch: list[Callable[[], object]], usage: Json) -> None:
+        with transaction.atomic():
+            self._lease.renew(usage_by_model=usage, **({"crashes": 0} if batch else {}))
+            for write in batch:
+                write()

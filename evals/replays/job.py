@@ -1,0 +1,89 @@
+from django.db.models import Count, Q, QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from evals.core.proposal import Proposal, write_proposal
+from evals.core.recording import Recording
+from evals.core.replay_judge import Attempt, Expected, judge_reply
+from evals.engine.job import Job
+from evals.engine.session import Session
+from evals.replays.models import Replay, ReplayResult, Verdict
+from raiz.common.json import Json
+from raiz.conversations.transcripts import transcripts
+from raiz.llm.client import Models
+from raiz.llm.errors import Failed, Failure
+from raiz.runtime.transcript import Reply, reply_with
+from raiz.runtime.turn import Responder, Turn
+
+
+class ReplayJob(Job[ReplayResult, Reply | None]):
+    def __init__(self, run_id: str) -> None:
+        self.run = Replay.objects.select_related("agent", "base", "stored").get(pk=run_id)
+        self.content = (self.run.stored or self.run.base).content
+
+    @staticmethod
+    def summarize(run_id: str) -> Json:
+        finished = ReplayResult.objects.filter(run_id=run_id).exclude(finished_at=None)
+        counted = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "errors": Verdict.ERROR}
+        counts = {name: Count("id", filter=Q(verdict=verdict)) for name, verdict in counted.items()}
+        return finished.aggregate(done=Count("id"), **counts)
+
+    def items(self) -> QuerySet[ReplayResult]:
+        return self.run.results.all()
+
+    def load(self, items: list[ReplayResult]) -> list[Reply | None]:
+        said = transcripts(item.conversation_id for item in items)
+        return [reply_with(said[item.conversation_id], item.reply_message_id) for item in items]
+
+    async def prepare(self, session: Session) -> None:
+        if self.run.stored_id is None:
+            question = await session.read(self._feedback)
+            proposal = await write_proposal(session.models, self.run.model_names["judge"], self.content, *question)
+            instructions = proposal.added_to(self.content.instructions, self.content.language)
+            self.content = self.content.replacing({"instructions": instructions})
+            session.save(self._save_proposal, proposal)
+
+    async def work(self, session: Session, item: ReplayResult, source: Reply | None) -> None:
+        session.save(self.finish, item, **await self.attempt(session.models, item, source))
+
+    async def attempt(self, models: Models, item: ReplayResult, original: Reply | None) -> Json:
+        """Write the reply again, judge it, and return the result's fields."""
+        if original is None:
+            raise Failed(Failure.SOURCE_DELETED)
+        agent = Responder(self.content, self.run.model_names["agent"], models, Recording(original, item.tool_results))
+        turn = await agent.take_turn(original.history, now=original.sent_at, node_id=original.node_id, may_be_silent=True)
+        did = {"reply": turn.text, "tool_calls": turn.tool_calls, "escalated": turn.escalated, "handed_off": turn.handed_off}
+        try:
+            return did | await self._rule(models, item, original, turn)
+        except Failed as failure:
+            return did | {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
+
+    async def _rule(self, models: Models, item: ReplayResult, original: Reply, turn: Turn) -> Json:
+        if turn.failure:
+            raise turn.failure
+        if not turn.text:
+            with translation.override(self.content.language):
+                return {"verdict": Verdict.FAILED, "reasons": [_("The agent wrote no reply.")]}
+        attempt = Attempt(turn.text, turn.tool_calls, turn.escalated, turn.handed_off)
+        ruling = await judge_reply(models, self.run.model_names["judge"], self.content, original, _expected(item), attempt)
+        if ruling.verdict == "recording_missing":
+            return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": ruling.reasons}
+        return {"verdict": ruling.verdict, "reasons": ruling.reasons}
+
+    def _feedback(self) -> tuple[Reply, Expected, list[str]]:
+        item = self.run.results.get(case_id=self.run.feedback_case_id)
+        (reply,) = self.load([item])
+        if reply is None or item.conversation is None:
+            raise Failed(Failure.SOURCE_DELETED)
+        return reply, _expected(item), [detail for detail in item.conversation.contact.values() if detail]
+
+    def _save_proposal(self, proposal: Proposal) -> None:
+        Replay.objects.filter(pk=self.run.id).update(
+            stored=self.run.agent.store(self.content),
+            candidate={"instructions": self.content.instructions},
+            proposal=proposal.model_dump(by_alias=True),
+        )
+
+
+def _expected(item: ReplayResult) -> Expected:
+    return Expected(item.expectation or "", item.preferred_response or "")

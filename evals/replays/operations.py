@@ -1,0 +1,105 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from pydantic.alias_generators import to_camel
+
+from evals.cases.models import Case
+from evals.cases.models import Status as CaseStatus
+from evals.engine import operations as runs
+from evals.replays.models import Replay, ReplayResult
+from evals.replays.serializers import MAX_CASES, ReplayInput, ReplayQuery
+from raiz.agents.models import Agent
+from raiz.agents.operations import lock_agent
+from raiz.agents.problems import require_valid_flow
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import DomainError
+from raiz.common.json import Json
+from raiz.common.lookups import found
+from raiz.common.paging import Page, filters, paged
+from raiz.common.serializers import validated
+from raiz.workspaces.providers import configured_provider
+
+
+class CasesUnavailable(DomainError):
+    code = "EVAL_CASES_UNAVAILABLE"
+
+
+def replays_of(actor: Actor) -> QuerySet[Replay]:
+    return Replay.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def start_replay(actor: Actor, data: object) -> Replay:
+    """Try a candidate, or a proposal written from one case, on kept cases. No tool runs, and nothing is sent."""
+    fields = validated(ReplayInput, data)
+    changed = fields.get("candidate", {})
+    with transaction.atomic():
+        agent = lock_agent(actor, fields["agent_id"])
+        cases = _chosen_cases(agent, fields)
+        content = agent.content.replacing(changed)
+        require_valid_flow(content)
+        provider = configured_provider(agent.workspace_id)
+        run = Replay(
+            agent=agent,
+            kind="replay",
+            name=fields.get("name"),
+            base=agent.live.stored,
+            stored=None if "feedback_case_id" in fields else agent.store(content),
+            candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
+            case_ids=[case.id for case in cases],
+            feedback_case_id=fields.get("feedback_case_id"),
+            model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
+        )
+        runs.start(actor, run, [_pending_result(case) for case in cases])
+    return run
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_replays(actor: Actor, data: object) -> Page[Replay]:
+    query = validated(ReplayQuery, data)
+    return paged(replays_of(actor).filter(**filters(query)), query)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_replay(actor: Actor, run_id: str) -> Replay:
+    return found(replays_of(actor), run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def cancel_replay(actor: Actor, run_id: str) -> Replay:
+    runs.cancel(found(replays_of(actor), run_id))
+    return found(replays_of(actor), run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def delete_replay(actor: Actor, run_id: str) -> None:
+    with transaction.atomic():
+        runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
+
+
+def _chosen_cases(agent: Agent, fields: Json) -> list[Case]:
+    # Locking the cases keeps their conversations from being erased while their text is copied.
+    kept = agent.cases.filter(status=CaseStatus.KEPT).select_for_update(no_key=True).order_by("-id")
+    named = fields.get("case_ids") or ([fields["feedback_case_id"]] if "feedback_case_id" in fields else [])
+    by_id = kept.in_bulk(named)
+    if missing := [case_id for case_id in named if case_id not in by_id]:
+        raise CasesUnavailable(_("Some of these are not kept cases of this agent. Keep them first."), caseIds=missing)
+    cases = [by_id[case_id] for case_id in dict.fromkeys(named)]
+    if "feedback_case_id" in fields and not cases[0].carries_feedback:
+        raise CasesUnavailable(_("That case has no feedback to learn from. Write its expectation first."))
+    if "case_ids" not in fields:
+        cases += kept.exclude(pk__in=named)[: MAX_CASES - len(cases)]
+    if not cases:
+        raise CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+    return cases
+
+
+def _pending_result(case: Case) -> ReplayResult:
+    return ReplayResult(
+        case_id=case.id,
+        conversation_id=case.conversation_id,
+        reply_message_id=case.reply_message_id,
+        expectation=case.expectation,
+        preferred_response=case.preferred_response,
+        tool_results=case.tool_results,
+    )
