@@ -33,7 +33,7 @@ RAIZ_TURN_TIMEOUT = env.float("RAIZ_TURN_TIMEOUT", 40)
 RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])
 RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
 RAIZ_PUBLIC_URL = env.str("RAIZ_PUBLIC_URL", "").rstrip("/")
-RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 6))
+RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 8))
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
 RAIZ_GATE = "evals.replays.gate.refusal"

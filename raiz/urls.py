@@ -1,6 +1,30 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern] = []
+from evals.cases import api as cases
+from evals.evaluations import api as evaluations
+from evals.replays import api as replays
+from raiz.agents import api as agents
+from raiz.common.api.envelope import unknown_route
+from raiz.common.api.routes import url_patterns
+from raiz.conversations import api as conversations
+from raiz.server.views import health
+from raiz.workspaces import api as workspaces
+
+API_ROUTES = [
+    *agents.routes,
+    *workspaces.routes,
+    *conversations.routes,
+    *cases.routes,
+    *replays.routes,
+    *evaluations.routes,
+]
+
+urlpatterns = [
+    path("healthz", health),
+    path("", include("raiz.common.api.reference")),
+    path("v1/raiz/", include(url_patterns(API_ROUTES))),
+    re_path(r"^v1/", unknown_route),
+]
 
 handler400 = "raiz.common.error_pages.bad_request"
 handler403 = "raiz.common.error_pages.forbidden"

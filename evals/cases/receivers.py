@@ -23,7 +23,9 @@ def capture_corrections(conversation: Conversation, messages: list[Message], **s
         case = Case.objects.select_for_update().filter(reply_message_id=reply.id).first()
         text_so_far = joined(said for said in correction if said.id not in new_ids) or None
         if case is None:
-            Case.of(conversation, reply, Source.CORRECTION, preferred_response=joined(correction)).save(force_insert=True)
+            Case.of(conversation, reply, Source.CORRECTION, preferred_response=joined(correction)).save(
+                force_insert=True
+            )
         elif case.status == Status.OPEN and case.preferred_response == text_so_far:  # Nobody has reviewed or edited it.
             case.revise(preferred_response=joined(correction))
 

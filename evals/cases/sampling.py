@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from evals.cases.models import Case, Source

@@ -38,7 +38,7 @@ class Job(ABC, Generic[Row, Source]):
     def load(self, items: list[Row]) -> list[Source]:
         """What `work` needs for each of these items."""
 
-    async def prepare(self, session: "Session") -> None:  # noqa: B027
+    async def prepare(self, session: "Session") -> None:
         """Runs before the items, and again after a resume. Raising Failed ends the run."""
 
     @abstractmethod

@@ -24,7 +24,9 @@ ACTIVE = (Status.QUEUED, Status.RUNNING)
 CANCELLED, PREPARATION_FAILED = "CANCELLED", "PREPARATION_FAILED"
 ADVICE = {
     CANCELLED: _("It was cancelled. What had finished is kept."),
-    PREPARATION_FAILED: _("The model could not write the proposal or the scenarios. Try again, or use a stronger model."),
+    PREPARATION_FAILED: _(
+        "The model could not write the proposal or the scenarios. Try again, or use a stronger model."
+    ),
 }
 
 
@@ -66,7 +68,9 @@ class Run(Resource):
     @property
     def error_message(self) -> str | None:
         if self.error_code in ADVICE:
-            return " ".join(filter(None, [str(ADVICE[self.error_code]), self.error_detail and explain(self.error_detail)]))
+            return " ".join(
+                filter(None, [str(ADVICE[self.error_code]), self.error_detail and explain(self.error_detail)])
+            )
         return self.error_code and explain(self.error_code, self.error_detail)
 
     @cached_property

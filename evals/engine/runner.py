@@ -5,7 +5,6 @@ import contextlib
 import logging
 import signal
 import threading
-from collections.abc import Coroutine
 from typing import Any
 
 from evals.engine.concurrency import first_of, together
@@ -65,7 +64,9 @@ async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, usage_so_f
     async with ModelClient(provider) as models:
         with contextlib.closing(Session(lease, models, usage_so_far)) as session:
             try:
-                await first_of(_work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm())
+                await first_of(
+                    _work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm()
+                )
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 

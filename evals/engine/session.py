@@ -31,7 +31,9 @@ class Session:
         self._thread = ThreadPoolExecutor(1, "database")
         self._one_flush = asyncio.Lock()
 
-    async def read(self, query: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    async def read(
+        self, query: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
         """Run a function in the database thread, waiting out a database that is restarting."""
         give_up_at = time.monotonic() + LEASE_LENGTH.total_seconds()
         loop = asyncio.get_running_loop()

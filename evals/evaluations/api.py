@@ -5,10 +5,23 @@ from raiz.common.api.routes import Route
 from raiz.common.paging import PageQuery
 
 routes = [
-    Route("evaluations.create", "POST /evaluations", operations.start_evaluation, EvaluationOutput, EvaluationInput, status=201),
+    Route(
+        "evaluations.create",
+        "POST /evaluations",
+        operations.start_evaluation,
+        EvaluationOutput,
+        EvaluationInput,
+        status=201,
+    ),
     Route("evaluations.list", "GET /evaluations", operations.list_evaluations, EvaluationOutput, query=EvaluationQuery),
     Route("evaluations.get", "GET /evaluations/{id}", operations.get_evaluation, EvaluationOutput),
-    Route("evaluations.results", "GET /evaluations/{id}/results", operations.list_results, EvaluationResultOutput, query=PageQuery),
+    Route(
+        "evaluations.results",
+        "GET /evaluations/{id}/results",
+        operations.list_results,
+        EvaluationResultOutput,
+        query=PageQuery,
+    ),
     Route("evaluations.snapshot", "GET /evaluations/{id}/snapshot", operations.get_snapshot, SnapshotOutput),
     Route("evaluations.cancel", "POST /evaluations/{id}/cancel", operations.cancel_evaluation, EvaluationOutput),
     Route("evaluations.delete", "DELETE /evaluations/{id}", operations.delete_evaluation),

@@ -73,7 +73,9 @@ class ConfigFields(Input):
     def validate(self, fields: Json) -> Json:
         origin = fields["origin"]
         if misplaced := [name for name in ONLY_FOR if name in fields and ONLY_FOR[name] != origin]:
-            raise ValidationError({to_camel(name): _("This origin does not use it. Leave it out.") for name in misplaced})
+            raise ValidationError(
+                {to_camel(name): _("This origin does not use it. Leave it out.") for name in misplaced}
+            )
         if origin == "live":
             return {"window": "7d", "criteria": _preselected(CRITERIA), **fields}
         if "behavior" not in fields:
@@ -86,7 +88,9 @@ class EvaluationInput(RunInput, ConfigFields):
 
 
 def config_of(fields: Json) -> Json:
-    return {name: fields[field.source or name] for name, field in ConfigFields().fields.items() if field.source in fields}
+    return {
+        name: fields[field.source or name] for name, field in ConfigFields().fields.items() if field.source in fields
+    }
 
 
 def _preselected(built_in: dict[str, BuiltIn]) -> list[Json]:

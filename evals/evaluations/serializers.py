@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.utils import translation
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -7,7 +5,6 @@ from rest_framework import serializers
 from evals.engine.serializers import ItemOutput, RunOutput
 from evals.evaluations.catalog import CRITERIA, name_of
 from evals.evaluations.config_input import ConfigFields
-from evals.evaluations.models import Evaluation
 from raiz.agents.content_input import ContentInput
 from raiz.common.json import Json
 from raiz.common.paging import PageQuery

@@ -33,7 +33,9 @@ class Progress(BaseModel):
     escalated: bool = False
 
     def failed(self, failure: Failed) -> "Progress":
-        return self.model_copy(update={"closing": Closing(CloseReason.ERROR), "failure": (failure.code, failure.detail)})
+        return self.model_copy(
+            update={"closing": Closing(CloseReason.ERROR), "failure": (failure.code, failure.detail)}
+        )
 
 
 def spread(personalities: list[Json], count: int) -> list[EvaluationResult]:
@@ -60,13 +62,17 @@ class SimulatedJob(EvaluationJob[Progress]):
         if not unwritten:
             return
         config, model = self.run.config, self.run.model_names["customer"]
-        writer = ScenarioWriter(session.models, model, self.content, config["behavior"], config.get("testData", ""), self.date)
+        writer = ScenarioWriter(
+            session.models, model, self.content, config["behavior"], config.get("testData", ""), self.date
+        )
         writer.seen = {Scenario(**item.scenario).fingerprint for item in items if item.scenario}
         # Consecutive items share a situation, and so meet it with different personalities and in the same batch.
         situations = await writer.situations(len(items))
 
         async def write(batch: list[EvaluationResult]) -> None:
-            scenarios = await writer.write([situations[item.position * len(situations) // len(items)] for item in batch])
+            scenarios = await writer.write(
+                [situations[item.position * len(situations) // len(items)] for item in batch]
+            )
             for item, scenario in zip(batch, scenarios, strict=True):
                 session.save(self._update, item, scenario=scenario.model_dump())
 
@@ -75,7 +81,9 @@ class SimulatedJob(EvaluationJob[Progress]):
 
     async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
         personality, scenario = self.personalities[item.personality or ""], Scenario.model_validate(item.scenario)
-        customer = Customer(session.models, self.run.model_names["customer"], self.content.language, personality, scenario, self.date)
+        customer = Customer(
+            session.models, self.run.model_names["customer"], self.content.language, personality, scenario, self.date
+        )
         progress = source
         while progress.closing is None:
             progress = await self._take_turn(session, item, customer, progress)
@@ -88,7 +96,9 @@ class SimulatedJob(EvaluationJob[Progress]):
             result = await self.score(session.models, progress.transcript, self.now, {})
         session.save(self._store, item, progress, result)
 
-    async def _take_turn(self, session: Session, item: EvaluationResult, customer: Customer, before: Progress) -> Progress:
+    async def _take_turn(
+        self, session: Session, item: EvaluationResult, customer: Customer, before: Progress
+    ) -> Progress:
         try:
             says = await customer.speak(before.transcript)
         except Failed as failure:
@@ -132,4 +142,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         ended = {"close_reason": reason, "close_label": label, "finished_at": timezone.now(), "progress": {}}
         if self._update(item, conversation_id=conversation.id, **ended, **result):
             error_code = progress.failure[0] if progress.failure else None
-            store.append(conversation, [Message.from_said(said, error_code if said.failed else None) for said in progress.transcript])
+            store.append(
+                conversation,
+                [Message.from_said(said, error_code if said.failed else None) for said in progress.transcript],
+            )

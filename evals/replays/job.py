@@ -51,8 +51,15 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
         if original is None:
             raise Failed(Failure.SOURCE_DELETED)
         agent = Responder(self.content, self.run.model_names["agent"], models, Recording(original, item.tool_results))
-        turn = await agent.take_turn(original.history, now=original.sent_at, node_id=original.node_id, may_be_silent=True)
-        did = {"reply": turn.text, "tool_calls": turn.tool_calls, "escalated": turn.escalated, "handed_off": turn.handed_off}
+        turn = await agent.take_turn(
+            original.history, now=original.sent_at, node_id=original.node_id, may_be_silent=True
+        )
+        did = {
+            "reply": turn.text,
+            "tool_calls": turn.tool_calls,
+            "escalated": turn.escalated,
+            "handed_off": turn.handed_off,
+        }
         try:
             return did | await self._rule(models, item, original, turn)
         except Failed as failure:
@@ -65,7 +72,9 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             with translation.override(self.content.language):
                 return {"verdict": Verdict.FAILED, "reasons": [_("The agent wrote no reply.")]}
         attempt = Attempt(turn.text, turn.tool_calls, turn.escalated, turn.handed_off)
-        ruling = await judge_reply(models, self.run.model_names["judge"], self.content, original, _expected(item), attempt)
+        ruling = await judge_reply(
+            models, self.run.model_names["judge"], self.content, original, _expected(item), attempt
+        )
         if ruling.verdict == "recording_missing":
             return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": ruling.reasons}
         return {"verdict": ruling.verdict, "reasons": ruling.reasons}

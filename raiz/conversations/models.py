@@ -70,11 +70,15 @@ class Conversation(Resource):
     turn_deadline = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["external_id", "agent"], name="one_conversation_per_external_id")]
+        constraints = [
+            models.UniqueConstraint(fields=["external_id", "agent"], name="one_conversation_per_external_id")
+        ]
         indexes = [
             models.Index(fields=["workspace", "origin", "id"]),
             models.Index(fields=["agent", "origin", "id"]),
-            models.Index(fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"),
+            models.Index(
+                fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"
+            ),
             models.Index(fields=["status", "updated_at"]),
             models.Index(fields=["turn_deadline"]),
         ]

@@ -60,7 +60,9 @@ def add_message(actor: Actor, conversation_id: str, data: object) -> Stored[Mess
     fields = validated(MessageInput, data)
     with transaction.atomic():
         conversation = lock_conversation(actor, conversation_id)
-        if (known_id := fields.get("external_id")) and (known := conversation.messages.filter(external_id=known_id).first()):
+        if (known_id := fields.get("external_id")) and (
+            known := conversation.messages.filter(external_id=known_id).first()
+        ):
             return Stored(known, is_new=False)
         require_open(conversation)
         store.check_versions(conversation.agent_id, [fields], "agentVersionId")

@@ -1,8 +1,5 @@
 """The test chat: a conversation with the draft, which never counts as traffic."""
 
-from django.db import transaction
-from django.utils import timezone
-
 from raiz.agents.operations import find_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs

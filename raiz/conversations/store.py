@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -81,7 +80,9 @@ def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:
 def check_versions(agent_id: str, messages: Sequence[Json], field: str) -> None:
     cited = {message["agent_version_id"] for message in messages if message.get("agent_version_id")}
     if cited and AgentVersion.objects.filter(agent_id=agent_id, pk__in=cited).count() < len(cited):
-        raise InvalidInput.of(field, _("An agentVersionId is not a version of this agent. Correct it, or leave it out."))
+        raise InvalidInput.of(
+            field, _("An agentVersionId is not a version of this agent. Correct it, or leave it out.")
+        )
 
 
 def _get_or_create(agent: Agent, external_id: str | None) -> tuple[Conversation, bool]:
@@ -95,7 +96,9 @@ def _beyond_stored(conversation: Conversation, posted: list[Json]) -> list[Json]
     stored = list(conversation.messages.values_list("role", "text", "external_id"))
     extra = posted[len(stored) :]
     known_ids = {external_id for _role, _text, external_id in stored if external_id}
-    differs = any((role, text) != (new["role"], new["text"]) for (role, text, _id), new in zip(stored, posted, strict=False))
+    differs = any(
+        (role, text) != (new["role"], new["text"]) for (role, text, _id), new in zip(stored, posted, strict=False)
+    )
     if differs or any(message.get("external_id") in known_ids for message in extra):
         raise ExternalIdConflict(
             _("A conversation with this externalId has other messages. Send them first, or use another externalId."),

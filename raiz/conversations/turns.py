@@ -1,6 +1,5 @@
 """The agent's turn in a stored conversation: begun and finished in short transactions, and taken outside any."""
 
-import asyncio
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -17,11 +16,11 @@ from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
 from raiz.llm.client import ModelClient
-from raiz.llm.errors import Failed, Failure, ProviderDown
+from raiz.llm.errors import Failure
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
-from raiz.runtime.transcript import Said, current_node
+from raiz.runtime.transcript import Said
 from raiz.runtime.turn import Responder, Turn
 from raiz.workspaces.providers import configured_provider, explain
 from raiz.workspaces.secrets import integrations_of

@@ -1,7 +1,6 @@
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-
 from django_stubs_ext import StrOrPromise
 
 from raiz.common.errors import DomainError
@@ -14,10 +13,14 @@ ADVICE: dict[str, StrOrPromise] = {
     Failure.TOOL_ERROR: gettext_lazy("A tool did not answer, or answered with a server error."),
     Failure.TOOL_LOOP: gettext_lazy("The agent kept calling tools, and never replied."),
     Failure.MODEL_ERROR: gettext_lazy("The model gave no usable answer."),
-    Failure.CONTEXT_TOO_LONG: gettext_lazy("The conversation is too long for the model. Use one with a larger context."),
+    Failure.CONTEXT_TOO_LONG: gettext_lazy(
+        "The conversation is too long for the model. Use one with a larger context."
+    ),
     Failure.JUDGE_ERROR: gettext_lazy("The judge gave no readable answer, so this was not judged."),
     Failure.RECORDING_MISSING: gettext_lazy("The verdict needs a tool result that nobody has. Add one to the case."),
-    Failure.INTERRUPTED: gettext_lazy("Raíz stopped during this turn, and did not repeat it, so nothing is done twice."),
+    Failure.INTERRUPTED: gettext_lazy(
+        "Raíz stopped during this turn, and did not repeat it, so nothing is done twice."
+    ),
     Failure.SOURCE_DELETED: gettext_lazy("The conversation was deleted before it was judged."),
     Failure.INTERNAL: gettext_lazy("Raíz failed unexpectedly. Try again; if it persists, the server's log says where."),
     Outage.UNAUTHORIZED: gettext_lazy("The model provider refused the key. Correct it in Settings or OPENAI_API_KEY."),
