@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "raiz.server",
     "raiz.common",
     "raiz.workspaces",
+    "raiz.accounts",
     "raiz.agents",
     "raiz.conversations",
     "evals.engine",

@@ -73,7 +73,9 @@ def go_to(request: HttpRequest, url: str, message: StrOrPromise = "", tone: Tone
     return HttpResponseClientRedirect(url) if is_htmx(request) else HttpResponseRedirect(url)
 
 
-def show_dialog(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+def show_dialog(request: HttpRequest, template: str, context: dict[str, Any], *events: str) -> HttpResponse:
     """Open a dialog in place of any that is open, whatever the request's target was."""
     response = retarget(render(request, template, context), "#dialog-host")
+    for event in events:
+        trigger_client_event(response, event)
     return reselect(reswap(response, "innerHTML"), "dialog")

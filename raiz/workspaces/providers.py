@@ -43,15 +43,7 @@ def explain(code: str, detail: str = "") -> str:
 def provider_of(workspace_id: str) -> Provider:
     """The workspace's own connection, else the server's. They never mix, so a key goes only to its own address."""
     if own := ModelConnection.objects.filter(workspace_id=workspace_id).first():
-        return Provider(
-            base_url=own.base_url,
-            api_key=own.api_key,
-            model=own.model,
-            judge_model=own.judge_model,
-            customer_model=own.customer_model,
-            max_concurrency=own.max_concurrency or settings.RAIZ_MAX_CONCURRENCY,
-            turn_timeout=own.turn_timeout or settings.RAIZ_TURN_TIMEOUT,
-        )
+        return own_provider(own)
     return Provider(
         base_url=settings.OPENAI_BASE_URL,
         api_key=settings.OPENAI_API_KEY,
@@ -61,6 +53,18 @@ def provider_of(workspace_id: str) -> Provider:
         customer_model=settings.RAIZ_CUSTOMER_MODEL,
         max_concurrency=settings.RAIZ_MAX_CONCURRENCY,
         turn_timeout=settings.RAIZ_TURN_TIMEOUT,
+    )
+
+
+def own_provider(own: ModelConnection) -> Provider:
+    return Provider(
+        base_url=own.base_url,
+        api_key=own.api_key,
+        model=own.model,
+        judge_model=own.judge_model,
+        customer_model=own.customer_model,
+        max_concurrency=own.max_concurrency or settings.RAIZ_MAX_CONCURRENCY,
+        turn_timeout=own.turn_timeout or settings.RAIZ_TURN_TIMEOUT,
     )
 
 

@@ -3,6 +3,7 @@ import "./system/copy.js";
 import "./system/dialog.js";
 import "./system/confirm.js";
 import "./system/menu.js";
+import "./system/notifications.js";
 import "./system/panel.js";
 import "./system/requests.js";
 import "./system/toast.js";

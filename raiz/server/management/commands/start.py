@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from raiz.accounts.first_visit import setup_path
 from raiz.server.supervisor import supervise
 from raiz.server.web import web
 from raiz.server.workers import workers
@@ -28,5 +29,7 @@ class Command(BaseCommand):
         settings.ALLOWED_HOSTS.append(host)
         address = settings.RAIZ_PUBLIC_URL or f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else host}:{port}"
         self.stdout.write(f"Raíz is at {address}. Ctrl-C stops it.")
+        if path := setup_path():
+            self.stdout.write(f"Create the admin account with this one-time link: {address}{path}")
         self.stdout.flush()
         supervise([workers(), server])

@@ -1,0 +1,47 @@
+"""What the home page says of a workspace."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from raiz.agents.models import Agent
+from raiz.agents.operations import agents_of
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.paging import Page, PageQuery, paged
+from raiz.common.serializers import validated
+from raiz.conversations.models import Conversation, Origin
+from raiz.workspaces.providers import provider_of
+
+
+@dataclass(frozen=True)
+class AgentSummary:
+    agent: Agent
+    conversations: int
+
+
+@dataclass(frozen=True)
+class FirstSteps:
+    has_model: bool
+    has_agent: bool
+    has_conversations: bool
+
+    @property
+    def done(self) -> int:
+        return self.has_model + self.has_agent + self.has_conversations
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def summarize_agents(actor: Actor, query: object) -> Page[AgentSummary]:
+    agents = paged(agents_of(actor).select_related("draft"), validated(PageQuery, query))
+    traffic = Conversation.objects.filter(agent__in=agents.rows, origin=Origin.LIVE)
+    counts = dict(traffic.values_list("agent").annotate(Count("id")))
+    return Page([AgentSummary(agent, counts.get(agent.id, 0)) for agent in agents.rows], agents.next_cursor)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def first_steps(actor: Actor) -> FirstSteps:
+    return FirstSteps(
+        has_model=provider_of(actor.workspace.id).is_configured,
+        has_agent=actor.workspace.agents.exists(),
+        has_conversations=actor.workspace.conversations.filter(origin=Origin.LIVE).exists(),
+    )

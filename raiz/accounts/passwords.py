@@ -1,0 +1,91 @@
+import math
+from datetime import timedelta
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.tokens import default_token_generator
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from raiz.accounts.invitations import LinkSpent
+from raiz.accounts.members import get_member
+from raiz.accounts.models import PasswordAttempt
+from raiz.accounts.serializers import MAX_PASSWORD_LENGTH, Email, NewPassword
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput, RateLimited
+from raiz.common.serializers import Input, Text, validated
+from raiz.workspaces.models import User
+
+WINDOW = timedelta(minutes=15)
+TRIES_PER_ACCOUNT = 10
+TRIES_PER_ADDRESS = 50
+
+
+class SignInInput(Input):
+    email = Email()
+    password = Text(MAX_PASSWORD_LENGTH)
+
+
+class NewPasswordInput(Input):
+    password = NewPassword()
+
+
+class PasswordChangeInput(NewPasswordInput):
+    current = Text(MAX_PASSWORD_LENGTH)
+
+
+def identify(data: object, address: str) -> User:
+    fields = validated(SignInInput, data)
+    if user := _try_password(fields["email"], fields["password"], address):
+        return user
+    raise InvalidInput.of("password", _("The email or the password is wrong."))
+
+
+def change_password(user: User, data: object, address: str) -> None:
+    fields = validated(PasswordChangeInput, data)
+    if not _try_password(user.email, fields["current"], address):
+        raise InvalidInput.of("current", _("This is not your current password."))
+    _set_password(user, fields["password"])
+
+
+@needs(Scope.ADMIN)
+def reset_path(actor: Actor, member_id: str) -> str:
+    """A link for a member who forgot their password. It lasts three days, or until they next sign in."""
+    member = get_member(actor, member_id)
+    return reverse("accounts:reset", args=[member.id, default_token_generator.make_token(member.user)])
+
+
+def user_to_reset(member_id: str, token: str) -> User:
+    user = User.objects.filter(membership=member_id).first()
+    if user is None or not default_token_generator.check_token(user, token):
+        raise LinkSpent
+    return user
+
+
+def reset_password(member_id: str, token: str, data: object) -> User:
+    user = user_to_reset(member_id, token)
+    _set_password(user, validated(NewPasswordInput, data)["password"])
+    return user
+
+
+def _set_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save(update_fields=["password"])
+
+
+def _try_password(email: str, password: str, address: str) -> User | None:
+    PasswordAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+    account = salted_hmac("raiz.attempt", email).hexdigest()
+    # Counted before the slow check, so that tries sent together cannot all slip under the limit.
+    attempt = PasswordAttempt.objects.create(account=account, address=address[:64])
+    for same, limit in (({"account": account}, TRIES_PER_ACCOUNT), ({"address": attempt.address}, TRIES_PER_ADDRESS)):
+        if excess := PasswordAttempt.objects.filter(**same).order_by("-at")[limit : limit + 1].first():
+            attempt.delete()
+            seconds = max(1, math.ceil((excess.at + WINDOW - timezone.now()).total_seconds()))
+            message = _("Too many tries. Wait %(minutes)d min, and try again.") % {"minutes": math.ceil(seconds / 60)}
+            raise RateLimited(message, retryAfter=seconds)
+    user = authenticate(email=email, password=password)
+    if user:
+        PasswordAttempt.objects.filter(account=account).delete()
+    return user

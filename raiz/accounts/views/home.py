@@ -1,0 +1,26 @@
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from raiz.accounts.overview import first_steps, summarize_agents
+from raiz.agents.operations import create_agent
+from raiz.common.access import Scope
+from raiz.common.forms import Form
+from raiz.common.pages import PageRequest, go_to, page
+
+
+@page
+def agent_list(request: PageRequest) -> HttpResponse:
+    query = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
+    context = {"page": summarize_agents(request.actor, query), "steps": first_steps(request.actor)}
+    return render(request, "home/agents.html", context)
+
+
+@page
+def new_agent(request: PageRequest) -> HttpResponse:
+    request.actor.require(Scope.WRITE_AGENTS)
+    form = Form(request, {"language": request.user.language, "timezone": request.user.timezone})
+    if form.is_posted:
+        with form:
+            return go_to(request, f"/agents/{create_agent(request.actor, form.data).id}")
+    return render(request, "home/_new_agent.html", {"form": form, "languages": settings.LANGUAGES})
