@@ -1,0 +1,123 @@
+"""Dates as people and spreadsheets write them. Whether the day or the month comes first is never guessed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import partial
+
+from babel.dates import get_day_names, get_month_names
+from dateutil import parser
+from django.utils.translation import gettext as _
+
+from raiz.imports.readers.items import Options, Question
+
+NUMERIC = re.compile(r"(?<![\d:.])(\d{1,4})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?")
+MERIDIEM = re.compile(r"(?<=\d)\s*([ap])\.?\s*m\b\.?", re.IGNORECASE)
+NUMBER = re.compile(r"\d{5}([.,]\d+)?|\d{9,10}(\.\d+)?|\d{12,13}")
+SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
+LANGUAGES = ("en", "es", "pt")
+
+
+class Names(parser.parserinfo):
+    JUMP = [*parser.parserinfo.JUMP, "de", "del", "las", "la", "klo", "hrs", "hs"]
+    MONTHS = [
+        tuple(
+            name
+            for language in LANGUAGES
+            for name in (get_month_names(locale=language)[month], get_month_names(locale=language)[month][:3])
+        )
+        + (("sept", "set") if month == 9 else ())
+        for month in range(1, 13)
+    ]
+    WEEKDAYS = [
+        (*parser.parserinfo.WEEKDAYS[day], get_day_names(locale="es")[day])  # Not shortened: "mar" is a month.
+        for day in range(7)
+    ]
+
+
+PARSER = parser.parser(Names())
+
+
+class DateOrder:
+    """Watches a file's dates, and tells what they prove."""
+
+    def __init__(self) -> None:
+        self.proven: set[str] = set()
+        self.doubtful = ""  # A date that reads both ways.
+
+    def see(self, text: str) -> None:
+        if (date := NUMERIC.search(text)) and len(date[1]) <= 2:
+            first, second = int(date[1]), int(date[3])
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                self.proven.add("dmy" if first > 12 else "mdy")
+            elif first != second and max(first, second) <= 12:
+                self.doubtful = self.doubtful or date[0]
+
+    def question(self, options: Options) -> Question | None:
+        if len(self.proven) > 1:
+            prompt = _("Some dates have the day first, and some the month. Which are right?")
+        elif self.doubtful and not self.proven:
+            prompt = _("Does the date %(date)s have the day or the month first?") % {"date": self.doubtful}
+        else:
+            return None
+        return options.ask("dateOrder", prompt, {"dmy": _("Day first (31/12)"), "mdy": _("Month first (12/31)")})
+
+    def settled(self, options: Options) -> str:
+        """Only once the question, if there is one, has its answer."""
+        return next(iter(self.proven)) if len(self.proven) == 1 else options.answers.get("dateOrder", "dmy")
+
+
+def parse_time(text: str, order: str, zone: tzinfo) -> datetime | None:
+    """None for what is not a date between the years 1970 and 2200."""
+    with suppress(ValueError, OverflowError):
+        time = _parse(" ".join(text.split()), order)
+        if 1970 < time.year < 2200:
+            return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
+    return None
+
+
+def not_a_date(text: str) -> str:
+    return _("%(text)r is not a date. Write it like 2026-12-31 14:05.") % {"text": text[:60]}
+
+
+def _parse(text: str, order: str) -> datetime:
+    if len(text) > 80:
+        raise ValueError(text)
+    if NUMBER.fullmatch(text):
+        return _from_number(float(text.replace(",", ".")))
+    text = NUMERIC.sub(lambda date: _iso_date(date, order), text, count=1)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text.replace(", ", " "))
+    text = MERIDIEM.sub(r" \1m", text).replace(" a la", " la")
+    text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT-5 as five hours ahead.
+    read = partial(PARSER.parse, text, tzinfos=_zone)
+    time: datetime = read(default=SPREADSHEET_EPOCH)
+    # What the text leaves out comes from the default, so a second default tells a whole date from a part of one.
+    if (time.month == 12 or time.day >= 28) and time != read(default=SPREADSHEET_EPOCH.replace(month=1, day=1)):
+        raise ValueError(text)
+    return time
+
+
+def _iso_date(date: re.Match[str], order: str) -> str:
+    first, second, third = int(date[1]), int(date[3]), int(date[4])
+    if len(date[1]) == 4:
+        year, month, day = first, second, third
+    else:
+        year = third if len(date[4]) == 4 else 2000 + third
+        day, month = (first, second) if order == "dmy" else (second, first)
+    if month > 12:  # dateutil would swap it with the day.
+        raise ValueError(date[0])
+    return f"{year:04}-{month:02}-{day:02}"
+
+
+def _from_number(number: float) -> datetime:
+    """A spreadsheet's count of days, or Unix time in seconds or milliseconds."""
+    if number < 1e5:
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+    return datetime.fromtimestamp(number if number < 1e11 else number / 1000, UTC)
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if name and offset is None:  # "CST" is a different zone in Mexico, Cuba and China.
+        raise ValueError(name)
+    return None if offset is None else timezone(timedelta(seconds=offset))

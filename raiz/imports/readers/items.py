@@ -1,0 +1,55 @@
+"""What readers are given, and what they yield."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import NamedTuple
+
+from raiz.common.json import Json
+
+MAX_MESSAGES = 5000  # In one conversation.
+
+
+class Unreadable(Exception):
+    """The file as a whole cannot be read. The text says why, and what to do."""
+
+
+@dataclass(frozen=True)
+class Options:
+    zone: tzinfo = UTC  # Of times that name none.
+    answers: Mapping[str, str] = field(default_factory=dict)  # By the key of their question.
+
+    def ask(self, key: str, prompt: str, choices: dict[str, str], default: str | None = None) -> "Question":
+        answer = self.answers.get(key, default)
+        return Question(key, prompt, choices, answer if answer in choices else None)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the user may decide, and must if it has no answer."""
+
+    key: str  # "business", "writtenBy", "dateOrder", "column.FIELD" or "role.WORD"
+    prompt: str
+    choices: dict[str, str]  # Each value's label.
+    answer: str | None
+
+
+class Place(NamedTuple):
+    line: int  # Or a sheet's row, or the position in a JSON array.
+    part: str = ""  # The sheet, or the chat in a zip, when there are several.
+
+
+@dataclass(frozen=True)
+class Found:
+    place: Place
+    body: Json  # A conversation as the API takes it, not yet validated. It always has an `externalId`.
+
+
+@dataclass(frozen=True)
+class Skipped:
+    place: Place
+    reason: str
+    is_bad: bool = True  # False for what was never a message, such as a notice.
+
+
+Item = Question | Found | Skipped

@@ -1,0 +1,105 @@
+"""The file being imported: its limits, and its bytes as lines of text."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+from zipfile import BadZipFile, ZipFile
+
+import chardet
+from django.utils.translation import gettext as _
+
+from raiz.common.errors import TooLarge
+from raiz.imports.readers.items import Unreadable
+
+MB = 1024 * 1024
+MAX_FILE_BYTES = 200 * MB
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_LINE_LENGTH = 10 * MB
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        message = _("The file is larger than %(limit)s MB. Split it, or export the chat without media.")
+        raise TooLarge(message % {"limit": MAX_FILE_BYTES // MB})
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # As the user knows it.
+    member: str = ""  # For a file inside the zip at `path`.
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.member:
+            with self._archive() as archive, archive.open(self.member) as stream:
+                yield stream
+        else:
+            with self.path.open("rb") as stream:
+                yield stream
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(4096)
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """None for what is not text."""
+        with self.open() as stream:
+            return chardet.detect(stream.read(MB), max_bytes=MB, include_encodings=ENCODINGS)["encoding"]
+
+    @cached_property
+    def members(self) -> dict[str, int]:
+        """The unpacked size of each file in a zip. Empty for anything else."""
+        if not self.head.startswith(b"PK\x03\x04"):
+            return {}
+        with self._archive() as archive:
+            return {member.filename: member.file_size for member in archive.infolist()}
+
+    def check_size(self) -> None:
+        if not self.head:
+            raise Unreadable(_("The file is empty. Export it again."))
+        check_file_size(self.path.stat().st_size)
+        if sum(self.members.values()) > MAX_UNPACKED_BYTES:  # zipfile never unpacks more than a member declares.
+            message = _("Unpacked, the file is larger than %(limit)s MB. Split it, or export the chat without media.")
+            raise TooLarge(message % {"limit": MAX_UNPACKED_BYTES // MB})
+
+    @contextmanager
+    def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+        """A byte that the encoding lacks becomes a lone surrogate, so that only its own line is refused."""
+        try:
+            with self.open() as stream:
+                yield io.TextIOWrapper(stream, encoding or self.encoding, errors="surrogateescape")
+        except UnicodeError:
+            raise Unreadable(_("The file's text is damaged. Save it again as UTF-8.")) from None
+
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
+        """A line past the limit comes cut, longer than MAX_LINE_LENGTH by one."""
+        with self.text(encoding) as text:
+            while line := text.readline(MAX_LINE_LENGTH + 1):
+                yield line
+                while line and not line.endswith("\n"):
+                    line = text.readline(MB)
+
+    @contextmanager
+    def _archive(self) -> Iterator[ZipFile]:
+        try:
+            with ZipFile(self.path) as archive:
+                yield archive
+        except (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError):
+            raise Unreadable(_("The file is damaged or has a password. Export it again.")) from None
+
+
+def damaged_text() -> str:
+    return _("It holds bytes that are not text. Save the file again as UTF-8.")

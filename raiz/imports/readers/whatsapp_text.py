@@ -1,0 +1,90 @@
+"""The text of WhatsApp's "Export chat", as entries.
+
+Android writes `date, time - Name: text`, and iOS `[date, time] Name: text`. Other lines continue a message.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from raiz.imports.readers.source import MAX_LINE_LENGTH
+
+HEADER = re.compile(
+    r"""[\ufeff\u200e\u200f ]*(?P<open>\[)?
+    (?P<date>\d{1,4}(?P<mark>[/.-])\ ?\d{1,2}[/.-]\ ?\d{1,4})\.?(?P<comma>,?)\s(?:klo\s)?
+    (?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?:\s?(?P<half>[ap])\.?\s?m\.?)?
+    (?P<close>\]\s|\s[-–]\s|:\s|\s(?=[^:]{1,60}:\s))(?P<rest>.*)""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+AUTHOR = re.compile(r"(?P<name>[^\n]{1,100}?):(?:[ \n]|$)")
+MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+EDITED = re.compile(r" ?<(Se editó este mensaje|This message was edited|Mensagem editada)\.?>\s*$")
+NOTICE = re.compile(
+    r"""extremo\ a\ extremo | end-to-end | ponta\ a\ ponta
+    | código\ de\ segur | security\ code
+    | mensajes\ temporales | disappearing\ messages | mensagens\ temporárias
+    | cuenta\ de\ empresa | business\ account | conta\ comercial | servi[cç]i?o\ seguro | secure\ service
+    | es\ un\ contacto | is\ a\ contact | é\ um\ contato
+    | (des)?bloqueaste | you\ (un)?blocked | você\ (des)?bloqueou
+    | \b(cambió|cambiaste|changed|mudou|alterou)\ (el|la|su|de|the|this|their|to|o|a|seu)\b
+    | \b(creó|creaste|created|criou)\ (\w+\ )?(grupo|group)
+    | \b(añadió|añadiste|added|adicionou|eliminó\ a|eliminaste\ a|removed|removeu|se\ unió|joined|entrou)\b
+    | \b(salió|saliste|left|saiu)(\ del\ grupo)?\.?$
+    | \b(fijó|fijaste|pinned|fixou)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass
+class Entry:
+    line: int
+    stamp: str  # The date as it is written, and the time on a 24-hour clock.
+    header: str
+    rest: str
+
+    def parts(self) -> tuple[str | None, str]:
+        """The author and the text. A notice has no author."""
+        author = AUTHOR.match(self.rest)
+        if author is None or (NOTICE.search(author["name"]) and re.search('["“«]', author["name"])):
+            return None, _clean(self.rest)
+        text = self.rest[author.end() :]
+        # iOS gives notices an author, and marks them as it marks attachments.
+        is_marked = text.startswith("\u200e") and not re.search(r"[<\n]|https?:|\.\w{3,4}\b", text.rstrip())
+        if is_marked and NOTICE.search(_clean(text)):
+            return None, _clean(text)
+        return _clean(author["name"]).strip(), EDITED.sub("", _clean(text))
+
+
+def entries(lines: Iterable[str]) -> Iterator[Entry]:
+    """Text before the first header comes as an entry with no stamp."""
+    entry, more, length = Entry(1, "", "", ""), list[str](), 0
+    style = None
+    for number, line in enumerate(lines, 1):
+        header = HEADER.match(line)
+        # One phone writes every header alike, so one in another style was pasted into a message.
+        if header and (style := style or _style(header)) == _style(header):
+            entry.rest += "".join(more)
+            if entry.stamp or entry.rest.strip():
+                yield entry
+            entry, more, length = Entry(number, _stamp(header), line[: header.start("rest")], header["rest"]), [], 0
+        elif length <= MAX_LINE_LENGTH:  # Far past what a message may hold, so it will be refused.
+            more.append(line)
+            length += len(line)
+    entry.rest += "".join(more)
+    yield entry
+
+
+def _style(header: re.Match[str]) -> tuple[object, ...]:
+    has_century = bool(re.search(r"\d{4}", header["date"]))
+    return *header.group("open", "mark", "comma"), header["close"].strip(), not header["half"], has_century
+
+
+def _stamp(header: re.Match[str]) -> str:
+    hour = int(header["hour"])
+    if header["half"]:
+        hour = hour % 12 + (12 if header["half"] in "pP" else 0)
+    return f"{header['date']} {hour:02}:{header['minute']}:{header['second'] or '00'}"
+
+
+def _clean(text: str) -> str:
+    return MARKS.sub("", text).strip("\n")

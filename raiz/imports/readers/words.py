@@ -1,0 +1,63 @@
+"""The words that people use for columns and for speakers."""
+
+import re
+import unicodedata
+
+COLUMNS = {
+    "conversation": """conversacion, conversation, chat, sesion, session, hilo, thread, ticket, dialogo, conv, caso,
+        conversa, interaccion""",
+    "role": """rol, role, remitente, sender, emisor, autor, author, speaker, quien, quien escribe, enviado por, from,
+        tipo remitente, sender type, tipo usuario, actor, direccion, direction, origen, tipo, de""",
+    "text": "mensaje, message, texto, text, contenido, content, texto mensaje, message text, body, cuerpo, mensagem",
+    "date": """fecha hora, date time, datetime, timestamp, marca tiempo, marca temporal, fecha, date, sent at,
+        fecha envio, fecha mensaje, enviado, sent, created at, fecha creacion, dia, data""",
+    "time": "hora, time, hora envio",
+    "name": "nombre contacto, contact name, nombre cliente, nombre paciente, customer name, contacto, contact",
+    "phone": "telefono, phone, celular, movil, whatsapp, phone number, numero telefono, wa id",
+}
+ROLES = {
+    "contact": """cliente, clienta, paciente, usuario, usuaria, contacto, visitante, entrante, recibido, contact,
+        customer, client, patient, user, visitor, lead, inbound, incoming, received, in""",
+    "agent": "bot, chatbot, asistente, asistente virtual, agente virtual, agente ia, ia, assistant, ai, ai agent",
+    "team": """asesor, asesora, operador, operadora, humano, agente humano, equipo, recepcion, recepcionista, ejecutivo,
+        ejecutiva, soporte, team, human, human agent, operator, staff, advisor, support, atendente""",
+    "skip": "sistema, system, nota, nota interna, note, evento, event",
+}
+FILLERS = {"de", "del", "la", "el", "y", "of", "the", "and"}
+ID_WORDS = {"id", "n", "no", "nro", "num", "numero", "number", "codigo"}
+
+
+def plain(text: str) -> str:
+    """Without accents, case, punctuation or invisible marks."""
+    letters = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return " ".join(re.findall(r"[^\W_]+", letters.casefold()))
+
+
+def recognised_columns(header: list[str]) -> dict[str, str]:
+    """Each field's heading. Of several that fit, the one whose word is listed first."""
+    headings = {_heading_key(heading): heading for heading in reversed(header) if heading}
+    found = {}
+    for field, words in COLUMNS.items():
+        if fitting := [headings[word] for word in _listed(words) if word in headings]:
+            found[field] = fitting[0]
+    return found
+
+
+def recognised_roles(words: list[str]) -> dict[str, str]:
+    known = {word: role for role, listed in ROLES.items() for word in _listed(listed)}
+    # Beside a bot, an "agent" is a person at a desk.
+    has_bot = any(known.get(plain(word)) == "agent" for word in words)
+    known |= dict.fromkeys(["agent", "agente"], "team" if has_bot else "agent")
+    return {word: known[plain(word)] for word in words if plain(word) in known}
+
+
+def _listed(words: str) -> list[str]:
+    return [word.strip() for word in words.split(",")]
+
+
+def _heading_key(heading: str) -> str:
+    """ "ID de la conversación", "conversationId" and "Conversación" are one heading."""
+    words = plain(re.sub(r"(?<=[a-z])(?!App)(?=[A-Z])", " ", heading)).split()
+    words = [word for word in words if word not in FILLERS] or words
+    subject = " ".join(word for word in words if word not in ID_WORDS)
+    return subject if subject in _listed(COLUMNS["conversation"]) else " ".join(words)
