@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from raiz.common.json import Json
 
-MAX_MESSAGES = 5000  # In one conversation.
 
 
 class Unreadable(Exception):

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from raiz.common.json import Json
-from raiz.imports.readers.items import MAX_MESSAGES, Place, Skipped
+from raiz.conversations.limits import MAX_MESSAGES
+from raiz.imports.readers.items import Place, Skipped
 
 SILENCE = timedelta(hours=24)
 

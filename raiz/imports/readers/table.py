@@ -8,13 +8,14 @@ from itertools import chain, groupby, islice
 from django.utils.translation import gettext as _
 
 from raiz.common.json import UNSTORABLE
+from raiz.conversations.limits import MAX_MESSAGES
 from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
-from raiz.imports.readers.items import MAX_MESSAGES, Found, Item, Options, Place, Question, Skipped, Unreadable
+from raiz.imports.readers.items import Found, Item, Options, Place, Question, Skipped, Unreadable
 from raiz.imports.readers.messages import Said, split_at_silences
 from raiz.imports.readers.scratch import scratch_database
 from raiz.imports.readers.source import damaged_text
 from raiz.imports.readers.table_header import Table, column_questions
-from raiz.imports.readers.words import plain, recognised_roles
+from raiz.imports.readers.words import recognised_roles, role_word
 
 MAX_ROLE_WORDS = 50
 SCHEMA = "CREATE TABLE rows (line, part, conversation, word, text, stamp, name, phone, time, reason, is_bad)"
@@ -61,7 +62,7 @@ def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, 
         place, cells = row
         stamp = f"{cells['date']} {cells['time']}".strip()
         order.see(stamp)
-        word = plain(cells["role"]) or cells["role"]
+        word = role_word(cells["role"])
         values = [*place, cells["conversation"], word, cells["text"], stamp, cells["name"], cells["phone"]]
         database.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)", values)
     return order

@@ -33,6 +33,11 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", letters.casefold()))
 
 
+def role_word(cell: str) -> str:
+    """One word for "Cliente" and "cliente.", though an arrow or an emoji stays as it is."""
+    return plain(cell) or cell
+
+
 def recognised_columns(header: list[str]) -> dict[str, str]:
     """Each field's heading. Of several that fit, the one whose word is listed first."""
     headings = {_heading_key(heading): heading for heading in reversed(header) if heading}

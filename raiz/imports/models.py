@@ -1,0 +1,103 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from raiz.agents.models import Agent
+from raiz.common.models import OrderedJSONField, Resource
+from raiz.conversations.models import Conversation
+from raiz.workspaces.models import Workspace
+
+
+class Status(models.TextChoices):
+    READING = "reading", _("Reading")  # For a preview.
+    WAITING = "waiting", _("Waiting for you")
+    IMPORTING = "importing", _("Importing")
+    COMPLETED = "completed", _("Imported")
+    FAILED = "failed", _("Error")
+    UNDOING = "undoing", _("Undoing")
+    UNDONE = "undone", _("Undone")
+
+
+class Outcome(models.TextChoices):
+    ADDED = "added", _("Added")
+    GROWN = "grown", _("Extended")
+    KNOWN = "known", _("Already there")
+    IGNORED = "ignored", _("Not a message")
+    BAD = "bad", _("Skipped")
+
+
+BUSY = [Status.READING, Status.IMPORTING, Status.UNDOING]
+
+
+class Import(Resource):
+    """One file, from its upload to its undoing."""
+
+    prefix = "imp"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="imports")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="imports")
+    file_name = models.CharField(max_length=200)
+    format = models.CharField(max_length=10)
+    created_by = models.CharField(max_length=200)
+    language = models.CharField(max_length=10)  # Of its questions and reasons.
+    status = models.CharField(max_length=9, choices=Status, db_index=True)
+    error_message = models.TextField(null=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    at = models.DateTimeField(null=True)  # For messages that have no time.
+    answers = models.JSONField(default=dict)
+    questions = OrderedJSONField(default=list)
+    sample = OrderedJSONField(default=list)  # The preview's first conversations.
+
+    # While it waits, these are what importing would do.
+    added = models.PositiveIntegerField(default=0)
+    grown = models.PositiveIntegerField(default=0)
+    known = models.PositiveIntegerField(default=0)
+    ignored = models.PositiveIntegerField(default=0)
+    bad = models.PositiveIntegerField(default=0)
+    messages = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(null=True)  # What `done` will reach, if a preview has told.
+    not_undone = models.PositiveIntegerField(default=0)  # Conversations that had been written to since.
+
+    lease = models.UUIDField(null=True)
+    lease_ends_at = models.DateTimeField(null=True)
+
+    @property
+    def done(self) -> int:
+        return self.added + self.grown + self.known + self.ignored + self.bad
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in BUSY
+
+    @property
+    def has_open_questions(self) -> bool:
+        return any(question["answer"] is None for question in self.questions)
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.status in (Status.COMPLETED, Status.FAILED) and self.added + self.grown + self.known > 0
+
+
+class Chunk(models.Model):
+    """Part of an upload, until its import ends. It is in the database because a worker may be on another machine."""
+
+    owner = models.ForeignKey(Import, models.CASCADE, related_name="chunks")
+    data = models.BinaryField()
+
+
+class Line(models.Model):
+    """What became of a line of the file, or of the conversation that starts there, and how to take that back."""
+
+    owner = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
+    line = models.PositiveIntegerField()
+    part = models.CharField(max_length=200, blank=True)
+    outcome = models.CharField(max_length=7, choices=Outcome)
+    reason = models.TextField(null=True)
+    conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
+    messages = models.PositiveIntegerField(default=0)  # How many it added.
+    end_position = models.PositiveIntegerField(default=0)  # The conversation's `next_position`, as it left it.
+    before = models.JSONField(null=True)  # The fields that it changed in a conversation that was already there.
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "part", "line", "id"])]

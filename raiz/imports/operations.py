@@ -1,0 +1,131 @@
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from raiz.agents.operations import find_agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.json import Json, storable
+from raiz.common.lookups import found
+from raiz.common.paging import Page, filters, paged
+from raiz.common.serializers import validated
+from raiz.imports import jobs, undoing
+from raiz.imports.lease import LEASE_LENGTH
+from raiz.imports.models import Import, Line, Status
+from raiz.imports.readers import reader_for
+from raiz.imports.readers.items import Unreadable
+from raiz.imports.readers.source import MB, Source, check_file_size
+from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
+
+
+def imports_of(actor: Actor) -> QuerySet[Import]:
+    return Import.objects.filter(workspace=actor.workspace)
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def create_import(actor: Actor, data: object) -> Import:
+    """Imports the file in the background. With `preview`, or with a question that the file leaves open, it stores
+    nothing and ends up `waiting`. A table's columns and roles are chosen with `column.FIELD` and `role.WORD`."""
+    fields = validated(ImportInput, data)
+    upload = fields["file"]
+    check_file_size(upload.size)
+    with jobs.on_disk(upload.chunks()) as path:
+        record = _new_import(actor, fields["agent_id"], Source(path, upload.name), fields)
+        with transaction.atomic(), path.open("rb") as copy:
+            record.save(force_insert=True)
+            while chunk := copy.read(MB):
+                record.chunks.create(data=chunk)
+            jobs.enqueue(record, Status(record.status))
+    return record
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def import_file(actor: Actor, agent_id: str, path: Path, data: object) -> Import:
+    """Import a file of this machine in this process."""
+    record = _new_import(actor, agent_id, Source(path, path.name), validated(AnswersInput, data))
+    record.save(force_insert=True)
+    jobs.work(record.id, path)
+    return found(imports_of(actor), record.id)
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def continue_import(actor: Actor, import_id: str, data: object) -> Import:
+    """Adds answers to an import that is `waiting`, and imports it, or with `preview` reads it again."""
+    fields = validated(AnswersInput, data)
+    with transaction.atomic():
+        record = _lock_waiting(actor, import_id)
+        record.lines.all().delete()
+        record.answers |= fields["answers"]
+        record.at = fields.get("at", record.at)
+        vars(record).update(jobs.NO_COUNTS, sample=[])
+        jobs.enqueue(record, Status.READING if fields["preview"] else Status.IMPORTING)
+    return record
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def discard_import(actor: Actor, import_id: str) -> None:
+    """Forgets an import that is `waiting`, and its file."""
+    with transaction.atomic():
+        _lock_waiting(actor, import_id).delete()
+
+
+@needs(Scope.WRITE_CONVERSATIONS, Scope.WRITE_AGENTS)
+def undo_import(actor: Actor, import_id: str) -> Import:
+    """In the background, erases the conversations and messages that it added, with their cases, kept ones too."""
+    with transaction.atomic():
+        record = found(imports_of(actor).select_for_update(), import_id)
+        if not record.can_be_undone:
+            raise InvalidState(_("Only an import that has ended and took something can be undone."))
+        if later := undoing.later_import(record):
+            message = _("A later import, %(file)s, added to these conversations. Undo that one first.")
+            raise InvalidState(message % {"file": later.file_name}, importId=later.id)
+        jobs.enqueue(record, Status.UNDOING)
+    return record
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def get_import(actor: Actor, import_id: str) -> Import:
+    return found(imports_of(actor), import_id)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def list_imports(actor: Actor, data: object) -> Page[Import]:
+    query = validated(ImportQuery, data)
+    return paged(imports_of(actor).filter(**filters(query)), query)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def list_lines(actor: Actor, import_id: str, data: object) -> Page[Line]:
+    """What was taken and what was skipped, in the file's order. A preview lists only what it would skip."""
+    query = validated(LineQuery, data)
+    return paged(found(imports_of(actor), import_id).lines.filter(**filters(query)), query, ("part", "line", "id"))
+
+
+def _new_import(actor: Actor, agent_id: str, source: Source, fields: Json) -> Import:
+    agent = find_agent(actor, agent_id)
+    try:
+        reader = reader_for(source)
+    except Unreadable as fault:
+        raise InvalidInput.of("file", str(fault)) from None
+    return Import(
+        workspace=actor.workspace,
+        agent=agent,
+        file_name=storable(source.name)[-200:],
+        format=reader.FORMAT,
+        created_by=actor.name,
+        language=translation.get_language(),
+        status=Status.READING if fields["preview"] else Status.IMPORTING,
+        at=fields.get("at"),
+        answers=fields["answers"],
+        lease_ends_at=timezone.now() + LEASE_LENGTH,
+    )
+
+
+def _lock_waiting(actor: Actor, import_id: str) -> Import:
+    record = found(imports_of(actor).select_for_update(), import_id)
+    if record.status != Status.WAITING:
+        raise InvalidState(_("This import is no longer waiting. Open it again to see how it went."))
+    return record

@@ -1,0 +1,94 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from raiz.common.json import UNSTORABLE
+from raiz.common.paging import PageQuery
+from raiz.common.serializers import Input, Output, Text, Time
+from raiz.imports.models import Outcome, Status
+from raiz.imports.readers.words import COLUMNS, ROLES, role_word
+
+MAX_ANSWER = 1000
+
+
+class AnswersInput(Input):
+    """Each answer is named by its question's key. Those not listed here are `column.FIELD` and `role.WORD`."""
+
+    business = Text(MAX_ANSWER, required=False)
+    written_by = serializers.ChoiceField(["agent", "person"], required=False)
+    date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
+    at = Time(required=False, allow_null=True)
+    preview = serializers.BooleanField(default=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return super().to_internal_value(data)
+        mapped = {key: data[key] for key in data if key.startswith(("column.", "role."))}
+        fields = super().to_internal_value({key: data[key] for key in data if key not in mapped})
+        answers = {key: data[key] for key in ("business", "writtenBy", "dateOrder") if key in data}
+        return {**fields, "answers": answers | dict(_mapping(key, value) for key, value in mapped.items())}
+
+
+def _mapping(key: str, value: object) -> tuple[str, str]:
+    kind, _dot, name = key.partition(".")
+    if not isinstance(value, str) or len(key + value) > MAX_ANSWER or UNSTORABLE.search(key + value):
+        problem = _("Give a short text.")
+    elif kind == "column" and name not in COLUMNS:
+        problem = _("The columns that can be chosen are: %(known)s.") % {"known": ", ".join(COLUMNS)}
+    elif kind == "role" and value not in ROLES:
+        problem = _("The roles that can be chosen are: %(known)s.") % {"known": ", ".join(ROLES)}
+    else:
+        return f"role.{role_word(name)}" if kind == "role" else key, value
+    raise serializers.ValidationError({key: [problem]})
+
+
+class ImportInput(AnswersInput):
+    agent_id = Text(100)
+    file = serializers.FileField(allow_empty_file=True)  # The readers say what is wrong with an empty one.
+
+
+class ImportQuery(PageQuery):
+    agent_id = Text(100, required=False)
+
+
+class LineQuery(PageQuery):
+    outcome = serializers.ChoiceField(Outcome.values, required=False)
+
+
+class QuestionOutput(Output):
+    key = serializers.CharField()
+    prompt = serializers.CharField()
+    choices = serializers.DictField(child=serializers.CharField())
+    answer = serializers.CharField(allow_null=True)
+
+
+class ImportOutput(Output):
+    id = serializers.CharField()
+    agent_id = serializers.CharField()
+    file_name = serializers.CharField()
+    format = serializers.CharField()
+    status = serializers.ChoiceField(Status.values)
+    error_message = serializers.CharField(allow_null=True)
+    questions = QuestionOutput(many=True)
+    added = serializers.IntegerField()
+    grown = serializers.IntegerField()
+    known = serializers.IntegerField()
+    ignored = serializers.IntegerField()
+    bad = serializers.IntegerField()
+    messages = serializers.IntegerField()
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(allow_null=True)
+    not_undone = serializers.IntegerField()
+    created_by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class LineOutput(Output):
+    line = serializers.IntegerField()
+    part = serializers.CharField()
+    outcome = serializers.ChoiceField(Outcome.values)
+    reason = serializers.CharField(allow_null=True)
+    conversation_id = serializers.CharField(allow_null=True)
+    messages = serializers.IntegerField()

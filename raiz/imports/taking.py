@@ -1,0 +1,172 @@
+"""Validates what a reader found, and stores it in batches, or only foresees what storing it would do."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import chain
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+from rest_framework.serializers import ValidationError
+
+from raiz.common import json
+from raiz.common.errors import DomainError
+from raiz.common.json import Json
+from raiz.common.serializers import invalid_input
+from raiz.conversations import store
+from raiz.conversations.models import Conversation
+from raiz.conversations.serializers import ConversationInput
+from raiz.imports import lease
+from raiz.imports.models import Import, Line, Outcome, Status
+from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
+
+BATCH_MESSAGES = 1000
+BATCH_CHARACTERS = 2_000_000
+MAX_LISTED_SKIPS = 10_000  # Of each kind. The rest are only counted.
+SAMPLE_CONVERSATIONS, SAMPLE_MESSAGES, SAMPLE_CHARACTERS = 3, 12, 600
+# What storing may change in a conversation that was already there.
+CHANGEABLE = (
+    *("channel", "contact", "metadata", "escalated", "handed_off"),
+    *("status", "close_reason", "close_label", "closed_at"),
+    *("message_count", "next_position", "last_message_at", "preview", "has_reply"),
+)
+
+
+def take(record: Import, items: Iterator[Item]) -> None:
+    """Leaves the questions and the counts in `record`. With a question open, there is nothing to take."""
+    record.questions = []
+    for item in items:
+        if not isinstance(item, Question):
+            items = chain([item], items)
+            break
+        record.questions.append(asdict(item))
+    counts = Counter[str]()
+    for batch in _batches(item for item in items if not isinstance(item, Question)):
+        found, lines = _validated(record, batch)
+        with transaction.atomic():
+            lines += _foresee(record, found) if record.status == Status.READING else _store(record, found)
+            listed = []
+            for line in lines:
+                counts.update({line.outcome: 1, "messages": line.messages})
+                if line.reason is None or counts[line.outcome] <= MAX_LISTED_SKIPS:
+                    listed.append(line)
+            lease.save(record, **counts)
+            Line.objects.bulk_create(line for line in listed if line.reason or record.status == Status.IMPORTING)
+        vars(record).update(counts)
+
+
+def _batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]]:
+    batch, messages, characters = list[Found | Skipped](), 0, 0
+    for item in items:
+        batch.append(item)
+        messages += len(item.body["messages"]) + 1 if isinstance(item, Found) else 1
+        characters += len(json.dumps(item.body)) if isinstance(item, Found) else 0
+        if messages >= BATCH_MESSAGES or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, messages, characters = [], 0, 0
+    if batch:
+        yield batch
+
+
+def _validated(record: Import, batch: list[Found | Skipped]) -> tuple[list[Found], list[Line]]:
+    shape = ConversationInput()  # Building a serializer's fields costs more than using them.
+    found, lines = [], []
+    for item in batch:
+        if isinstance(item, Skipped):
+            lines.append(_line(record, item.place, Outcome.BAD if item.is_bad else Outcome.IGNORED, reason=item.reason))
+            continue
+        try:
+            fields = shape.run_validation(item.body | {"agentId": record.agent_id, "status": "closed"})
+            found.append(Found(item.place, fields))
+        except ValidationError as invalid:
+            lines.append(_refused(record, item, invalid_input(invalid.detail)))
+    return found, lines
+
+
+def _foresee(record: Import, found: list[Found]) -> list[Line]:
+    for item in found[: SAMPLE_CONVERSATIONS - len(record.sample)]:
+        record.sample.append(_sample(item.body))
+    known, lines = _known(record, found), []
+    for item in found:
+        conversation, messages = known.get(item.body["external_id"]), item.body["messages"]
+        try:
+            count = len(store.beyond_stored(conversation, messages) if conversation else messages)
+        except DomainError as refusal:
+            lines.append(_refused(record, item, refusal))
+        else:
+            lines.append(_line(record, item.place, _outcome(conversation is None, count), messages=count))
+    return lines
+
+
+def _store(record: Import, found: list[Found]) -> list[Line]:
+    known = _known(record, found)
+    fresh = [item for item in found if item.body["external_id"] not in known]
+    # Conversations are stored together unless one is refused or repeated, and then one by one.
+    with suppress(DomainError, IntegrityError), transaction.atomic():
+        created = store.create_conversations(record.agent, [item.body for item in fresh], missing_time=record.at)
+        lines = [_stored(record, item, conversation, None) for item, conversation in zip(fresh, created, strict=True)]
+        return lines + [_store_one(record, item) for item in found if item.body["external_id"] in known]
+    return [_store_one(record, item) for item in found]
+
+
+def _store_one(record: Import, item: Found) -> Line:
+    same_id = Conversation.objects.filter(agent_id=record.agent_id, external_id=item.body["external_id"])
+    before = same_id.select_for_update(no_key=True).values(*CHANGEABLE).first()
+    try:
+        with transaction.atomic():
+            conversation = store.store_conversation(record.agent, item.body, missing_time=record.at).row
+    except DomainError as refusal:
+        return _refused(record, item, refusal)
+    return _stored(record, item, conversation, before and dict(before))
+
+
+def _stored(record: Import, item: Found, conversation: Conversation, before: Json | None) -> Line:
+    count = conversation.message_count - (before["message_count"] if before else 0)
+    changed = {name: value for name, value in (before or {}).items() if value != getattr(conversation, name)}
+    return _line(
+        record,
+        item.place,
+        _outcome(before is None, count),
+        conversation_id=conversation.id,
+        messages=count,
+        end_position=conversation.next_position,
+        before={name: value and str(value) if name.endswith("_at") else value for name, value in changed.items()} or None,
+    )
+
+
+def _known(record: Import, found: list[Found]) -> dict[str | None, Conversation]:
+    ids = [item.body["external_id"] for item in found]
+    return {row.external_id: row for row in Conversation.objects.filter(agent_id=record.agent_id, external_id__in=ids)}
+
+
+def _outcome(is_new: bool, new_messages: int) -> Outcome:
+    return Outcome.ADDED if is_new else Outcome.GROWN if new_messages else Outcome.KNOWN
+
+
+def _refused(record: Import, item: Found, refusal: DomainError) -> Line:
+    reason = refusal.message
+    if isinstance(refusal, store.ExternalIdConflict):
+        reason = _("The conversation %(id)r is already there with other messages. Delete it there, or give this one another id.")
+        reason %= {"id": item.body["external_id"]}
+    return _line(record, item.place, Outcome.BAD, reason=reason)
+
+
+def _line(record: Import, place: Place, outcome: Outcome, *, reason: str = "", **fields: object) -> Line:
+    part, why = json.storable(place.part[:200]), json.storable(reason[:1000]) or None
+    return Line(owner_id=record.id, line=place.line, part=part, outcome=outcome.value, reason=why, **fields)
+
+
+def _sample(fields: Json) -> Json:
+    contact = fields.get("contact", {})
+    messages = [
+        {
+            "role": message["role"],
+            "text": message["text"][:SAMPLE_CHARACTERS],
+            "time": message.get("sent_at") and message["sent_at"].isoformat(),
+            "tools": [call["name"] for call in message.get("tool_calls", [])],
+        }
+        for message in fields["messages"][:SAMPLE_MESSAGES]
+    ]
+    title = contact.get("name") or contact.get("phone") or fields["external_id"]
+    return {"title": title, "messages": messages, "more": len(fields["messages"]) - len(messages)}
