@@ -42,6 +42,7 @@ RAIZ_SWEEPS = [
     "evals.engine.queue.requeue_abandoned",
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",
+    "raiz.imports.jobs.sweep",
 ]
 
 # Security
@@ -83,6 +84,7 @@ INSTALLED_APPS = [
     "raiz.accounts",
     "raiz.agents",
     "raiz.conversations",
+    "raiz.imports",
     "evals.engine",
     "evals.cases",
     "evals.replays",

@@ -7,6 +7,7 @@ from raiz.agents import api as agents
 from raiz.common.api.envelope import unknown_route
 from raiz.common.api.routes import url_patterns
 from raiz.conversations import api as conversations
+from raiz.imports import api as imports
 from raiz.server.views import health
 from raiz.workspaces import api as workspaces
 
@@ -14,6 +15,7 @@ API_ROUTES = [
     *agents.routes,
     *workspaces.routes,
     *conversations.routes,
+    *imports.routes,
     *cases.routes,
     *replays.routes,
     *evaluations.routes,

@@ -1,5 +1,6 @@
 """What cases do when conversations change."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -8,16 +9,13 @@ from django.db.models import QuerySet
 from evals.cases.models import Case, Source, Status
 from raiz.common.access import Actor, Scope
 from raiz.conversations.models import Conversation, Message, Role
-from raiz.runtime.transcript import joined, replies
+from raiz.runtime.transcript import Reply, Said, joined, replies
 
 
 def capture_corrections(conversation: Conversation, messages: list[Message], **signal: Any) -> None:
     """Team messages straight after a reply are what the team would rather have said."""
     new_ids = {message.id for message in messages}
-    transcript = [said for said in conversation.transcript() if not said.failed]
-    for reply in replies(transcript):
-        following = (transcript[position] for position in range(reply.start + len(reply.bubbles), len(transcript)))
-        correction = list(takewhile(lambda said: said.role == Role.TEAM, following))
+    for reply, correction in _corrections(conversation):
         if not joined(said for said in correction if said.id in new_ids):
             continue
         case = Case.objects.select_for_update().filter(reply_message_id=reply.id).first()
@@ -30,7 +28,31 @@ def capture_corrections(conversation: Conversation, messages: list[Message], **s
             case.revise(preferred_response=joined(correction))
 
 
+def forget_messages(conversation: Conversation, messages: QuerySet[Message], **signal: Any) -> None:
+    """A case goes with its reply. A correction that nobody has touched shrinks or goes with the team's messages."""
+    gone = set(messages.values_list("id", flat=True))
+    conversation.cases.filter(reply_message_id__in=messages.values("id")).delete()
+    corrections = {reply.id: correction for reply, correction in _corrections(conversation)}
+    for case in conversation.cases.select_for_update().filter(status=Status.OPEN):
+        correction = corrections.get(case.reply_message_id, [])
+        if case.preferred_response != joined(correction):
+            continue
+        remaining = joined(said for said in correction if said.id not in gone) or None
+        if remaining or case.expectation or case.source != Source.CORRECTION:
+            case.revise(preferred_response=remaining)
+        else:
+            case.delete()
+
+
 def guard_kept_cases(conversations: QuerySet[Conversation], actor: Actor, **signal: Any) -> None:
     """Erasing a kept case weakens the gate, so it takes the right to change agents."""
     if Case.objects.filter(conversation__in=conversations, status=Status.KEPT).exists():
         actor.require(Scope.WRITE_AGENTS)
+
+
+def _corrections(conversation: Conversation) -> Iterator[tuple[Reply, list[Said]]]:
+    """Each reply, with the team's messages straight after it."""
+    transcript = [said for said in conversation.transcript() if not said.failed]
+    for reply in replies(transcript):
+        following = (transcript[position] for position in range(reply.start + len(reply.bubbles), len(transcript)))
+        yield reply, list(takewhile(lambda said: said.role == Role.TEAM, following))

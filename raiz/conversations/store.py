@@ -12,7 +12,7 @@ from raiz.common.access import Actor, Stored
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, Status
-from raiz.conversations.signals import erasing, team_wrote
+from raiz.conversations.signals import erasing, rolling_back, team_wrote
 
 PREVIEW_LENGTH = 140
 
@@ -26,49 +26,49 @@ def store_conversation(agent: Agent, fields: Json, *, missing_time: datetime | N
     posted = fields.get("messages", [])
     check_versions(agent.id, posted, "messages")
     conversation, is_new = _get_or_create(agent, fields.get("external_id"))
-    time = fields.get("closed_at") or missing_time
-    extra = posted if is_new else _beyond_stored(conversation, posted)
-    messages = [Message(**{**message, "sent_at": message.get("sent_at") or time}) for message in extra]
-
-    conversation.channel = fields.get("channel", conversation.channel)
-    conversation.contact |= fields.get("contact", {})
-    conversation.metadata |= fields.get("metadata", {})
-    conversation.escalated |= fields.get("escalated", False)
-    conversation.handed_off |= fields.get("handed_off", False)
-    if fields.get("status") == Status.CLOSED:
-        last_sent = next((message.sent_at for message in reversed(messages) if message.sent_at), None)
-        known_time = last_sent or conversation.closed_at or conversation.last_message_at
-        conversation.close(
-            fields.get("close_reason") or conversation.close_reason or CloseReason.UNKNOWN,
-            fields.get("close_label") or conversation.close_label,
-            fields.get("closed_at") or known_time or missing_time,
-        )
-    append(conversation, messages)
+    extra = posted if is_new else beyond_stored(conversation, posted)
+    append(conversation, _apply(conversation, fields, extra, missing_time))
     return Stored(conversation, is_new)
+
+
+def create_conversations(agent: Agent, batch: Sequence[Json], *, missing_time: datetime | None) -> list[Conversation]:
+    """`store_conversation` for many new ones, in a few queries. A known externalId is an IntegrityError."""
+    check_versions(agent.id, [message for fields in batch for message in fields["messages"]], "messages")
+    created = []
+    for fields in batch:
+        conversation = Conversation(workspace_id=agent.workspace_id, agent=agent, external_id=fields["external_id"])
+        messages = _apply(conversation, fields, fields["messages"], missing_time)
+        _number(conversation, messages)
+        _summarise(conversation, messages)
+        created.append((conversation, messages))
+    conversations = Conversation.objects.bulk_create(conversation for conversation, _messages in created)
+    Message.objects.bulk_create(message for _conversation, messages in created for message in messages)
+    for conversation, messages in created:
+        _announce(conversation, messages)
+    return conversations
 
 
 def append(conversation: Conversation, messages: Sequence[Message]) -> None:
     """Add messages at the end of a locked or new conversation, and save it."""
-    for position, message in enumerate(messages, conversation.next_position):
-        message.position = position
-    conversation.next_position += len(messages)
+    _number(conversation, messages)
     insert(conversation, messages)
 
 
 def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
     """Store messages that already have their positions, and save the conversation."""
-    conversation.message_count += len(messages)
-    conversation.updated_at = timezone.now()
-    for message in messages:
-        message.conversation = conversation
-        conversation.last_message_at = message.sent_at or conversation.last_message_at
-        if message.status == MessageStatus.COMPLETED:
-            conversation.preview = message.text[:PREVIEW_LENGTH] or conversation.preview
-            conversation.has_reply |= message.role == Role.AGENT
+    _summarise(conversation, messages)
     conversation.save(force_insert=conversation._state.adding)
     Message.objects.bulk_create(messages)
-    if by_team := [message for message in messages if message.role == Role.TEAM]:
-        team_wrote.send(Conversation, conversation=conversation, messages=by_team)
+    _announce(conversation, messages)
+
+
+def roll_back(conversation: Conversation, earlier: Json) -> None:
+    """Give a locked conversation its earlier fields, and delete the messages that came after them."""
+    later = conversation.messages.filter(position__gte=earlier.get("next_position", conversation.next_position))
+    rolling_back.send(Conversation, conversation=conversation, messages=later)
+    later.delete()
+    Conversation.objects.filter(pk=conversation.pk).update(**earlier)
+    conversation.refresh_from_db()
 
 
 def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:
@@ -85,14 +85,7 @@ def check_versions(agent_id: str, messages: Sequence[Json], field: str) -> None:
         )
 
 
-def _get_or_create(agent: Agent, external_id: str | None) -> tuple[Conversation, bool]:
-    if external_id is None:
-        return Conversation(workspace_id=agent.workspace_id, agent=agent), True
-    locked = Conversation.objects.select_for_update(no_key=True)
-    return locked.get_or_create(agent=agent, external_id=external_id, defaults={"workspace_id": agent.workspace_id})
-
-
-def _beyond_stored(conversation: Conversation, posted: list[Json]) -> list[Json]:
+def beyond_stored(conversation: Conversation, posted: list[Json]) -> list[Json]:
     stored = list(conversation.messages.values_list("role", "text", "external_id"))
     extra = posted[len(stored) :]
     known_ids = {external_id for _role, _text, external_id in stored if external_id}
@@ -105,3 +98,52 @@ def _beyond_stored(conversation: Conversation, posted: list[Json]) -> list[Json]
             conversationId=conversation.id,
         )
     return extra
+
+
+def _get_or_create(agent: Agent, external_id: str | None) -> tuple[Conversation, bool]:
+    if external_id is None:
+        return Conversation(workspace_id=agent.workspace_id, agent=agent), True
+    locked = Conversation.objects.select_for_update(no_key=True)
+    return locked.get_or_create(agent=agent, external_id=external_id, defaults={"workspace_id": agent.workspace_id})
+
+
+def _apply(conversation: Conversation, fields: Json, extra: list[Json], missing_time: datetime | None) -> list[Message]:
+    """Set what was posted on the conversation, and return its extra messages, not yet stored."""
+    time = fields.get("closed_at") or missing_time
+    messages = [Message(**{**message, "sent_at": message.get("sent_at") or time}) for message in extra]
+    conversation.channel = fields.get("channel", conversation.channel)
+    conversation.contact |= fields.get("contact", {})
+    conversation.metadata |= fields.get("metadata", {})
+    conversation.escalated |= fields.get("escalated", False)
+    conversation.handed_off |= fields.get("handed_off", False)
+    if fields.get("status") == Status.CLOSED:
+        last_sent = next((message.sent_at for message in reversed(messages) if message.sent_at), None)
+        known_time = last_sent or conversation.closed_at or conversation.last_message_at
+        conversation.close(
+            fields.get("close_reason") or conversation.close_reason or CloseReason.UNKNOWN,
+            fields.get("close_label") or conversation.close_label,
+            fields.get("closed_at") or known_time or missing_time,
+        )
+    return messages
+
+
+def _number(conversation: Conversation, messages: Sequence[Message]) -> None:
+    for position, message in enumerate(messages, conversation.next_position):
+        message.position = position
+    conversation.next_position += len(messages)
+
+
+def _summarise(conversation: Conversation, messages: Sequence[Message]) -> None:
+    conversation.message_count += len(messages)
+    conversation.updated_at = timezone.now()
+    for message in messages:
+        message.conversation = conversation
+        conversation.last_message_at = message.sent_at or conversation.last_message_at
+        if message.status == MessageStatus.COMPLETED:
+            conversation.preview = message.text[:PREVIEW_LENGTH] or conversation.preview
+            conversation.has_reply |= message.role == Role.AGENT
+
+
+def _announce(conversation: Conversation, messages: Sequence[Message]) -> None:
+    if by_team := [message for message in messages if message.role == Role.TEAM]:
+        team_wrote.send(Conversation, conversation=conversation, messages=by_team)

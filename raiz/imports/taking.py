@@ -131,7 +131,8 @@ def _stored(record: Import, item: Found, conversation: Conversation, before: Jso
         conversation_id=conversation.id,
         messages=count,
         end_position=conversation.next_position,
-        before={name: value and str(value) if name.endswith("_at") else value for name, value in changed.items()} or None,
+        before={name: value and str(value) if name.endswith("_at") else value for name, value in changed.items()}
+        or None,
     )
 
 
@@ -147,7 +148,7 @@ def _outcome(is_new: bool, new_messages: int) -> Outcome:
 def _refused(record: Import, item: Found, refusal: DomainError) -> Line:
     reason = refusal.message
     if isinstance(refusal, store.ExternalIdConflict):
-        reason = _("The conversation %(id)r is already there with other messages. Delete it there, or give this one another id.")
+        reason = _("The conversation %(id)r is already there with other messages. Delete that one, or change the id.")
         reason %= {"id": item.body["external_id"]}
     return _line(record, item.place, Outcome.BAD, reason=reason)
 

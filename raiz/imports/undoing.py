@@ -31,7 +31,9 @@ def undo(record: Import) -> None:
     remaining = changes(record).order_by("-id")
     while lines := list(remaining[:BATCH_LINES]):
         with transaction.atomic():
-            locked = Conversation.objects.select_for_update(no_key=True).in_bulk([line.conversation_id for line in lines])
+            locked = Conversation.objects.select_for_update(no_key=True).in_bulk(
+                [line.conversation_id for line in lines]
+            )
             added = []
             for line in lines:
                 conversation = locked.get(line.conversation_id)

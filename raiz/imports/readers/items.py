@@ -8,7 +8,6 @@ from typing import NamedTuple
 from raiz.common.json import Json
 
 
-
 class Unreadable(Exception):
     """The file as a whole cannot be read. The text says why, and what to do."""
 

@@ -32,7 +32,7 @@ def read(tables: list[Table], options: Options) -> Iterator[Item]:
     header = max(tables, key=lambda table: table.likeness).header[1]
     if sum(map(bool, header)) < 3:
         raise Unreadable(
-            _("This is neither a WhatsApp export nor a table with columns for the conversation, the role and the message.")
+            _("This is not a WhatsApp export, nor a table with columns for conversation, role and message.")
         )
     questions = column_questions(header, options)
     yield from questions
@@ -49,7 +49,9 @@ def read(tables: list[Table], options: Options) -> Iterator[Item]:
         _interpret(database, {word: role.answer for word, role in roles.items()}, order.settled(options), options)
         skipped = database.execute("SELECT line, part, reason, is_bad FROM rows WHERE reason IS NOT NULL")
         yield from (Skipped(Place(line, part), reason, bool(is_bad)) for line, part, reason, is_bad in skipped)
-        yield from _conversations(database, is_by_contact=columns["conversation"] in (columns["phone"], columns["name"]))
+        yield from _conversations(
+            database, is_by_contact=columns["conversation"] in (columns["phone"], columns["name"])
+        )
 
 
 def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, str]) -> DateOrder:
@@ -99,7 +101,7 @@ def _role_questions(database: sqlite3.Connection, heading: str, options: Options
     query = "SELECT word, min(line) FROM rows WHERE word IS NOT NULL GROUP BY word ORDER BY 2 LIMIT ?"
     lines = dict(database.execute(query, [MAX_ROLE_WORDS + 1]))
     if len(lines) > MAX_ROLE_WORDS:
-        prompt = _("The column %(heading)r has over %(limit)s different values. Choose one with roles, such as customer or bot.")
+        prompt = _("The column %(heading)r has over %(limit)s values. Choose one with roles, such as customer or bot.")
         return {"": Question("column.role", prompt % {"heading": heading, "limit": MAX_ROLE_WORDS}, {}, None)}
     known = recognised_roles(list(lines))
     roles = {"contact": _("The contact"), "agent": _("An agent (a bot)"), "team": _("A person on the team")}

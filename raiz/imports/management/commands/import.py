@@ -39,7 +39,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         agent = Agent.objects.filter(pk=storable(options["agent"])).first()
         if agent is None:
-            raise CommandError(f"There is no agent {options['agent']!r}. Its id starts with agt_, and is in its address.")
+            raise CommandError(
+                f"There is no agent {options['agent']!r}. Its id starts with agt_, and is in its address."
+            )
         named = {"at": "at", "business": "business", "writtenBy": "written_by", "dateOrder": "date_order"}
         data = {key: options[option] for key, option in named.items() if options[option]}
         data |= {f"{kind}.{name}": value for kind in ("column", "role") for name, value in options[kind]}
