@@ -25,6 +25,7 @@ urlpatterns = [
     path("healthz", health),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
+    path("", include("raiz.imports.urls")),
     path("", include("raiz.common.api.reference")),
     path("v1/raiz/", include(url_patterns(API_ROUTES))),
     re_path(r"^v1/", unknown_route),

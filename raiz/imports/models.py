@@ -75,8 +75,13 @@ class Import(Resource):
         return any(question["answer"] is None for question in self.questions)
 
     @property
+    def has_taken(self) -> bool:
+        """Whether the counts are of what was stored, and still stands."""
+        return self.status in (Status.IMPORTING, Status.COMPLETED, Status.FAILED)
+
+    @property
     def can_be_undone(self) -> bool:
-        return self.status in (Status.COMPLETED, Status.FAILED) and self.added + self.grown + self.known > 0
+        return self.has_taken and not self.is_busy and self.added + self.grown + self.known > 0
 
 
 class Chunk(models.Model):

@@ -35,12 +35,13 @@ CHANGEABLE = (
 
 def take(record: Import, items: Iterator[Item]) -> None:
     """Leaves the questions and the counts in `record`. With a question open, there is nothing to take."""
-    record.questions = []
+    questions = {}
     for item in items:
         if not isinstance(item, Question):
             items = chain([item], items)
             break
-        record.questions.append(asdict(item))
+        questions[item.key] = asdict(item)  # One is asked again if its answer turns out wrong.
+    record.questions = list(questions.values())
     counts = Counter[str]()
     for batch in _batches(item for item in items if not isinstance(item, Question)):
         found, lines = _validated(record, batch)

@@ -81,7 +81,8 @@ def _question_groups(record: Import) -> list[Json]:
     titles = {"column": _("Columns"), "role": _("Roles")}
     groups: dict[str, list[Json]] = {}
     for question in record.questions:
-        groups.setdefault(titles.get(question["key"].partition(".")[0], ""), []).append(question)
+        title = titles.get(question["key"].partition(".")[0], "")
+        groups.setdefault(title, []).append(question | {"options": list(question["choices"].items())})
     return [
         {"title": title, "questions": questions, "is_open": any(question["answer"] is None for question in questions)}
         for title, questions in groups.items()
@@ -89,5 +90,7 @@ def _question_groups(record: Import) -> list[Json]:
 
 
 def _with_times(conversation: Json) -> Json:
-    messages = [said | {"time": said["time"] and datetime.fromisoformat(said["time"])} for said in conversation["messages"]]
+    messages = [
+        said | {"time": said["time"] and datetime.fromisoformat(said["time"])} for said in conversation["messages"]
+    ]
     return conversation | {"messages": messages}

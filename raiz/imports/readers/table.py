@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, groupby, islice
 
@@ -41,7 +42,7 @@ def read(tables: list[Table], options: Options) -> Iterator[Item]:
     columns = {question.key.removeprefix("column."): question.answer or "" for question in questions}
     with scratch_database(SCHEMA) as database:
         order = _load(database, tables, columns)
-        roles = _role_questions(database, columns["role"], options)
+        roles = _role_questions(database, questions[1], options)
         questions = [*roles.values(), *filter(None, [order.question(options)])]
         yield from questions
         if any(question.answer is None for question in questions):
@@ -97,12 +98,12 @@ def _messages(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, di
             yield place, cells
 
 
-def _role_questions(database: sqlite3.Connection, heading: str, options: Options) -> dict[str, Question]:
+def _role_questions(database: sqlite3.Connection, column: Question, options: Options) -> dict[str, Question]:
     query = "SELECT word, min(line) FROM rows WHERE word IS NOT NULL GROUP BY word ORDER BY 2 LIMIT ?"
     lines = dict(database.execute(query, [MAX_ROLE_WORDS + 1]))
     if len(lines) > MAX_ROLE_WORDS:
         prompt = _("The column %(heading)r has over %(limit)s values. Choose one with roles, such as customer or bot.")
-        return {"": Question("column.role", prompt % {"heading": heading, "limit": MAX_ROLE_WORDS}, {}, None)}
+        return {"": replace(column, prompt=prompt % {"heading": column.answer, "limit": MAX_ROLE_WORDS}, answer=None)}
     known = recognised_roles(list(lines))
     roles = {"contact": _("The contact"), "agent": _("An agent (a bot)"), "team": _("A person on the team")}
     choices = roles | {"skip": _("Nobody: leave these rows out")}

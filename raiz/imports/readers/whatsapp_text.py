@@ -76,7 +76,12 @@ def entries(lines: Iterable[str]) -> Iterator[Entry]:
 
 def _style(header: re.Match[str]) -> tuple[object, ...]:
     has_century = bool(re.search(r"\d{4}", header["date"]))
-    return *header.group("open", "mark", "comma"), header["close"].strip(), not header["half"], has_century
+    return (
+        *header.group("open", "mark", "comma"),
+        header["close"].strip().replace("–", "-"),
+        not header["half"],
+        has_century,
+    )
 
 
 def _stamp(header: re.Match[str]) -> str:
@@ -87,4 +92,7 @@ def _stamp(header: re.Match[str]) -> str:
 
 
 def _clean(text: str) -> str:
-    return MARKS.sub("", text).strip("\n")
+    lines = MARKS.sub("", text).split("\n")
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return "\n".join(lines)
