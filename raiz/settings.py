@@ -89,6 +89,7 @@ INSTALLED_APPS = [
     "evals.cases",
     "evals.replays",
     "evals.evaluations",
+    "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

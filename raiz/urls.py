@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 
 from evals.cases import api as cases
 from evals.evaluations import api as evaluations
+from evals.mcp.views import mcp
 from evals.replays import api as replays
 from raiz.agents import api as agents
 from raiz.common.api.envelope import unknown_route
@@ -23,6 +24,8 @@ API_ROUTES = [
 
 urlpatterns = [
     path("healthz", health),
+    path("mcp", mcp),
+    path("", include("evals.example.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.imports.urls")),
