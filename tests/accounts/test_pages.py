@@ -94,6 +94,26 @@ def test_a_notification_says_how_the_run_ended(browser_of, editor, facts, said):
     assert said in browser_of(editor).post("/notifications/read").text
 
 
+def test_markup_in_a_name_stays_text_and_is_escaped_once(browser_of, admin):
+    admin.user.name = '<b>"Ana"'
+    admin.user.save()
+    text = browser_of(admin).get("/settings/members").text
+    assert 'hx-confirm="&lt;b&gt;&quot;Ana&quot; perderá' in text
+    assert 'aria-label="Acciones para &lt;b&gt;&quot;Ana&quot;"' in text
+    assert "<b>" not in text
+
+
+def test_an_invitation_uses_the_public_address_and_warns_of_a_local_one(browser_of, admin, settings):
+    def link_dialog():
+        return browser_of(admin).post("/settings/invitations/new", {"role": "viewer"}, SERVER_NAME="localhost").text
+
+    assert "RAIZ_PUBLIC_URL" in link_dialog()
+    settings.RAIZ_PUBLIC_URL = "https://raiz.example.com"
+    public = link_dialog()
+    assert "https://raiz.example.com/join/" in public
+    assert "RAIZ_PUBLIC_URL" not in public
+
+
 def test_a_missing_page_says_so_in_spanish(client, db):
     response = client.get("/nowhere")
     assert response.status_code == 404

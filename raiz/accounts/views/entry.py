@@ -32,7 +32,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     response = go_to(request, settings.LOGIN_URL)
-    response.set_cookie(settings.LANGUAGE_COOKIE_NAME, get_language(), samesite="Lax")
+    response.set_cookie(settings.LANGUAGE_COOKIE_NAME, get_language() or "", samesite="Lax")
     logout(request)
     return response
 

@@ -15,7 +15,7 @@ MAX_PIECES_MATCHED = 2000
 @register.simple_tag
 def text_diff(before: str | None, after: str | None) -> str:
     """The two texts as one, with <del> and <ins>: line by line, and word by word within changed lines."""
-    parts = []
+    parts: list[tuple[str, str]] = []
     for old, new in _aligned((before or "").splitlines(keepends=True), (after or "").splitlines(keepends=True)):
         parts += [(old, new)] if old == new else _aligned(_words(old), _words(new))
     return mark_safe(
