@@ -1,0 +1,31 @@
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from raiz.imports.readers import reader_for
+from raiz.imports.readers.items import Found, Options, Question, Skipped
+from raiz.imports.readers.source import Source
+
+
+class Reading:
+    def __init__(self, items):
+        self.questions = {item.key: item for item in items if isinstance(item, Question)}
+        self.open = [key for key, question in self.questions.items() if question.answer is None]
+        self.bodies = [item.body for item in items if isinstance(item, Found)]
+        self.skipped = {item.place.line: item for item in items if isinstance(item, Skipped)}
+        self.bad = [line for line, item in self.skipped.items() if item.is_bad]
+        self.messages = [message for body in self.bodies for message in body["messages"]]
+        self.texts = [[message["text"] for message in body["messages"]] for body in self.bodies]
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    """`read(name, text or bytes, answers)` is what the readers make of that file, in Bogotá."""
+    folder = tmp_path_factory.mktemp("files")
+
+    def read(name, content, answers=None):
+        source = Source(folder / name, name)
+        source.path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return Reading(list(reader_for(source).read(source, Options(ZoneInfo("America/Bogota"), answers or {}))))
+
+    return read
