@@ -1,9 +1,9 @@
 """A JSON array of conversations, or conversations that each spread over several lines."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 from json import detect_encoding
 from typing import Any
 
@@ -33,9 +33,9 @@ def read(source: Source, options: Options) -> Iterator[Item]:
 
 def _records(source: Source) -> Iterator[tuple[Place, Any] | Skipped]:
     position = 1
-    with source.open() as stream:
-        recoded = codecs.EncodedFile(stream, "utf-8", detect_encoding(source.head), errors="surrogateescape")
-        events: Events = ijson.basic_parse(recoded, multiple_values=True)
+    with source.text(detect_encoding(source.head)) as text:
+        chunks = (chunk.encode(errors="surrogateescape") for chunk in iter(partial(text.read, 2**16), ""))
+        events: Events = ijson.basic_parse(ijson.from_iter(chunks), multiple_values=True)
         try:
             for event in events:
                 if event[0] not in ("start_array", "end_array"):
