@@ -1,0 +1,89 @@
+"""Content as a person reads it: titled parts, each with labelled texts."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from raiz.agents import wording
+from raiz.runtime.content import Content, Flow, Node, Tool
+
+
+@dataclass(frozen=True)
+class Part:
+    key: tuple[object, ...]  # The same in two contents, for the same part.
+    icon: str
+    kind: str  # Empty for a field of the agent itself.
+    title: str
+    texts: dict[str, str]
+
+
+def outline(content: Content) -> list[Part]:
+    """Parts that share a name, such as two documents with one title, are told apart by their order."""
+    seen: Counter[object] = Counter()
+    parts = []
+    for part in _parts(content):
+        parts.append(replace(part, key=(*part.key, seen[part.key])))
+        seen[part.key] += 1
+    return parts
+
+
+def node_name(node: Node) -> str:
+    return node.label or node.id
+
+
+def _parts(content: Content) -> Iterator[Part]:
+    yield Part(("instructions",), "scroll-text", "", _("Instructions"), {"": content.instructions})
+    effort = wording.EFFORTS.get(content.reasoning_effort or "", content.reasoning_effort)
+    general = {
+        _("Model"): content.model,
+        _("Reasoning effort"): str(effort),
+        _("Language"): content.language,
+        _("Time zone"): content.timezone,
+    }
+    yield Part(("general",), "cpu", "", _("Model and language"), general)
+    if content.flow:
+        yield from _flow_parts(content.flow)
+    for skill in content.skills:
+        texts = {_("When to use it"): skill.description, _("Instructions"): skill.instructions}
+        yield Part(("skill", skill.name), "sparkles", _("Skill"), skill.name, texts)
+    for tool in content.integration_skills:
+        yield Part(("tool", tool.name), "wrench", _("Tool"), tool.name, _tool_texts(tool))
+    for document in content.knowledge:
+        yield Part(("document", document.title), "file-text", _("Document"), document.title, {"": document.text})
+
+
+def _flow_parts(flow: Flow) -> Iterator[Part]:
+    names = {node.id: node_name(node) for node in flow.nodes}
+    yield Part(("flow",), "workflow", "", _("Flow"), {_("Starts at"): names.get(flow.start, flow.start)})
+    for node in flow.nodes:
+        kind = str(wording.NODE_TYPES[node.type])
+        texts = {
+            _("Name"): node.label,
+            _("Type"): kind,
+            _("Instructions"): node.instructions,
+            _("Closes as"): str(wording.OUTCOMES[node.outcome]) if node.type == "end" else "",
+        }
+        yield Part(("node", node.id), wording.NODE_ICONS[node.type], kind, names[node.id], texts)
+    for edge in flow.edges:
+        title = f"{names.get(edge.source, edge.source)} → {names.get(edge.to, edge.to)}"
+        yield Part(("edge", edge.source, edge.to), "spline", _("Connection"), title, {_("Condition"): edge.condition})
+
+
+def _tool_texts(tool: Tool) -> dict[str, str]:
+    request = tool.request
+    return {
+        _("What it does"): tool.description,
+        _("Address"): f"{request.method} {request.url}" if request else "",
+        _("Headers"): "\n".join(f"{name}: {text}" for name, text in sorted(request.headers.items())) if request else "",
+        _("Parameters"): _as_json(tool.parameters),
+        _("Sample result"): _as_json(tool.sample_result),
+        _("In simulations"): str(wording.IN_SIMULATION[tool.in_simulation]),
+    }
+
+
+def _as_json(value: Any) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False, indent=2, sort_keys=True)

@@ -1,0 +1,35 @@
+"""What the screens call each part of an agent's content."""
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+FIELDS = {
+    "instructions": _("Instructions"),
+    "flow": _("Flow"),
+    "skills": _("Skills"),
+    "integrationSkills": _("Tools"),
+    "knowledge": _("Knowledge"),
+    "model": _("Model"),
+    "reasoningEffort": _("Reasoning effort"),
+    "language": _("Language"),
+    "timezone": _("Time zone"),
+}
+NODE_TYPES = {"step": _("Step"), "end": _("Ending"), "handoff": _("Hand-over")}
+NODE_ICONS = {"step": "message-square", "end": "flag", "handoff": "headset"}
+OUTCOMES = {
+    "resolved": _("Resolved"),
+    "abandoned": _("Abandoned"),
+    "handoff": _("Handed over"),
+    "error": _("Error"),
+    "unknown": _("Unknown"),
+}
+EFFORTS = {
+    "": _("The model's default"),
+    "none": pgettext_lazy("effort", "None"),
+    "minimal": pgettext_lazy("effort", "Minimal"),
+    "low": pgettext_lazy("effort", "Low"),
+    "medium": pgettext_lazy("effort", "Medium"),
+    "high": pgettext_lazy("effort", "High"),
+    "xhigh": pgettext_lazy("effort", "Very high"),
+}
+IN_SIMULATION = {"call": _("Really call it"), "sample": _("Use the sample result")}
