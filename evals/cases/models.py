@@ -60,8 +60,7 @@ class Case(Resource):
             reply_message_id=reply.id,
             agent_version_id=reply.bubbles[0].agent_version_id,
             source=source,
-            after_handover=source == Source.CORRECTION
-            and (conversation.handed_off or any(call["name"] == TRANSFER for call in reply.tool_calls)),
+            after_handover=source == Source.CORRECTION and _handed_over(conversation, reply),
             **fields,
         )
 
@@ -77,3 +76,9 @@ class Case(Resource):
             self.version += 1
             self.updated_at = timezone.now()
             self.save()
+
+
+def _handed_over(conversation: Conversation, reply: Reply) -> bool:
+    later = reply.conversation[reply.start + len(reply.bubbles) :]
+    was_last_reply = all(said.role != "agent" for said in later)
+    return any(call["name"] == TRANSFER for call in reply.tool_calls) or (conversation.handed_off and was_last_reply)

@@ -48,7 +48,7 @@ class _Index:
 
     def _terms(self, text: str) -> list[str]:
         unaccented = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-        # Without their accents, a word and its plural can stem apart ("revision", "revisiones", "analisis").
+        # Without their accents a word and its plural can stem apart ("examen", "examenes"), so the plural goes first.
         return [self._stem(re.sub(r"(?<=\w{3})e?s$", "", word)) for word in re.findall(r"[^\W_]+", unaccented)]
 
 
