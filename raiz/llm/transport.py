@@ -49,7 +49,7 @@ class Transport:
         await self._sdk.close()
 
     def _meaning(self, refusal: openai.APIStatusError, model: str) -> Exception:
-        status, said = refusal.status_code, refusal.message
+        status, said = refusal.status_code, refusal.response.text
         if status == 402 or NO_QUOTA.search(said):
             return ProviderDown(Outage.QUOTA, model)
         if status == 404 or refusal.code == "model_not_found":
@@ -60,7 +60,8 @@ class Transport:
             return Failed(Failure.CONTEXT_TOO_LONG)
         if status in (408, 409, 429) or status >= 500:
             return PassingFault(is_rate_limit=status == 429, retry_after=_retry_after(refusal.response.headers))
-        return Failed(Failure.MODEL_ERROR, storable(said.replace(self._key, "…") if self._key else said)[:500])
+        message = refusal.message.replace(self._key, "…") if self._key else refusal.message
+        return Failed(Failure.MODEL_ERROR, storable(message)[:500])
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
