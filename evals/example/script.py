@@ -109,7 +109,8 @@ def _node_after(calls: list[Json], node_id: str, flow: Flow) -> str:
 
 def _read(shape: type[Input], written: Json) -> Json:
     """Validate the fields that this module reads. The operations validate the others."""
-    return validated(shape, {name: written[name] for name in shape().fields if name in written})
+    known = shape().get_fields()
+    return validated(shape, {name: value for name, value in written.items() if name in known})
 
 
 def _without(fields: Json, *names: str) -> Json:

@@ -1,3 +1,4 @@
+import shutil
 from datetime import UTC, datetime
 from io import StringIO
 
@@ -5,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from evals.example.folder import BadFolder
+from evals.example.folder import CLINIC, BadFolder
 from evals.example.loader import load
 from raiz.agents.models import Agent
 from raiz.conversations.models import Conversation
@@ -114,3 +115,14 @@ def test_an_editor_opens_the_example_and_a_viewer_may_not(client, editor, viewer
     client.force_login(editor.user)
     assert client.get(reverse("example:open")).status_code == 405
     assert client.post(reverse("example:open")).url == f"/agents/{Agent.objects.get().id}"
+
+
+def test_the_manuals_conversation_loads_and_a_move_to_no_node_is_refused(editor, outsider, folder, settings):
+    manual = (settings.ASSETS_DIR / "docs/example.md").read_text("utf-8").split("```yaml")[1].split("```")[0]
+    shutil.copy(CLINIC / "agent.yaml", folder)
+    (folder / "conversations/chats.yaml").write_text(manual, "utf-8")
+    reply = load(editor, folder).conversations.get().messages.last()
+    assert (reply.node_id, reply.end_node_id) == ("saludo", "agendar")
+    (folder / "conversations/chats.yaml").write_text(manual.replace("agendar", "agnedar"), "utf-8")
+    with pytest.raises(BadFolder, match="no node «agnedar»"):
+        load(outsider, folder)
