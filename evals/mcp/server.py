@@ -42,6 +42,7 @@ async def answer(actor: Actor, request: HttpRequest, body: bytes) -> HttpRespons
         Server("raiz", title="Raíz", on_list_tools=list_tools, on_call_tool=call_tool),
         stateless=True,
         json_response=True,
+        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         security_settings=TransportSecuritySettings(validate_host=False, allowed_origins=origins),
     )
     async with manager.run():

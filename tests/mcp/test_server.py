@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import subprocess
 import sys
 
@@ -59,7 +60,7 @@ def test_the_only_tool_takes_what_the_api_takes(ask, editor):
     assert tool.name == TOOL
     assert set(tool.input_schema["required"]) == {"conversationId", "replyMessageId", "feedbackKind", "expectation"}
     assert tool.input_schema["properties"]["feedbackKind"]["enum"] == ["incorrect", "incomplete", "simpler"]
-    assert "$ref" not in json.dumps(tool.input_schema)
+    assert not re.search(r'"(\$ref|x-)', json.dumps(tool.input_schema))  # Strict clients refuse both.
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
