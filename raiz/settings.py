@@ -90,6 +90,7 @@ INSTALLED_APPS = [
     "evals.cases",
     "evals.replays",
     "evals.evaluations",
+    "evals.privacy",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",

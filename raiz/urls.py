@@ -1,8 +1,10 @@
 from django.urls import include, path, re_path
 
 from evals.cases import api as cases
+from evals.comparisons import api as comparisons
 from evals.evaluations import api as evaluations
 from evals.mcp.views import mcp
+from evals.privacy import api as privacy
 from evals.replays import api as replays
 from raiz.agents import api as agents
 from raiz.common.api.envelope import unknown_route
@@ -20,12 +22,15 @@ API_ROUTES = [
     *cases.routes,
     *replays.routes,
     *evaluations.routes,
+    *comparisons.routes,
+    *privacy.routes,
 ]
 
 urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
     path("", include("evals.example.urls")),
+    path("", include("evals.privacy.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.imports.urls")),

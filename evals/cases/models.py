@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from evals.core.masking import Mask
 from raiz.agents.models import Agent
 from raiz.common.models import OrderedJSONField, Resource
 from raiz.conversations.models import Conversation
@@ -67,6 +68,13 @@ class Case(Resource):
     @property
     def carries_feedback(self) -> bool:
         return bool(self.expectation or self.preferred_response)
+
+    @property
+    def personal_data_in(self) -> list[str]:
+        """The fields to warn about: feedback outlives the conversation's purpose, and can end up in a prompt."""
+        mask = Mask(self.conversation.contact)
+        feedback = {"expectation": self.expectation, "preferredResponse": self.preferred_response}
+        return [name for name, text in feedback.items() if mask(text) != text]
 
     def revise(self, **fields: object) -> None:
         """Save these fields as a new version, unless they change nothing."""

@@ -53,7 +53,7 @@ def list_cases(actor: Actor, data: object) -> Page[Case]:
     if message := messages_of(actor).filter(pk=query.get("reply_message_id")).first():
         reply = reply_with(message.conversation.transcript(), message.id)  # Any bubble names the whole reply.
         query["reply_message_id"] = reply.id if reply else message.id
-    return paged(cases_of(actor).filter(**filters(query)), query)
+    return paged(cases_of(actor).filter(**filters(query)).select_related("conversation"), query)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

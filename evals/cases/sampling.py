@@ -20,7 +20,9 @@ def sample_cases(actor: Actor, data: object) -> Page[Case]:
     fields = validated(SampleInput, data)
     drawn = list(islice(_shuffled_cases(find_agent(actor, fields["agent_id"])), fields["count"]))
     Case.objects.bulk_create(drawn, ignore_conflicts=True)  # A reply that became a case meanwhile stays as it is.
-    return Page(list(Case.objects.filter(pk__in=[case.id for case in drawn]).order_by("-id")))
+    return Page(
+        list(Case.objects.filter(pk__in=[case.id for case in drawn]).select_related("conversation").order_by("-id"))
+    )
 
 
 def _shuffled_cases(agent: Agent) -> Iterator[Case]:

@@ -40,6 +40,7 @@ class CaseOutput(CaseFields):
     reply_message_id = serializers.CharField()
     source_ = serializers.ChoiceField(Source.values)
     after_handover = serializers.BooleanField()
+    personal_data_in = serializers.ListField(child=serializers.CharField())
     version = serializers.IntegerField()
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()

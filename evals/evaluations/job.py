@@ -12,6 +12,7 @@ from evals.engine.job import Job
 from evals.evaluations.catalog import as_criterion
 from evals.evaluations.models import UNSCORED, Evaluation, EvaluationResult
 from evals.evaluations.summary import summarize
+from evals.privacy.masks import Masks
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failed
@@ -29,6 +30,7 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         assert self.run.stored
         self.content = self.run.stored.content
         self.criteria = tuple(map(as_criterion, self.run.config["criteria"]))
+        self.masks = Masks(self.run.workspace_id)
 
     @staticmethod
     def summarize(run_id: str) -> Json:

@@ -39,6 +39,7 @@ class LiveJob(EvaluationJob[list[Said]]):
         self.versions: dict[str, Content] = {}
 
     def load(self, items: list[EvaluationResult]) -> list[list[Said]]:
+        self.masks.load(item.conversation_id for item in items)
         said = transcripts(item.conversation_id for item in items)
         cited = {message.agent_version_id for transcript in said.values() for message in transcript}
         for version in self.run.agent.versions.filter(pk__in=cited - {None, *self.versions}).select_related("stored"):
@@ -49,4 +50,5 @@ class LiveJob(EvaluationJob[list[Said]]):
         if not source:
             raise Failed(Failure.SOURCE_DELETED)
         date = next((said.sent_at for said in source if said.sent_at), None)
-        session.save(self.finish, item, **await self.score(session.models, source, date, self.versions))
+        judge = self.masks.judge(session.models, item.conversation_id)
+        session.save(self.finish, item, **await self.score(judge, source, date, self.versions))

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from evals.engine.models import Item, Run
 from raiz.common.models import OrderedJSONField
@@ -14,6 +15,9 @@ class Evaluation(Run):
 
     folded_name = models.TextField()
     config = OrderedJSONField()
+    repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
+    # The time that a simulation's agent and customers are told. A repeat keeps it, as its scenarios name dates.
+    clock = models.DateTimeField(default=timezone.now)
 
     @property
     def score(self) -> float | None:

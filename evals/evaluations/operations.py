@@ -44,10 +44,13 @@ def start_evaluation(actor: Actor, data: object) -> Evaluation:
     return evaluation
 
 
+def is_name_taken(agent: Agent, name: str) -> bool:
+    return Evaluation.objects.filter(agent=agent, folded_name=_folded(name)).exists()
+
+
 def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:
     """Not yet saved. The agent is locked, which is what keeps the name unique."""
-    folded_name = unicodedata.normalize("NFKC", name).casefold()
-    if Evaluation.objects.filter(agent=agent, folded_name=folded_name).exists():
+    if is_name_taken(agent, name):
         raise InvalidInput.of("name", _("This agent already has an evaluation with that name. Choose another."))
     is_simulated = config["origin"] == Origin.SIMULATED
     content = agent.draft.content if is_simulated else agent.content
@@ -58,7 +61,7 @@ def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:
         agent=agent,
         kind=config["origin"],
         name=name,
-        folded_name=folded_name,
+        folded_name=_folded(name),
         config=config,
         stored=agent.store(content),
         model_names=actors | {"judge": provider.judge},
@@ -114,3 +117,7 @@ def _pending_results(evaluation: Evaluation) -> list[EvaluationResult]:
     if drawn := live.draw(evaluation.agent, config["window"], config["count"]):
         return drawn
     raise NoConversations(_("No conversation with a reply closed in this window. Choose a longer one, or import some."))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

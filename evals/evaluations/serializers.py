@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.utils import translation
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -22,10 +24,19 @@ class ConfigField(serializers.JSONField):
     """A config that is already in the API's form."""
 
 
+class IntervalField(serializers.ListField):
+    child = serializers.FloatField()
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, help_text="The low and high ends of the 95% interval.", **options)
+
+
 class MetricsOutput(Output):
     scored = serializers.IntegerField()
     resolutionRate = serializers.FloatField(allow_null=True)
     errorRate = serializers.FloatField(allow_null=True)
+    resolutionRateInterval = IntervalField()
+    errorRateInterval = IntervalField()
     meanLatencyMs = serializers.IntegerField(allow_null=True)
 
 
@@ -34,6 +45,7 @@ class CriterionOutput(Output):
     name = serializers.SerializerMethodField()
     type = serializers.CharField()
     score = serializers.FloatField(allow_null=True)
+    scoreInterval = IntervalField()
     judged = serializers.IntegerField()
 
     def get_name(self, criterion: Json) -> str:
@@ -46,6 +58,8 @@ class EvaluationOutput(RunOutput):
     config = ConfigField()
     requested = serializers.IntegerField(source="config.count")
     score = serializers.FloatField(allow_null=True)
+    score_interval = IntervalField(source="final_summary.scoreInterval")
+    repeat_of_id = serializers.CharField(allow_null=True)
     health = serializers.ChoiceField(["incomplete", "critical", "improvable", "healthy"], allow_null=True)
     metrics = MetricsOutput(source="summary.metrics")
     closings = serializers.DictField(source="summary.closings", child=serializers.IntegerField())

@@ -50,7 +50,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         self.integrations = integrations_of(self.run.workspace_id, simulating=True)
         self.version_id = self.run.agent.versions.filter(stored=self.run.stored).values_list("id", flat=True).last()
         # One clock for the whole run keeps every prompt's beginning the same, and so in the provider's cache.
-        self.now = self.run.created_at
+        self.now = self.run.clock
         self.date = local_time(self.now, self.content.timezone)
 
     def load(self, items: list[EvaluationResult]) -> list[Progress]:
@@ -93,7 +93,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
             result = self.unscored(progress.transcript, None)
         else:
-            result = await self.score(session.models, progress.transcript, self.now, {})
+            result = await self.score(self.masks.judge(session.models, None), progress.transcript, self.now, {})
         session.save(self._store, item, progress, result)
 
     async def _take_turn(

@@ -1,6 +1,7 @@
 from collections import Counter, defaultdict
 
 from evals.core.scores import health, mean
+from evals.core.statistics import rate_interval, score_interval
 from evals.evaluations.catalog import as_criterion
 from evals.evaluations.models import UNSCORED, Evaluation
 from raiz.common.json import Json
@@ -17,25 +18,31 @@ def summarize(evaluation: Evaluation) -> Json:
         for finding in findings:
             if finding["status"] == "judged":
                 judged[finding["key"]].append(finding["score"])
-    criteria = [
-        {**chosen, "type": as_criterion(chosen).type, "score": rounded(mean(judged[key])), "judged": len(judged[key])}
-        for chosen in evaluation.config["criteria"]
-        for key in [chosen["key"]]
-    ]
+    criteria = [_criterion(chosen, judged[chosen["key"]]) for chosen in evaluation.config["criteria"]]
     latency = mean(latency for _, _, latencies, _ in rows for latency in latencies)
     return {
         "done": len(rows),
         "score": rounded(mean(scores)),
+        "scoreInterval": score_interval(scores),
         "health": health(mean(scores), len(scores), len(rows), map(mean, judged.values())),
         "metrics": {
             "scored": len(scores),
             "resolutionRate": closings[CloseReason.RESOLVED] / known_closings if known_closings else None,
             "errorRate": closings[CloseReason.ERROR] / len(rows) if rows else None,
+            "resolutionRateInterval": rate_interval(closings[CloseReason.RESOLVED], known_closings),
+            "errorRateInterval": rate_interval(closings[CloseReason.ERROR], len(rows)),
             "meanLatencyMs": None if latency is None else round(latency),
         },
         "closings": {reason: closings[reason] for reason in CloseReason.values},
         "criteria": criteria,
     }
+
+
+def _criterion(chosen: Json, scores: list[int]) -> Json:
+    kind, interval = as_criterion(chosen).type, score_interval(scores)
+    if kind == "boolean" and (rate := rate_interval(scores.count(100), len(scores))):
+        interval = 100 * rate[0], 100 * rate[1]
+    return {**chosen, "type": kind, "score": rounded(mean(scores)), "scoreInterval": interval, "judged": len(scores)}
 
 
 def rounded(score: float | None) -> float | None:

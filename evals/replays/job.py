@@ -7,6 +7,7 @@ from evals.core.recording import Recording
 from evals.core.replay_judge import Attempt, Expected, judge_reply
 from evals.engine.job import Job
 from evals.engine.session import Session
+from evals.privacy.masks import Masks
 from evals.replays.models import Replay, ReplayResult, Verdict
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
@@ -20,6 +21,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
     def __init__(self, run_id: str) -> None:
         self.run = Replay.objects.select_related("agent", "base", "stored").get(pk=run_id)
         self.content = (self.run.stored or self.run.base).content
+        self.masks = Masks(self.run.workspace_id)
 
     @staticmethod
     def summarize(run_id: str) -> Json:
@@ -32,13 +34,15 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
         return self.run.results.all()
 
     def load(self, items: list[ReplayResult]) -> list[Reply | None]:
+        self.masks.load(item.conversation_id for item in items)
         said = transcripts(item.conversation_id for item in items)
         return [reply_with(said[item.conversation_id], item.reply_message_id) for item in items]
 
     async def prepare(self, session: Session) -> None:
         if self.run.stored_id is None:
-            question = await session.read(self._feedback)
-            proposal = await write_proposal(session.models, self.run.model_names["judge"], self.content, *question)
+            conversation_id, question = await session.read(self._feedback)
+            writer = self.masks.judge(session.models, conversation_id)
+            proposal = await write_proposal(writer, self.run.model_names["judge"], self.content, *question)
             instructions = proposal.added_to(self.content.instructions, self.content.language)
             self.content = self.content.replacing({"instructions": instructions})
             session.save(self._save_proposal, proposal)
@@ -61,7 +65,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             "handed_off": turn.handed_off,
         }
         try:
-            return did | await self._rule(models, item, original, turn)
+            return did | await self._rule(self.masks.judge(models, item.conversation_id), item, original, turn)
         except Failed as failure:
             return did | {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
 
@@ -79,12 +83,13 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": ruling.reasons}
         return {"verdict": ruling.verdict, "reasons": ruling.reasons}
 
-    def _feedback(self) -> tuple[Reply, Expected, list[str]]:
+    def _feedback(self) -> tuple[str, tuple[Reply, Expected, list[str]]]:
         item = self.run.results.get(case_id=self.run.feedback_case_id)
         (reply,) = self.load([item])
         if reply is None or item.conversation is None:
             raise Failed(Failure.SOURCE_DELETED)
-        return reply, _expected(item), [detail for detail in item.conversation.contact.values() if detail]
+        contact_details = [detail for detail in item.conversation.contact.values() if detail]
+        return item.conversation.id, (reply, _expected(item), contact_details)
 
     def _save_proposal(self, proposal: Proposal) -> None:
         Replay.objects.filter(pk=self.run.id).update(

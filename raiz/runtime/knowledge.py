@@ -4,13 +4,13 @@ import re
 import sqlite3
 import textwrap
 import threading
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 import snowballstemmer
 from babel import Locale
 
+from raiz.common.text import plain
 from raiz.runtime.content import Document
 
 PASSAGE_LENGTH = 900
@@ -47,9 +47,8 @@ class _Index:
         return [{"title": title, "text": text} for title, text in self._database.execute(best, (wanted, MOST_PASSAGES))]
 
     def _terms(self, text: str) -> list[str]:
-        unaccented = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
         # Without their accents a word and its plural can stem apart ("examen", "examenes"), so the plural goes first.
-        return [self._stem(re.sub(r"(?<=\w{3})e?s$", "", word)) for word in re.findall(r"[^\W_]+", unaccented)]
+        return [self._stem(re.sub(r"(?<=\w{3})e?s$", "", word)) for word in re.findall(r"[^\W_]+", plain(text))]
 
 
 _index = lru_cache(maxsize=8)(_Index)

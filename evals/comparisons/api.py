@@ -1,0 +1,29 @@
+from evals.comparisons.operations import compare_evaluations, compare_replays, repeat_evaluation
+from evals.comparisons.serializers import ComparisonQuery, RepeatInput, ScoreComparisonOutput, VerdictComparisonOutput
+from evals.evaluations.serializers import EvaluationOutput
+from raiz.common.api.routes import Route
+
+routes = [
+    Route(
+        "evaluations.repeat",
+        "POST /evaluations/{id}/repeat",
+        repeat_evaluation,
+        EvaluationOutput,
+        RepeatInput,
+        status=201,
+    ),
+    Route(
+        "evaluations.compare",
+        "GET /evaluations/{id}/comparison",
+        compare_evaluations,
+        ScoreComparisonOutput,
+        query=ComparisonQuery,
+    ),
+    Route(
+        "evalRuns.compare",
+        "GET /eval-runs/{id}/comparison",
+        compare_replays,
+        VerdictComparisonOutput,
+        query=ComparisonQuery,
+    ),
+]

@@ -1,0 +1,15 @@
+from django.db import models
+
+from raiz.workspaces.models import Workspace
+
+
+class Policy(models.Model):
+    """What a workspace does about patients' data. One with no row masks nothing, and keeps everything."""
+
+    workspace = models.OneToOneField(Workspace, models.CASCADE, primary_key=True, related_name="+")
+    mask_personal_data = models.BooleanField(default=False)
+    retention_days = models.PositiveIntegerField(null=True)
+
+    @classmethod
+    def of(cls, workspace_id: str) -> "Policy":
+        return cls.objects.filter(pk=workspace_id).first() or cls(workspace_id=workspace_id)

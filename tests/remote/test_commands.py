@@ -1,0 +1,69 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+
+from raiz.agents.drafts import get_draft, update_draft
+from raiz.agents.operations import get_agent
+from raiz.remote.commands import remote
+from raiz.workspaces.keys import create_key
+from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_kept_case
+from tests.scripted_model import BAD, REPLY, Raw
+
+
+@pytest.fixture
+def agent(editor):
+    instructions = "Agendas citas.  \nSin inventar: no\n\n"
+    return make_agent(
+        editor, instructions=instructions, flow=FLOW, integrationSkills=[SLOTS_TOOL], settings={"evalGate": True}
+    )
+
+
+@pytest.fixture
+def raiz(live_server, admin, agent, tmp_path, monkeypatch):
+    _, key = create_key(admin, {"name": "CI", "scopes": ["raiz:agents:write", "raiz:conversations:read"]})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("raiz.remote.commands.POLL_EVERY", 0.05)
+    (tmp_path / "change.json").write_text(json.dumps({"instructions": "Ofrece otra sede."}), "utf-8-sig")
+
+    def run(*words, key=key):
+        arguments = [*words, "--url", live_server.url, "--agent", agent.id]
+        return CliRunner().invoke(remote, arguments, env={"RAIZ_API_KEY": key}, catch_exceptions=False)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "outcome"),
+    [(REPLY, 0, []), (BAD, 1, ["failure"]), (Raw(400, "\x1b<"), 2, ["error"]), (Raw(401), 2, ["error"])],
+    ids=["passed", "failed", "not judged", "run failed"],
+)
+def test_replay_reports_and_publishes_only_what_passed(
+    raiz, editor, agent, model, background_worker, reply, code, outcome
+):
+    case, model.agent = make_kept_case(editor, agent), reply
+    done = raiz("replay", "--candidate", "change.json", "--junit", "report.xml", "--publish")
+    (reported,) = ElementTree.parse("report.xml").iter("testcase")
+    assert (done.exit_code, reported.get("name"), [child.tag for child in reported]) == (code, case.id, outcome)
+    assert get_agent(editor, agent.id).version == (2 if code == 0 else 1)
+
+
+@pytest.mark.parametrize("file", ["agent.json", "agent.yaml"])
+def test_a_pulled_file_pushes_back_unchanged(raiz, editor, agent, file):
+    assert (raiz("pull", file).exit_code, raiz("push", file).exit_code) == (0, 0)
+    assert get_draft(editor, agent.id).candidate == {}
+
+
+def test_push_neither_overwrites_an_editors_draft_nor_passes_the_gate(raiz, editor, agent):
+    update_draft(editor, agent.id, {"instructions": "De la recepción."})
+    assert "--force" in raiz("push", "change.json").output
+    assert raiz("push", "change.json", "--publish").exit_code == 1
+    raiz("push", "change.json", "--force")
+    assert get_draft(editor, agent.id).candidate == {"instructions": "Ofrece otra sede."}
+
+
+@pytest.mark.parametrize("text", ['{"instruction": "x"}', "[]", "{"])
+def test_a_doubtful_file_or_key_is_could_not_tell(raiz, tmp_path, text):
+    (tmp_path / "bad.json").write_text(text)
+    assert [raiz("replay", "--candidate", "bad.json").exit_code, raiz("replay", key="wrong").exit_code] == [2, 2]
