@@ -16,7 +16,7 @@ from raiz.runtime.transcript import reply_with
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def sample_cases(actor: Actor, data: object) -> Page[Case]:
-    """Make open cases of live replies drawn at random, among those that have text, answer the contact and are no case yet."""
+    """Make open cases of live replies, drawn at random among those that have text and answer the contact."""
     fields = validated(SampleInput, data)
     drawn = list(islice(_shuffled_cases(find_agent(actor, fields["agent_id"])), fields["count"]))
     Case.objects.bulk_create(drawn, ignore_conflicts=True)  # A reply that became a case meanwhile stays as it is.

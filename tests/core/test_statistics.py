@@ -4,7 +4,7 @@ import pytest
 
 from evals.core.statistics import paired_difference, rate_interval, score_interval, t_critical, unpaired_difference
 
-TRIALS = 600
+TRIALS = 2000
 JUDGES = {
     "smooth": lambda rng, ease: min(100, max(0, rng.gauss(60 + 30 * ease, 15))),
     "round scores": lambda rng, ease: rng.choices([100, 75, 50, 0], [3 + 6 * ease, 2, 1, 0.5])[0],
@@ -30,7 +30,7 @@ def called_different(judge, count, *, paired, worse_by=0):
 @pytest.mark.parametrize("count", [3, 10, 50])
 @pytest.mark.parametrize("judge", JUDGES)
 def test_two_equal_agents_are_called_different_at_most_about_one_time_in_twenty(judge, count, paired):
-    assert called_different(JUDGES[judge], count, paired=paired) <= 0.065
+    assert called_different(JUDGES[judge], count, paired=paired) <= 0.06
 
 
 def test_a_real_drop_of_ten_points_is_usually_found_with_fifty_conversations():
@@ -38,8 +38,7 @@ def test_a_real_drop_of_ten_points_is_usually_found_with_fifty_conversations():
 
 
 def test_the_count_that_would_settle_it_usually_does():
-    rng = random.Random(1)
-    seen = paired_difference([(JUDGES["smooth"](rng, 0.5), JUDGES["smooth"](rng, 0.5) - 5) for _ in range(30)])
+    seen = paired_difference([(75, 75 - 5 + noise) for noise in (-20, 20)] * 15)  # The spread of the smooth judge.
     assert not seen.is_real
     assert called_different(JUDGES["smooth"], seen.count_to_settle, paired=True, worse_by=abs(seen.value)) > 0.7
 
