@@ -29,6 +29,7 @@ API_ROUTES = [
 urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
+    path("", include("evals.cases.urls")),
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("raiz.accounts.urls")),

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from evals.cases.models import Case, Source, Status
-from evals.cases.serializers import CaseChanges, CaseQuery, FeedbackInput
+from evals.cases.serializers import CaseChanges, CaseQuery, FeedbackChanges, FeedbackInput
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidInput, expect_version
 from raiz.common.json import Json
@@ -17,6 +17,10 @@ from raiz.runtime.transcript import reply_with
 
 def cases_of(actor: Actor) -> QuerySet[Case]:
     return Case.objects.filter(workspace=actor.workspace)
+
+
+def lock_case(actor: Actor, case_id: str) -> Case:
+    return found(cases_of(actor).select_for_update(), case_id)
 
 
 def messages_of(actor: Actor) -> QuerySet[Message]:
@@ -42,9 +46,19 @@ def record_feedback(actor: Actor, data: object) -> Stored[Case]:
             case.save(force_insert=True)
             return Stored(case, is_new=True)
         if not case.expectation:
-            fields["preferred_response"] = fields.get("preferred_response") or case.preferred_response
-            case.revise(**fields, status=Status.OPEN.value if case.status == Status.DISMISSED else case.status)
+            _fill_in(case, fields)
     return Stored(case, is_new=False)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def replace_feedback(actor: Actor, case_id: str, data: object) -> Case:
+    """Put new feedback in place of a case's expectation."""
+    fields = _without_blanks(validated(FeedbackChanges, data))
+    with transaction.atomic():
+        case = lock_case(actor, case_id)
+        expect_version(case.version, fields.pop("expected_version", None))
+        _fill_in(case, fields)
+    return case
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -66,10 +80,15 @@ def update_case(actor: Actor, case_id: str, data: object) -> Case:
     """Keep, dismiss or rewrite a case. Past runs keep what it said then."""
     fields = _without_blanks(validated(CaseChanges, data))
     with transaction.atomic():
-        case = found(cases_of(actor).select_for_update(), case_id)
+        case = lock_case(actor, case_id)
         expect_version(case.version, fields.pop("expected_version", None))
         case.revise(**fields)
     return case
+
+
+def _fill_in(case: Case, feedback: Json) -> None:
+    feedback["preferred_response"] = feedback.get("preferred_response") or case.preferred_response
+    case.revise(**feedback, status=Status.OPEN.value if case.status == Status.DISMISSED else case.status)
 
 
 def _without_blanks(fields: Json) -> Json:

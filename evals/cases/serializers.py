@@ -8,14 +8,21 @@ from raiz.conversations.serializers import MAX_TEXT
 MAX_EXPECTATION = 5000
 
 
-class FeedbackInput(Input):
-    conversation_id = Text(100, help_text="The conversation that holds the reply.")
-    reply_message_id = Text(100, help_text="Any message of the agent's reply.")
+class FeedbackFields(Input):
     feedback_kind = serializers.ChoiceField(FeedbackKind.values)
     expectation = Text(MAX_EXPECTATION, help_text="What the reply should have done, with no personal data.")
     preferred_response = Text(
         MAX_TEXT, required=False, allow_null=True, allow_blank=True, help_text="An example of a good reply."
     )
+
+
+class FeedbackInput(FeedbackFields):
+    conversation_id = Text(100, help_text="The conversation that holds the reply.")
+    reply_message_id = Text(100, help_text="Any message of the agent's reply.")
+
+
+class FeedbackChanges(FeedbackFields):
+    expected_version = Version()
 
 
 class ToolResultFields(Input):
