@@ -5,6 +5,7 @@ import pytest
 from evals.core.statistics import paired_difference, rate_interval, score_interval, t_critical, unpaired_difference
 
 TRIALS = 2000
+SAMPLING_ERROR = (0.05 * 0.95 / TRIALS) ** 0.5
 JUDGES = {
     "smooth": lambda rng, ease: min(100, max(0, rng.gauss(60 + 30 * ease, 15))),
     "round scores": lambda rng, ease: rng.choices([100, 75, 50, 0], [3 + 6 * ease, 2, 1, 0.5])[0],
@@ -30,7 +31,7 @@ def called_different(judge, count, *, paired, worse_by=0):
 @pytest.mark.parametrize("count", [3, 10, 50])
 @pytest.mark.parametrize("judge", JUDGES)
 def test_two_equal_agents_are_called_different_at_most_about_one_time_in_twenty(judge, count, paired):
-    assert called_different(JUDGES[judge], count, paired=paired) <= 0.06
+    assert called_different(JUDGES[judge], count, paired=paired) <= 0.05 + 3 * SAMPLING_ERROR
 
 
 def test_a_real_drop_of_ten_points_is_usually_found_with_fifty_conversations():
