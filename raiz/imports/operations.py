@@ -1,10 +1,14 @@
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
@@ -59,7 +63,7 @@ def continue_import(actor: Actor, import_id: str, data: object) -> Import:
         record = _lock_waiting(actor, import_id)
         record.lines.all().delete()
         record.answers |= fields["answers"]
-        record.at = fields.get("at", record.at)
+        record.at = _in_zone_of(record.agent, fields.get("at", record.at))
         vars(record).update(jobs.NO_COUNTS, sample=[])
         jobs.enqueue(record, Status.READING if fields["preview"] else Status.IMPORTING)
     return record
@@ -116,12 +120,16 @@ def _new_import(actor: Actor, agent_id: str, source: Source, fields: Json) -> Im
         file_name=storable(source.name)[-200:],
         format=reader.FORMAT,
         created_by=actor.name,
-        language=translation.get_language(),
+        language=translation.get_language() or settings.LANGUAGE_CODE,
         status=Status.READING if fields["preview"] else Status.IMPORTING,
-        at=fields.get("at"),
+        at=_in_zone_of(agent, fields.get("at")),
         answers=fields["answers"],
         lease_ends_at=timezone.now() + LEASE_LENGTH,
     )
+
+
+def _in_zone_of(agent: Agent, time: datetime | None) -> datetime | None:
+    return time.replace(tzinfo=ZoneInfo(agent.content.timezone)) if time and not time.tzinfo else time
 
 
 def _lock_waiting(actor: Actor, import_id: str) -> Import:

@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -13,13 +14,20 @@ from raiz.imports.readers.words import COLUMNS, ROLES, role_word
 MAX_ANSWER = 1000
 
 
+class LocalTime(Time):
+    """Stays without a zone if it was given none, so that it can take the agent's."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        return value
+
+
 class AnswersInput(Input):
     """Each answer is named by its question's key. Those not listed here are `column.FIELD` and `role.WORD`."""
 
     business = Text(MAX_ANSWER, required=False)
     written_by = serializers.ChoiceField(["agent", "person"], required=False)
     date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
-    at = Time(required=False, allow_null=True)
+    at = LocalTime(required=False, allow_null=True)
     preview = serializers.BooleanField(default=False)
 
     def to_internal_value(self, data: Any) -> Any:

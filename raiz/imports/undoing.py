@@ -1,7 +1,7 @@
 """Takes back what an import stored, last line first."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 
 from raiz.common.access import Actor
 from raiz.conversations import store
@@ -20,8 +20,9 @@ def changes(record: Import) -> QuerySet[Line]:
 def later_import(record: Import) -> Import | None:
     """One that added to this one's conversations, and so has to be undone first."""
     touched = changes(record).values("conversation")
-    later = Line.objects.filter(conversation__in=touched, outcome=Outcome.GROWN, owner_id__gt=record.id)
-    line = later.order_by("-owner_id").select_related("owner").first()
+    last = record.lines.order_by("-id").values("id")[:1]
+    later = Line.objects.filter(conversation__in=touched, outcome=Outcome.GROWN, id__gt=Subquery(last))
+    line = later.order_by("-id").select_related("owner").first()
     return line.owner if line else None
 
 

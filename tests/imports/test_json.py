@@ -118,3 +118,10 @@ def test_any_bytes_give_conversations_a_question_or_a_reason(read, start, rest):
         assert str(refusal)
     else:
         assert all(body["externalId"] and body["messages"] for body in reading.bodies)
+
+
+def test_a_time_that_names_no_zone_is_in_the_agents(read):
+    times = ["2026-12-20T09:00:00", "2026-12-20T09:00:00Z"]
+    record = {"messages": [{"role": "contact", "text": "Hola", "sentAt": time} for time in times]}
+    sent = [message["sentAt"] for message in read("a.jsonl", json_lines(record)).messages]
+    assert sent == ["2026-12-20T09:00:00-05:00", "2026-12-20T09:00:00Z"]

@@ -93,3 +93,9 @@ def test_every_sheet_that_has_the_columns_is_read(read):
     reading = read("a.xlsx", book)
     assert (reading.texts, reading.bad) == ([["1032456789", "Gracias"]], [])
     assert [message["sentAt"][:16] for message in reading.messages] == ["2026-03-04T14:05", "2026-04-03T05:00"]
+
+
+@pytest.mark.parametrize("day", ["2026-03-04", "2026-03-04 00:00:00", "2026-03-04 09:05"])
+def test_a_time_in_its_own_column_joins_the_date(read, day):
+    reading = read("a.csv", f"chat,rol,texto,fecha,hora\n1,bot,a,{day},9:05 a. m.")
+    assert reading.messages[0]["sentAt"] == "2026-03-04T14:05:00+00:00"

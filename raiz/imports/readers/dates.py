@@ -13,26 +13,22 @@ from raiz.imports.readers.items import Options, Question
 
 NUMERIC = re.compile(r"(?<![\d:.])(\d{1,4})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?")
 MERIDIEM = re.compile(r"(?<=\d)\s*([ap])\.?\s*m\b\.?", re.IGNORECASE)
+MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
 NUMBER = re.compile(r"\d{5}([.,]\d+)?|\d{9,10}(\.\d+)?|\d{12,13}")
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 LANGUAGES = ("en", "es", "pt")
 
 
+def _month_names(month: int) -> tuple[str, ...]:
+    names = [get_month_names(locale=language)[month] for language in LANGUAGES]
+    return *names, *(name[:3] for name in names), *(["sept"] if month == 9 else [])
+
+
 class Names(parser.parserinfo):
     JUMP = [*parser.parserinfo.JUMP, "de", "del", "las", "la", "klo", "hrs", "hs"]
-    MONTHS = [
-        tuple(
-            name
-            for language in LANGUAGES
-            for name in (get_month_names(locale=language)[month], get_month_names(locale=language)[month][:3])
-        )
-        + (("sept", "set") if month == 9 else ())
-        for month in range(1, 13)
-    ]
-    WEEKDAYS = [
-        (*parser.parserinfo.WEEKDAYS[day], get_day_names(locale="es")[day])  # Not shortened: "mar" is a month.
-        for day in range(7)
-    ]
+    MONTHS = [_month_names(month) for month in range(1, 13)]
+    # Spanish days are not shortened: "mar" is a month.
+    WEEKDAYS = [(*names, get_day_names(locale="es")[day]) for day, names in enumerate(parser.parserinfo.WEEKDAYS)]  # type: ignore[misc]
 
 
 PARSER = parser.parser(Names())
@@ -74,6 +70,12 @@ def parse_time(text: str, order: str, zone: tzinfo) -> datetime | None:
         if 1970 < time.year < 2200:
             return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
     return None
+
+
+def joined_stamp(date: str, time: str) -> str:
+    """A date and a time from two columns. The date may bring a time of its own, or a midnight that means none."""
+    day = MIDNIGHT.sub("", date) if time else date
+    return day if ":" in day else f"{day} {time}".strip()
 
 
 def not_a_date(text: str) -> str:

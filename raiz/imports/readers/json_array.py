@@ -28,7 +28,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: Options) -> Iterator[Item]:
-    return json_records.conversations(_records(source))
+    return json_records.conversations(_records(source), options.zone)
 
 
 def _records(source: Source) -> Iterator[tuple[Place, Any] | Skipped]:

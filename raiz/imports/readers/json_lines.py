@@ -21,7 +21,8 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, options: Options) -> Iterator[Item]:
     lines = enumerate(source.lines(detect_encoding(source.head)), 1)
-    return json_records.conversations(_record(Place(number), line) for number, line in lines if not line.isspace())
+    records = (_record(Place(number), line) for number, line in lines if not line.isspace())
+    return json_records.conversations(records, options.zone)
 
 
 def _record(place: Place, line: str) -> tuple[Place, Any] | Skipped:

@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime, tzinfo
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -15,7 +17,7 @@ from raiz.imports.readers.scratch import scratch_database
 COUNT_REPEAT = "INSERT INTO seen VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SET times = times + 1 RETURNING times"
 
 
-def conversations(records: Iterable[tuple[Place, Any] | Skipped]) -> Iterator[Found | Skipped]:
+def conversations(records: Iterable[tuple[Place, Any] | Skipped], zone: tzinfo) -> Iterator[Found | Skipped]:
     with scratch_database("CREATE TABLE seen (digest PRIMARY KEY, times)") as seen:
         for record in records:
             if isinstance(record, Skipped):
@@ -32,7 +34,16 @@ def conversations(records: Iterable[tuple[Place, Any] | Skipped]) -> Iterator[Fo
                 digest = hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
                 [(times,)] = seen.execute(COUNT_REPEAT, [digest])
                 body["externalId"] = f"import:{digest}:{times}"
+            _give_zone(body, zone)
             yield Found(place, body)
+
+
+def _give_zone(body: Json, zone: tzinfo) -> None:
+    """The API would take a time that names no zone for UTC. What is not a time is left for it to refuse."""
+    for holder, key in [(body, "closedAt"), *((message, "sentAt") for message in body["messages"])]:
+        with suppress(KeyError, TypeError, ValueError):
+            if (time := datetime.fromisoformat(holder[key])).tzinfo is None:
+                holder[key] = time.replace(tzinfo=zone).isoformat()
 
 
 def _body(record: Any) -> Json:

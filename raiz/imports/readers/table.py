@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from raiz.common.json import UNSTORABLE
 from raiz.conversations.limits import MAX_MESSAGES
-from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
+from raiz.imports.readers.dates import DateOrder, joined_stamp, not_a_date, parse_time
 from raiz.imports.readers.items import Found, Item, Options, Place, Question, Skipped, Unreadable
 from raiz.imports.readers.messages import Said, split_at_silences
 from raiz.imports.readers.scratch import scratch_database
@@ -63,7 +63,7 @@ def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, 
             database.execute("INSERT INTO rows (line, part, reason, is_bad) VALUES (?, ?, ?, ?)", values)
             continue
         place, cells = row
-        stamp = f"{cells['date']} {cells['time']}".strip()
+        stamp = joined_stamp(cells["date"], cells["time"])
         order.see(stamp)
         word = role_word(cells["role"])
         values = [*place, cells["conversation"], word, cells["text"], stamp, cells["name"], cells["phone"]]
