@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent, AgentVersion
 from raiz.common.access import Actor, Stored
+from raiz.common.bulk import insert_many
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, Status
@@ -42,7 +43,7 @@ def create_conversations(agent: Agent, batch: Sequence[Json], *, missing_time: d
         _summarise(conversation, messages)
         created.append((conversation, messages))
     conversations = Conversation.objects.bulk_create(conversation for conversation, _messages in created)
-    Message.objects.bulk_create(message for _conversation, messages in created for message in messages)
+    insert_many(Message, (message for _conversation, messages in created for message in messages))
     for conversation, messages in created:
         _announce(conversation, messages)
     return conversations

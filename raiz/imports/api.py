@@ -1,22 +1,8 @@
-from collections.abc import Mapping
-from typing import IO, Any
-
 from rest_framework.parsers import MultiPartParser
 
 from raiz.common.api.routes import Route
 from raiz.imports import operations
-from raiz.imports.readers.source import MB, check_file_size
 from raiz.imports.serializers import AnswersInput, ImportInput, ImportOutput, ImportQuery, LineOutput, LineQuery
-
-
-class UploadParser(MultiPartParser):
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        assert parser_context
-        check_file_size(int(parser_context["request"].META.get("CONTENT_LENGTH") or 0) - MB)  # Before it is copied.
-        return super().parse(stream, media_type, parser_context)
-
 
 routes = [
     Route(
@@ -26,7 +12,7 @@ routes = [
         ImportOutput,
         ImportInput,
         status=201,
-        parser=UploadParser,
+        parser=MultiPartParser,
     ),
     Route("imports.list", "GET /imports", operations.list_imports, ImportOutput, query=ImportQuery),
     Route("imports.get", "GET /imports/{id}", operations.get_import, ImportOutput),

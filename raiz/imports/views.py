@@ -29,6 +29,7 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
         "form": form,
         "imports": imports,
         "is_any_busy": any(record.is_busy for record in imports.rows),
+        "max_bytes": MAX_FILE_BYTES,
         "max_megabytes": MAX_FILE_BYTES // MB,
     }
     return render(request, "imports/new.html", context)

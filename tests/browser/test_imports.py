@@ -61,3 +61,10 @@ def test_a_viewer_is_not_offered_an_upload(open_page, viewer, agent):
     page.goto(f"/agents/{agent.id}/imports")
     expect(page.get_by_role("heading", name="Importaciones anteriores")).to_be_visible()
     expect(page.get_by_label("Archivo")).to_have_count(0)
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(page, agent, monkeypatch):
+    monkeypatch.setattr("raiz.imports.views.MAX_FILE_BYTES", 10)
+    page.goto(f"/agents/{agent.id}/imports")
+    page.get_by_label("Archivo").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
+    expect(page.get_by_text("El archivo pesa más de")).to_be_visible()
