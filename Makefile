@@ -5,7 +5,7 @@ CATALOG := locale/es/LC_MESSAGES/django
 .PHONY: run install test lint messages
 
 run: install
-	exec $(BIN)/python manage.py start $(ARGS)
+	exec $(BIN)/python manage.py start --demo-if-new $(ARGS)
 
 install: .venv/.installed $(CATALOG).mo
 

@@ -34,6 +34,8 @@ RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])
 RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
 RAIZ_PUBLIC_URL = env.str("RAIZ_PUBLIC_URL", "").rstrip("/")
 RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 8))
+RAIZ_LOCAL_THREADS = max(0, env.int("RAIZ_LOCAL_THREADS", 0))
+HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
 RAIZ_GATE = "evals.replays.gate.refusal"
@@ -86,6 +88,7 @@ INSTALLED_APPS = [
     "raiz.agents",
     "raiz.conversations",
     "raiz.imports",
+    "raiz.trial",
     "evals.engine",
     "evals.cases",
     "evals.replays",

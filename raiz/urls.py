@@ -35,6 +35,7 @@ urlpatterns = [
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.imports.urls")),
+    path("", include("raiz.trial.urls")),
     path("", include("raiz.common.api.reference")),
     path("v1/raiz/", include(url_patterns(API_ROUTES))),
     re_path(r"^v1/", unknown_route),

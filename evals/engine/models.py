@@ -41,6 +41,7 @@ class Run(Resource):
     name = models.CharField(max_length=200, null=True)
     stored = models.ForeignKey(StoredContent, models.CASCADE, null=True, related_name="+")  # What it tests.
     model_names = models.JSONField()  # By role: what the aliases meant when it was created.
+    trial_model = models.BooleanField(default=False)  # Whether the small trial model did any of its work.
     prompt_version = models.CharField(max_length=20)
     total = models.PositiveIntegerField()
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -14,12 +14,14 @@ from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor
 from raiz.common.errors import InvalidState
 from raiz.common.lookups import found
+from raiz.workspaces.providers import provider_of
 
 
 def start(actor: Actor, run: Run, items: Sequence[Item]) -> None:
     """Save a new run with its items, and queue it, in the caller's transaction."""
     run.workspace, run.created_by = actor.workspace, actor.user
     run.prompt_version, run.total = prompt_version(), len(items)
+    run.trial_model = provider_of(actor.workspace.id).is_trial
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):
         item.run_id, item.position = run.id, position

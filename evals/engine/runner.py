@@ -41,6 +41,8 @@ def work_on(run_id: str) -> None:
             raise RuntimeError("The run keeps killing its worker.")
         if not provider.is_configured:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
+        if provider.is_trial:  # It may have taken another model's place since the run was created.
+            lease.run.update(trial_model=True)
         asyncio.run(_work(lease, job_type(run.kind)(run_id), provider, run.usage_by_model))
     except LeaseLost:
         pass

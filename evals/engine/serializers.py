@@ -36,6 +36,7 @@ class RunOutput(Output):
     total = serializers.IntegerField()
     done = serializers.IntegerField(source="summary.done")
     models = serializers.DictField(source="model_names", child=serializers.CharField())
+    trial_model = serializers.BooleanField()
     prompt_version = serializers.CharField()
     usage = UsageOutput()
     created_at = serializers.DateTimeField()

@@ -23,6 +23,7 @@ class Provider:
     customer_model: str = ""
     max_concurrency: int = 32
     turn_timeout: float = 40
+    is_trial: bool = False  # The small model that `start` serves, whose verdicts carry a caution.
 
     @property
     def is_configured(self) -> bool:

@@ -6,6 +6,7 @@ from django_stubs_ext import StrOrPromise
 from raiz.common.errors import DomainError
 from raiz.llm.errors import Failure, Outage
 from raiz.llm.provider import Provider
+from raiz.trial.models import trial_provider
 from raiz.workspaces.models import ModelConnection
 
 ADVICE: dict[str, StrOrPromise] = {
@@ -44,7 +45,7 @@ def provider_of(workspace_id: str) -> Provider:
     """The workspace's own connection, else the server's. They never mix, so a key goes only to its own address."""
     if own := ModelConnection.objects.filter(workspace_id=workspace_id).first():
         return own_provider(own)
-    return Provider(
+    return trial_provider() or Provider(
         base_url=settings.OPENAI_BASE_URL,
         api_key=settings.OPENAI_API_KEY,
         model=settings.RAIZ_MODEL,

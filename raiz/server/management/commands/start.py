@@ -8,6 +8,10 @@ from raiz.accounts.first_visit import setup_path
 from raiz.server.supervisor import supervise
 from raiz.server.web import web
 from raiz.server.workers import workers
+from raiz.trial.models import trial_is_offered
+from raiz.trial.service import trial_model
+from raiz.trial.terminal import use_local_model
+from raiz.workspaces.models import Workspace
 
 
 class Command(BaseCommand):
@@ -17,14 +21,28 @@ class Command(BaseCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--demo", action="store_true", help="load the example clinic")
+        parser.add_argument(
+            "--demo-if-new", action="store_true", help="load it only on a first start, with no model or public URL set"
+        )
+        parser.add_argument(
+            "--local-model",
+            nargs="?",
+            const="",
+            metavar="FILE",
+            help="serve a small trial model on this machine: a GGUF file, or one that is downloaded",
+        )
 
-    def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
+    def handle(
+        self, *, host: str, port: int, demo: bool, demo_if_new: bool, local_model: str | None, **options: Any
+    ) -> None:
         try:
             server = web(host, port)
         except (OSError, OverflowError) as fault:
             raise CommandError(f"Cannot listen on {host}:{port}. Choose another with --port. ({fault})") from None
         call_command("migrate", verbosity=0)
-        if demo:
+        if local_model is not None:
+            use_local_model(local_model)
+        if demo or (demo_if_new and _is_being_tried_out()):
             call_command("example")
         settings.ALLOWED_HOSTS.append(host)
         address = settings.RAIZ_PUBLIC_URL or f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else host}:{port}"
@@ -32,4 +50,8 @@ class Command(BaseCommand):
         if path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link: {address}{path}")
         self.stdout.flush()
-        supervise([workers(), server])
+        supervise([workers(), server, *([trial_model()] if trial_is_offered() else [])])
+
+
+def _is_being_tried_out() -> bool:
+    return trial_is_offered() and not settings.RAIZ_PUBLIC_URL and not Workspace.objects.exists()
