@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 
@@ -7,6 +8,8 @@ REMOTE_COMMANDS = ("replay", "pull", "push")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Commands print names that a terminal may have no letters for.
+        sys.stdout.reconfigure(errors="backslashreplace")
     command = sys.argv[1] if sys.argv[1:] else "help"
     if command in REMOTE_COMMANDS:
         # Before Django starts, which would make a data folder on a machine that only calls the API.

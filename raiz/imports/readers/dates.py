@@ -26,7 +26,7 @@ def _month_names(month: int) -> tuple[str, ...]:
 
 class Names(parser.parserinfo):
     JUMP = [*parser.parserinfo.JUMP, "de", "del", "las", "la", "klo", "hrs", "hs"]
-    MONTHS = [_month_names(month) for month in range(1, 13)]
+    MONTHS = [_month_names(month) for month in range(1, 13)]  # type: ignore[misc]
     # Spanish days are not shortened: "mar" is a month.
     WEEKDAYS = [(*names, get_day_names(locale="es")[day]) for day, names in enumerate(parser.parserinfo.WEEKDAYS)]  # type: ignore[misc]
 
