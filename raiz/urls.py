@@ -32,6 +32,7 @@ urlpatterns = [
     path("", include("evals.cases.urls")),
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),
+    path("", include("evals.comparisons.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.imports.urls")),

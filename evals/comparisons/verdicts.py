@@ -26,11 +26,15 @@ class CaseChange:
         return "fixed" if self.after.verdict == Verdict.PASSED else "broken"
 
     @property
+    def sides(self) -> tuple[ReplayResult | None, ReplayResult | None]:
+        return self.before, self.after
+
+    @property
     def case_edited(self) -> bool:
         """Then the case may explain the outcome, and not the agent."""
         asked = {
             repr((one.expectation, one.preferred_response, one.tool_results))
-            for one in (self.before, self.after)
+            for one in self.sides
             if one
         }
         return len(asked) > 1

@@ -1,0 +1,51 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evals.comparisons.operations import compare_evaluations, compare_replays, possible_baselines, repeat_evaluation
+from evals.engine.models import Run
+from evals.evaluations.models import Evaluation
+from evals.evaluations.operations import get_evaluation
+from evals.replays.models import Replay
+from evals.replays.operations import get_replay
+from raiz.common.json import Json
+from raiz.common.pages import PageRequest, go_to, page
+from raiz.conversations.transcripts import transcripts
+
+
+@page
+def show(request: PageRequest, run_id: str) -> HttpResponse:
+    if run_id.startswith(Replay.prefix):
+        replay = get_replay(request.actor, run_id)
+        context = _choice(request, replay)
+        if query := context["query"]:
+            context["comparison"] = compare_replays(request.actor, run_id, query)
+        return render(request, "comparisons/verdicts.html", context)
+    evaluation = get_evaluation(request.actor, run_id)
+    context = _choice(request, evaluation, evaluation.repeat_of_id)
+    if query := context["query"]:
+        context["comparison"] = comparison = compare_evaluations(request.actor, run_id, query)
+        pairs = comparison.changed_most
+        said = transcripts(result.conversation_id for pair in pairs for result in (pair.before, pair.after))
+        context["pairs"] = [
+            (pair, [(result, said[result.conversation_id]) for result in (pair.before, pair.after)]) for pair in pairs
+        ]
+    return render(request, "comparisons/scores.html", context)
+
+
+@page
+@require_POST
+def repeat(request: PageRequest, run_id: str) -> HttpResponse:
+    started = repeat_evaluation(request.actor, run_id, {"confirmCost": True})
+    return go_to(request, reverse("runs:show", args=[started.id]), _("The same customers are writing to the draft."))
+
+
+def _choice(request: PageRequest, run: Evaluation | Replay, preferred_id: str | None = None) -> Json:
+    """What to compare with: the one asked for, else the preferred one, else the run before."""
+    baselines: list[Run] = [*possible_baselines(run)]
+    earlier = [other.id for other in baselines if other.id < run.id and other.kind == run.kind]
+    chosen = request.GET.get("baselineId") or preferred_id or next(iter(earlier + [one.id for one in baselines]), None)
+    query = {"baselineId": chosen} if chosen and not run.is_active else None
+    return {"agent": run.agent, "run": run, "baselines": baselines, "query": query}
