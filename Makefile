@@ -17,6 +17,7 @@ lint: install .venv/.installed-dev node_modules
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 	npx tsc -p jsconfig.json
 	$(BIN)/python manage.py makemigrations --check --dry-run
 

@@ -7,6 +7,7 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
+from raiz.server.public_url import public_url
 from raiz.server.secret_key import stored_secret_key
 
 django_stubs_ext.monkeypatch()
@@ -32,7 +33,7 @@ RAIZ_MAX_CONCURRENCY = max(1, env.int("RAIZ_MAX_CONCURRENCY", 32))
 RAIZ_TURN_TIMEOUT = env.float("RAIZ_TURN_TIMEOUT", 40)
 RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])
 RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
-RAIZ_PUBLIC_URL = env.str("RAIZ_PUBLIC_URL", "").rstrip("/")
+RAIZ_PUBLIC_URL = public_url(env.str("RAIZ_PUBLIC_URL", ""))
 RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 8))
 RAIZ_LOCAL_THREADS = max(0, env.int("RAIZ_LOCAL_THREADS", 0))
 HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
@@ -56,7 +57,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RAIZ_ALLOWED_HOST
 if RAIZ_PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(RAIZ_PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [RAIZ_PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = RAIZ_PUBLIC_URL.startswith("https:")
+if RAIZ_PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(RAIZ_PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]  # Asked from inside the network, where there is no certificate.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining browsers' preload list is for the domain's owner to decide.
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -168,6 +175,11 @@ else:
             },
         }
     }
+
+EMAIL_URL = env.str("EMAIL_URL", "")
+vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("RAIZ_EMAIL_FROM", "") or f"raiz@{urlsplit(RAIZ_PUBLIC_URL).hostname or 'localhost'}"
 
 LOGGING = {
     "version": 1,

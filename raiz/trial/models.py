@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from raiz.llm.provider import Provider
-from raiz.trial.files import DEFAULT_MODEL
+from raiz.trial import files
 
 TURN_TIMEOUT = 600  # A CPU may take minutes to read a long prompt.
 
@@ -47,7 +47,7 @@ class TrialModel(models.Model):
 
     @property
     def path(self) -> Path:
-        return Path(self.file) if self.file else DEFAULT_MODEL.path
+        return Path(self.file) if self.file else files.DEFAULT_MODEL.path
 
     @property
     def name(self) -> str:

@@ -1,0 +1,101 @@
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import psutil
+import pytest
+from django import db
+from django.core.management import CommandError
+
+from raiz.trial import service
+from raiz.trial.models import Stage, TrialModel
+from raiz.trial.operations import choose, start_trial, stop_trial
+from raiz.trial.terminal import use_local_model
+from raiz.workspaces.providers import provider_of
+
+
+@pytest.fixture
+def serve(transactional_db, monkeypatch):
+    """`serve()` does what the child of `start` does, and returns its future once the model is ready or has failed."""
+    monkeypatch.setattr(service, "POLL", 0.02)
+
+    def serve():
+        serving = thread.submit(service.run, TrialModel.objects.get())
+        while TrialModel.objects.get().is_starting and not serving.done():
+            time.sleep(0.02)
+        return serving
+
+    with ThreadPoolExecutor(1) as thread:
+        yield serve
+        TrialModel.objects.all().delete()
+        thread.submit(db.connections.close_all)
+
+
+def llama_of(actor):
+    return httpx2.get(provider_of(actor.workspace.id).url, trust_env=False).json()
+
+
+def test_one_click_downloads_and_serves_the_default_model(hub, serve, admin, settings):
+    settings.RAIZ_LOCAL_THREADS = 3
+    start_trial(admin)
+    assert not provider_of(admin.workspace.id).is_configured
+    serve()
+    provider, llama = provider_of(admin.workspace.id), llama_of(admin)
+    assert (provider.judge, provider.max_concurrency, provider.turn_timeout) == ("Qwen3-4B-Q4_K_M", 1, 600)
+    assert (llama["keys"], llama["threads"], llama["template"]) == ([provider.api_key], 3, None)
+
+
+def test_stopping_ends_llama_cpp_and_disconnects_it(serve, admin, gguf):
+    choose(str(gguf))
+    serving, pid = serve(), llama_of(admin)["pid"]
+    stop_trial(admin)
+    assert isinstance(serving.exception(30), service.Withdrawn)
+    assert not psutil.pid_exists(pid)
+    assert not provider_of(admin.workspace.id).is_configured
+
+
+def test_after_a_crash_it_comes_back_at_the_same_address(serve, admin, gguf):
+    choose(str(gguf))
+    serving, before = serve(), provider_of(admin.workspace.id)
+    os.kill(llama_of(admin)["pid"], signal.SIGKILL)
+    assert isinstance(serving.exception(30), SystemExit)
+    TrialModel.objects.update(stage=Stage.LOADING)
+    serve()
+    assert provider_of(admin.workspace.id) == before
+    assert llama_of(admin)["keys"] == [before.api_key]
+
+
+def test_a_template_beside_the_file_replaces_its_own(serve, admin, gguf):
+    gguf.with_suffix(".jinja").write_text("{{ messages }}")
+    choose(str(gguf))
+    serve()
+    assert llama_of(admin)["template"] == "{{ messages }}"
+
+
+def test_a_model_that_cannot_load_says_so_and_can_be_tried_again(serve, admin, gguf):
+    gguf.write_bytes(b"GGUF corrupt")
+    choose(str(gguf))
+    serve().result(30)
+    assert TrialModel.objects.values_list("stage", "problem").get() == ("failed", "load")
+    assert not provider_of(admin.workspace.id).is_configured
+    gguf.write_bytes(b"GGUF mended")
+    start_trial(admin)
+    serve()
+    assert provider_of(admin.workspace.id).model == "mío"
+
+
+def test_the_option_says_the_size_first_and_wins_over_the_environment(hub, workspace, settings, capsys):
+    settings.OPENAI_API_KEY = "sk-unused"
+    use_local_model("")
+    assert capsys.readouterr().out.startswith("Downloading Qwen3 4B (0.0 GB, Apache-2.0)")
+    assert provider_of(workspace.id).is_trial
+
+
+@pytest.mark.parametrize("name", ["missing.gguf", "notes.txt", "."])
+def test_the_option_refuses_what_is_not_a_gguf_file(db, tmp_path, name):
+    (tmp_path / "notes.txt").write_text("hola")
+    with pytest.raises(CommandError, match="not a GGUF file"):
+        use_local_model(str(tmp_path / name))
+    assert not TrialModel.objects.exists()
