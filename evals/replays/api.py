@@ -1,5 +1,13 @@
-from evals.replays import operations
-from evals.replays.serializers import ReplayInput, ReplayOutput, ReplayQuery, ReplaySummary
+from evals.replays import operations, publishing
+from evals.replays.serializers import (
+    CoverageOutput,
+    MissingInput,
+    ReplayInput,
+    ReplayOutput,
+    ReplayQuery,
+    ReplaySummary,
+)
+from raiz.agents.serializers import DraftOutput
 from raiz.common.api.routes import Route
 
 routes = [
@@ -8,4 +16,15 @@ routes = [
     Route("evalRuns.get", "GET /eval-runs/{id}", operations.get_replay, ReplayOutput),
     Route("evalRuns.cancel", "POST /eval-runs/{id}/cancel", operations.cancel_replay, ReplayOutput),
     Route("evalRuns.delete", "DELETE /eval-runs/{id}", operations.delete_replay),
+    Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", publishing.apply_proposal, DraftOutput),
+    Route("evalRuns.coverage", "GET /eval-runs/{id}/coverage", publishing.get_run_coverage, CoverageOutput),
+    Route("drafts.coverage", "GET /agents/{id}/draft/coverage", publishing.get_draft_coverage, CoverageOutput),
+    Route(
+        "evalRuns.missing",
+        "POST /eval-runs/missing",
+        publishing.replay_missing,
+        ReplaySummary,
+        MissingInput,
+        status=201,
+    ),
 ]

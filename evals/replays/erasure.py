@@ -8,13 +8,8 @@ from raiz.conversations.models import Conversation
 
 def erase_text(conversations: QuerySet[Conversation], **signal: Any) -> None:
     """Results keep their verdicts, and lose all text."""
-    ReplayResult.objects.filter(conversation__in=conversations).update(
-        erased=True,
-        expectation=None,
-        preferred_response=None,
-        tool_results=[],
-        reply=None,
-        tool_calls=[],
-        reasons=[],
-        error_detail="",
-    )
+    results = ReplayResult.objects.filter(conversation__in=conversations)
+    blank: dict[str, Any] = {"reply": None, "tool_calls": [], "reasons": [], "error_detail": ""}
+    results.update(erased=True, expectation=None, preferred_response=None, tool_results=[], **blank)
+    for result_id, attempts in results.values_list("id", "attempts"):
+        ReplayResult.objects.filter(pk=result_id).update(attempts=[attempt | blank for attempt in attempts])

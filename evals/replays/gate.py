@@ -1,8 +1,8 @@
 from evals.engine.models import Status
+from evals.replays.coverage import Coverage, runs_of
 from evals.replays.models import Replay
 from raiz.agents.models import Agent
 from raiz.runtime.content import Content
-from raiz.workspaces.providers import provider_of
 
 
 def refusal(agent: Agent, content: Content, run_id: str | None) -> str | None:
@@ -14,7 +14,10 @@ def refusal(agent: Agent, content: Content, run_id: str | None) -> str | None:
         return "unknown_run"
     if run.status != Status.COMPLETED:
         return "not_completed"
-    model_now = provider_of(agent.workspace_id).resolve(content.model)
-    if not run.stored or run.stored.sha256 != content.sha256 or run.model_names["agent"] != model_now:
+    if not runs_of(agent, content).filter(pk=run_id).exists():
         return "different_content"
-    return None if run.summary["passed"] == run.total else "not_all_passed"
+    if not run.has_passed:
+        return "not_all_passed"
+    if agent.settings["evalGateStrict"] and Coverage(agent, content).missing_case_ids:
+        return "incomplete_coverage"
+    return None

@@ -5,10 +5,11 @@ from django.utils.translation import gettext as _
 from evals.core.proposal import Proposal, write_proposal
 from evals.core.recording import Recording
 from evals.core.replay_judge import Attempt, Expected, judge_reply
+from evals.engine.concurrency import together
 from evals.engine.job import Job
 from evals.engine.session import Session
 from evals.privacy.masks import Masks
-from evals.replays.models import Replay, ReplayResult, Verdict
+from evals.replays.models import WORST_FIRST, Replay, ReplayResult, Verdict
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.client import Models
@@ -28,7 +29,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
         finished = ReplayResult.objects.filter(run_id=run_id).exclude(finished_at=None)
         counted = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "errors": Verdict.ERROR}
         counts = {name: Count("id", filter=Q(verdict=verdict)) for name, verdict in counted.items()}
-        return finished.aggregate(done=Count("id"), **counts)
+        return finished.aggregate(done=Count("id"), unstable=Count("id", filter=Q(unstable=True)), **counts)
 
     def items(self) -> QuerySet[ReplayResult]:
         return self.run.results.all()
@@ -48,7 +49,17 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             session.save(self._save_proposal, proposal)
 
     async def work(self, session: Session, item: ReplayResult, source: Reply | None) -> None:
-        session.save(self.finish, item, **await self.attempt(session.models, item, source))
+        attempts = list(item.attempts)
+
+        async def repeat() -> None:
+            attempts.append(await self.attempt(session.models, item, source))
+            if len(attempts) < self.run.repeats:
+                session.save(self._save_attempts, item, list(attempts))
+
+        await together(*(repeat() for _repeat in range(self.run.repeats - len(attempts))))
+        worst = min(attempts, key=lambda attempt: WORST_FIRST.index(attempt["verdict"]))
+        unstable = {Verdict.PASSED, Verdict.FAILED} <= {attempt["verdict"] for attempt in attempts}
+        session.save(self.finish, item, **worst, attempts=attempts, unstable=unstable)
 
     async def attempt(self, models: Models, item: ReplayResult, original: Reply | None) -> Json:
         """Write the reply again, judge it, and return the result's fields."""
@@ -90,6 +101,9 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             raise Failed(Failure.SOURCE_DELETED)
         contact_details = [detail for detail in item.conversation.contact.values() if detail]
         return item.conversation.id, (reply, _expected(item), contact_details)
+
+    def _save_attempts(self, item: ReplayResult, attempts: list[Json]) -> None:
+        self.items().filter(pk=item.pk, finished_at=None, erased=False).update(attempts=attempts)
 
     def _save_proposal(self, proposal: Proposal) -> None:
         Replay.objects.filter(pk=self.run.id).update(

@@ -1,14 +1,18 @@
 from django.db import models
 
-from evals.engine.models import Item, Run
+from evals.engine.models import Item, Run, Status
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
+from raiz.runtime.content import Content
 
 
 class Verdict(models.TextChoices):
     PASSED = "passed"
     FAILED = "failed"
     ERROR = "error"
+
+
+WORST_FIRST = [Verdict.FAILED, Verdict.ERROR, Verdict.PASSED]
 
 
 class Replay(Run):
@@ -19,6 +23,20 @@ class Replay(Run):
     case_ids = models.JSONField()
     feedback_case_id = models.CharField(max_length=30, null=True)
     proposal = models.JSONField(null=True)
+    repeats = models.PositiveSmallIntegerField(default=1)
+
+    @property
+    def has_passed(self) -> bool:
+        return self.status == Status.COMPLETED and self.summary["passed"] == self.total
+
+    @property
+    def guidance(self) -> str | None:
+        """What the proposal adds to the instructions."""
+        proposed = self.proposed_instructions
+        return proposed and proposed.removeprefix(self.base.content.instructions)
+
+    def is_applied_to(self, content: Content) -> bool:
+        return self.guidance is not None and self.guidance.strip() in content.instructions
 
     @property
     def proposed_instructions(self) -> str | None:
@@ -39,6 +57,8 @@ class ReplayResult(Item):
     preferred_response = models.TextField(null=True)
     tool_results = OrderedJSONField(default=list)
 
+    attempts = OrderedJSONField(default=list)  # One for each repeat. The fields below are those of the worst.
+    unstable = models.BooleanField(default=False)  # It both passed and failed.
     verdict = models.CharField(max_length=6, choices=Verdict, default=Verdict.ERROR)  # Until a judge says otherwise.
     reply = models.TextField(null=True)
     escalated = models.BooleanField(default=False)

@@ -24,6 +24,10 @@ class CasesUnavailable(DomainError):
     code = "EVAL_CASES_UNAVAILABLE"
 
 
+def no_kept_case() -> CasesUnavailable:
+    return CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+
+
 def replays_of(actor: Actor) -> QuerySet[Replay]:
     return Replay.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
@@ -48,6 +52,7 @@ def start_replay(actor: Actor, data: object) -> Replay:
             candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
             case_ids=[case.id for case in cases],
             feedback_case_id=fields.get("feedback_case_id"),
+            repeats=fields["repeats"],
             model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
         )
         runs.start(actor, run, [_pending_result(case) for case in cases])
@@ -90,7 +95,7 @@ def _chosen_cases(agent: Agent, fields: Json) -> list[Case]:
     if "case_ids" not in fields:
         cases += kept.exclude(pk__in=named)[: MAX_CASES - len(cases)]
     if not cases:
-        raise CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+        raise no_kept_case()
     return cases
 
 

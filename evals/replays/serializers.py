@@ -13,11 +13,16 @@ from raiz.common.serializers import Name, Output, Text
 from raiz.conversations.serializers import ToolCallOutput
 
 MAX_CASES = 50
+MAX_REPEATS = 5
 
 
-class ReplayInput(RunInput):
-    name = Name(required=False, allow_null=True)
+class MissingInput(RunInput):
     candidate = ContentInput(required=False)
+    repeats = serializers.IntegerField(min_value=1, max_value=MAX_REPEATS, default=1)
+
+
+class ReplayInput(MissingInput):
+    name = Name(required=False, allow_null=True)
     case_ids = serializers.ListField(child=Text(100), min_length=1, max_length=MAX_CASES, required=False)
     feedback_case_id = Text(100, required=False)
 
@@ -37,6 +42,13 @@ class ReplayedCallOutput(ToolCallOutput):
     match = serializers.ChoiceField(["case", "exact", "similar", "none"], allow_null=True)
 
 
+class AttemptOutput(Output):
+    verdict = serializers.ChoiceField(Verdict.values)
+    error_code = serializers.CharField(allow_null=True)
+    reply = serializers.CharField(allow_null=True)
+    reasons = serializers.ListField(child=serializers.CharField(), default=list)
+
+
 class ReplayResultOutput(ItemOutput):
     case_id = serializers.CharField()
     verdict = serializers.ChoiceField(Verdict.values)
@@ -47,6 +59,8 @@ class ReplayResultOutput(ItemOutput):
     handed_off = serializers.BooleanField()
     tool_calls = ReplayedCallOutput(many=True)
     reasons = serializers.ListField(child=serializers.CharField())
+    unstable = serializers.BooleanField()
+    attempts = AttemptOutput(many=True)
 
 
 class ProposalOutput(Output):
@@ -61,6 +75,8 @@ class ReplaySummary(RunOutput):
     passed = serializers.IntegerField(source="summary.passed")
     failed = serializers.IntegerField(source="summary.failed")
     errors_ = serializers.IntegerField(source="summary.errors")
+    repeats = serializers.IntegerField()
+    unstable = serializers.IntegerField(source="summary.unstable", default=0)
     candidate = ContentField()
     feedback_case_id = serializers.CharField(allow_null=True)
     proposal = ProposalOutput(allow_null=True)
@@ -73,3 +89,14 @@ class ReplaySummary(RunOutput):
 
 class ReplayOutput(ReplaySummary):
     results = ReplayResultOutput(many=True, source="finished_results")
+
+
+class CoverageOutput(Output):
+    content_sha256 = serializers.CharField(source="content.sha256")
+    kept = serializers.IntegerField()
+    passed = serializers.IntegerField()
+    missing_case_ids = serializers.ListField(child=serializers.CharField())
+    failed_case_ids = serializers.ListField(child=serializers.CharField())
+    passing_run_id = serializers.CharField(source="passing_run.id", allow_null=True)
+    covered_by_passing_run = serializers.IntegerField()
+    failed_runs = serializers.IntegerField()

@@ -8,7 +8,7 @@ from raiz.common.models import OrderedJSONField, Resource
 from raiz.runtime.content import Content
 from raiz.workspaces.models import Workspace
 
-DEFAULT_SETTINGS = {"evalGate": False}
+DEFAULT_SETTINGS = {"evalGate": False, "evalGateStrict": False}
 
 
 class Agent(Resource):

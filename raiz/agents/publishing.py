@@ -16,6 +16,7 @@ GATE_ADVICE = {
     "not_completed": _("That run has not completed. Wait for it, or start another."),
     "different_content": _("That run tested other content, or another model. Replay the cases on this change."),
     "not_all_passed": _("Some cases did not pass in that run. Mend the change, and replay them."),
+    "incomplete_coverage": _("Some kept cases have not passed on this change as they read now. Replay those."),
 }
 
 

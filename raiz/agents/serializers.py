@@ -24,6 +24,7 @@ class PositionInput(Input):
 
 class SettingsInput(Input):
     evalGate = serializers.BooleanField(required=False)
+    evalGateStrict = serializers.BooleanField(required=False)
 
 
 class AgentFields(ContentInput):
