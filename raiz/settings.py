@@ -101,6 +101,7 @@ INSTALLED_APPS = [
     "evals.replays",
     "evals.evaluations",
     "evals.privacy",
+    "evals.insights",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from evals.cases import api as cases
 from evals.comparisons import api as comparisons
 from evals.evaluations import api as evaluations
+from evals.insights import api as insights
 from evals.mcp.views import mcp
 from evals.privacy import api as privacy
 from evals.replays import api as replays
@@ -24,6 +25,7 @@ API_ROUTES = [
     *evaluations.routes,
     *comparisons.routes,
     *privacy.routes,
+    *insights.routes,
 ]
 
 urlpatterns = [

@@ -1,0 +1,71 @@
+"""What went wrong in a conversation, and in which of the agent's messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from evals.core.scores import Finding
+from evals.evaluations.catalog import CRITERIA, name_of
+from evals.evaluations.models import Evaluation, EvaluationResult
+from evals.insights.trail import replies_shown_by
+from raiz.conversations.transcripts import transcripts
+from raiz.runtime.transcript import Said
+
+LOW_BELOW = 70  # A minor slip scores 75.
+FAILED_TURN = "failed-turn"  # No criterion's key has a hyphen.
+
+
+@dataclass(frozen=True)
+class Fault:
+    key: str
+    name: str
+    score: int | None
+    reason: str | None
+    message_ids: list[str]
+
+
+@dataclass(frozen=True)
+class Example:
+    """A conversation, with those of its faults that a place or a theme is about."""
+
+    result: EvaluationResult
+    faults: list[Fault]
+
+    @property
+    def reply_message_id(self) -> str | None:
+        """The first delivered reply that the lowest score cites."""
+        failed = {one for fault in self.faults if fault.key == FAILED_TURN for one in fault.message_ids}
+        return next((one for fault in self.faults for one in fault.message_ids if one not in failed), None)
+
+
+def criterion_names(evaluation: Evaluation) -> dict[str, str]:
+    return {one["key"]: name_of(one, CRITERIA) for one in evaluation.config["criteria"]}
+
+
+def low_findings(findings: list[Finding]) -> list[Finding]:
+    low = (one for one in findings if one["score"] is not None and one["score"] < LOW_BELOW)
+    return sorted(low, key=lambda one: one["score"] or 0)
+
+
+def faults_of(result: EvaluationResult, transcript: Sequence[Said], names: dict[str, str]) -> list[Fault]:
+    """Worst first. A turn that failed counts too: a simulation that it ends is never scored."""
+    failed = [said.id for said in transcript if said.failed and said.role == "agent"]
+    return [
+        *([Fault(FAILED_TURN, _("The agent could not reply"), None, result.error_message, failed)] if failed else []),
+        *(
+            Fault(
+                one["key"],
+                names[one["key"]],
+                one["score"],
+                one["reason"],
+                replies_shown_by(one["evidence"], transcript),
+            )
+            for one in low_findings(result.findings)
+        ),
+    ]
+
+
+def examples_of(evaluation: Evaluation, results: list[EvaluationResult]) -> list[Example]:
+    said, names = transcripts([result.conversation_id for result in results]), criterion_names(evaluation)
+    return [Example(result, faults_of(result, said[result.conversation_id], names)) for result in results]
