@@ -87,6 +87,5 @@ class Case(Resource):
 
 
 def _handed_over(conversation: Conversation, reply: Reply) -> bool:
-    later = reply.conversation[reply.start + len(reply.bubbles) :]
-    was_last_reply = all(said.role != "agent" for said in later)
+    was_last_reply = all(said.role != "agent" for said in reply.later)
     return any(call["name"] == TRANSFER for call in reply.tool_calls) or (conversation.handed_off and was_last_reply)

@@ -31,6 +31,10 @@ class ToolResultFields(Input):
     result = serializers.JSONField(allow_null=True)
 
 
+class ToolResultText(ToolResultFields):
+    result = Text(MAX_TEXT)  # type: ignore[assignment]
+
+
 class CaseFields(Input):
     status = serializers.ChoiceField(Status.values, required=False)
     feedback_kind = serializers.ChoiceField(FeedbackKind.values, required=False, allow_null=True)
@@ -57,6 +61,10 @@ class CaseChanges(CaseFields):
     ignored = frozenset(CaseOutput().fields)
 
     expected_version = Version()
+
+
+class ReviewInput(CaseChanges):
+    was_good = serializers.BooleanField(default=False)
 
 
 class CaseQuery(PageQuery):

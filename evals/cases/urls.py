@@ -1,9 +1,13 @@
 from django.urls import path
 
-from evals.cases.views import feedback, queue
+from evals.cases.views import feedback, queue, tool_results
 
 app_name = "cases"
 urlpatterns = [
+    path("agents/<agent_id>/cases", queue.queue, name="queue"),
+    path("agents/<agent_id>/cases/sample", queue.sample, name="sample"),
     path("agents/<agent_id>/cases/<case_id>", queue.show, name="show"),
+    path("cases/<case_id>/tool-results", tool_results.add, name="add_tool_result"),
+    path("cases/<case_id>/tool-results/<int:position>/remove", tool_results.remove, name="remove_tool_result"),
     path("conversations/<conversation_id>/replies/<message_id>/feedback", feedback.feedback, name="feedback"),
 ]

@@ -67,6 +67,10 @@ class Coverage:
         return [case_id for case_id, verdict in self.verdicts.items() if verdict == Verdict.FAILED]
 
     @property
+    def undecided(self) -> int:
+        return len(self.missing_case_ids) - len(self.failed_case_ids)
+
+    @property
     def active_runs(self) -> list[Replay]:
         return [run for run in self.runs if run.status in ACTIVE]
 

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext as _
 
 from evals.engine.models import Item, Run, Status
 from raiz.agents.models import StoredContent
@@ -26,6 +27,10 @@ class Replay(Run):
     repeats = models.PositiveSmallIntegerField(default=1)
 
     @property
+    def title(self) -> str:
+        return self.name or (_("Proposed improvement") if self.feedback_case_id else _("Replay of cases"))
+
+    @property
     def has_passed(self) -> bool:
         return self.status == Status.COMPLETED and self.summary["passed"] == self.total
 
@@ -37,6 +42,11 @@ class Replay(Run):
 
     def is_applied_to(self, content: Content) -> bool:
         return self.guidance is not None and self.guidance.strip() in content.instructions
+
+    def applied_to(self, content: Content) -> Content:
+        if self.guidance is None or self.is_applied_to(content):
+            return content
+        return content.replacing({"instructions": content.instructions + self.guidance})
 
     @property
     def proposed_instructions(self) -> str | None:
@@ -65,3 +75,12 @@ class ReplayResult(Item):
     handed_off = models.BooleanField(default=False)
     tool_calls = OrderedJSONField(default=list)
     reasons = models.JSONField(default=list)
+
+    @property
+    def passed_attempts(self) -> int:
+        return sum(attempt["verdict"] == Verdict.PASSED for attempt in self.attempts)
+
+    @property
+    def unanswered_calls(self) -> list[int]:
+        """The positions of the tool calls that got no result of their own."""
+        return [position for position, call in enumerate(self.tool_calls) if call.get("match") in ("none", "similar")]

@@ -7,12 +7,12 @@ from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.engine import operations as runs
 from evals.replays.models import Replay, ReplayResult
-from evals.replays.serializers import MAX_CASES, ReplayInput, ReplayQuery
+from evals.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
 from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.errors import DomainError
+from raiz.common.errors import DomainError, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.common.paging import Page, filters, paged
@@ -26,6 +26,10 @@ class CasesUnavailable(DomainError):
 
 def no_kept_case() -> CasesUnavailable:
     return CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+
+
+def no_proposal() -> InvalidState:
+    return InvalidState(_("This run has no proposal yet. Wait for it, or ask for one from a kept case."))
 
 
 def replays_of(actor: Actor) -> QuerySet[Replay]:
@@ -57,6 +61,22 @@ def start_replay(actor: Actor, data: object) -> Replay:
         )
         runs.start(actor, run, [_pending_result(case) for case in cases])
     return run
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
+    """Try a run's content again on those of its cases that are still kept, as they read now."""
+    repeats = validated(AgainInput, data)["repeats"]
+    run = found(replays_of(actor), run_id)
+    if run.stored is None:
+        raise no_proposal()
+    with transaction.atomic():
+        agent = lock_agent(actor, run.agent_id)
+        kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
+        if not (case_ids := [case.id for case in kept]):
+            raise CasesUnavailable(_("None of this run's cases is still kept."))
+        body = {"agentId": agent.id, "confirmCost": True, "name": run.name, "repeats": repeats, "caseIds": case_ids}
+        return start_replay(actor, body | {"candidate": run.stored.content.differences_from(agent.content)})
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

@@ -1,18 +1,16 @@
 """The operations between a change and the gate: a proposal into the draft, what is covered, and running the rest."""
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from evals.replays.coverage import Coverage
 from evals.replays.models import Replay
-from evals.replays.operations import get_replay, no_kept_case, start_replay
+from evals.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
 from evals.replays.serializers import MAX_CASES, MissingInput
 from raiz.agents.content_input import ContentInput
 from raiz.agents.models import Draft
 from raiz.agents.operations import find_agent, lock_agent
 from raiz.agents.publishing import keep_differences
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.errors import InvalidState
 from raiz.common.paging import Page
 from raiz.common.serializers import validated
 
@@ -29,7 +27,7 @@ def get_run_coverage(actor: Actor, run_id: str) -> Coverage:
     """What all the runs of this run's content say about the cases that are kept now."""
     run = get_replay(actor, run_id)
     if run.stored is None:
-        raise _no_proposal()
+        raise no_proposal()
     return Coverage(run.agent, run.stored.content)
 
 
@@ -53,17 +51,13 @@ def apply_proposal(actor: Actor, run_id: str) -> Draft:
     """Add a run's proposed guidance to the draft's instructions, once. Other edits there need a new run."""
     run = get_replay(actor, run_id)
     if run.guidance is None:
-        raise _no_proposal()
+        raise no_proposal()
     with transaction.atomic():
         agent = lock_agent(actor, run.agent_id)
         draft = agent.draft
         if not run.is_applied_to(draft.content):
-            changed = validated(ContentInput, {"instructions": draft.content.instructions + run.guidance})
+            changed = validated(ContentInput, {"instructions": run.applied_to(draft.content).instructions})
             # A conflict in the instructions stays one: nobody has looked at it here.
             edited_from = {"instructions": agent.content.instructions} | draft.edited_from
             keep_differences(draft, draft.candidate | changed, edited_from)
     return draft
-
-
-def _no_proposal() -> InvalidState:
-    return InvalidState(_("This run has no proposal yet. Wait for it, or ask for one from a kept case."))

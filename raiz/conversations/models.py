@@ -3,6 +3,7 @@ from datetime import datetime
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from raiz.agents.models import Agent, AgentVersion
 from raiz.common.models import OrderedJSONField, Resource
@@ -14,6 +15,13 @@ class Origin(models.TextChoices):
     LIVE = "live"
     SIMULATED = "simulated"
     PLAYGROUND = "playground"
+
+
+ORIGIN_LABELS: dict[str, StrOrPromise] = {
+    Origin.LIVE: _("Real traffic"),
+    Origin.SIMULATED: _("Simulations"),
+    Origin.PLAYGROUND: _("Test chat"),
+}
 
 
 class Status(models.TextChoices):
@@ -86,6 +94,19 @@ class Conversation(Resource):
     @property
     def is_open(self) -> bool:
         return self.status == Status.OPEN
+
+    @property
+    def title(self) -> str:
+        return self.contact.get("name") or self.contact.get("phone") or self.external_id or str(_("Unnamed contact"))
+
+    @property
+    def origin_label(self) -> StrOrPromise:
+        return ORIGIN_LABELS[self.origin]
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever its chat has something new to show."""
+        return f"{self.message_count}-{self.status}-{self.escalated}-{self.handed_off}"
 
     def transcript(self) -> list[Said]:
         return [message.as_said() for message in self.messages.all()]

@@ -10,8 +10,10 @@ from raiz.common.lookups import found
 from raiz.common.paging import Page, filters, paged
 from raiz.common.serializers import validated
 from raiz.conversations import store
-from raiz.conversations.models import CloseReason, Conversation, Message
+from raiz.conversations.models import CloseReason, Conversation, Message, Origin, Status
 from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
+
+NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True))
 
 
 def conversations_of(actor: Actor) -> QuerySet[Conversation]:
@@ -41,12 +43,18 @@ def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
     """`q` searches the messages, the contact and the externalId."""
     query = validated(ConversationQuery, data)
     text = query.pop("q", "").strip()
-    rows = conversations_of(actor).filter(**filters(query))
+    needs_team = {None: Q(), True: NEEDS_TEAM, False: ~NEEDS_TEAM}[query.pop("needs_team", None)]
+    rows = conversations_of(actor).filter(needs_team, **filters(query))
     if text:
         said = Exists(Message.objects.filter(conversation=OuterRef("pk"), text__icontains=text))
         named = Q(contact__name__icontains=text) | Q(contact__phone__icontains=text) | Q(external_id__icontains=text)
         rows = rows.filter(named | said)
     return paged(rows, query)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def count_needing_team(actor: Actor, agent_id: str) -> int:
+    return conversations_of(actor).filter(NEEDS_TEAM, agent_id=agent_id, origin=Origin.LIVE).count()
 
 
 @needs(Scope.READ_CONVERSATIONS)

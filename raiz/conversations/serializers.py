@@ -80,6 +80,7 @@ class ConversationQuery(PageQuery):
     origin = serializers.ChoiceField(Origin.values, default=Origin.LIVE.value)
     close_reason = serializers.ChoiceField(CloseReason.values, required=False)
     external_id = Text(200, required=False)
+    needs_team = serializers.BooleanField(required=False, help_text="Open, and escalated or handed over.")
     q = Text(200, required=False, allow_blank=True)
 
 

@@ -47,6 +47,15 @@ class Reply:
         return self.conversation[: self.start]
 
     @property
+    def later(self) -> Sequence[Said]:
+        return self.conversation[self.start + len(self.bubbles) :]
+
+    @property
+    def question(self) -> str:
+        """The last thing that the contact said before it."""
+        return next((said.text for said in reversed(self.history) if said.role == "contact"), "")
+
+    @property
     def text(self) -> str:
         return joined(self.bubbles)
 

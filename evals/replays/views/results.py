@@ -1,0 +1,74 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evals.cases.operations import cases_of
+from evals.cases.views.tool_results import add_for_call
+from evals.replays.models import WORST_FIRST, Replay
+from evals.replays.operations import cancel_replay, get_replay
+from evals.replays.publishing import apply_proposal
+from raiz.agents.operations import get_agent
+from raiz.common.errors import NotFound
+from raiz.common.json import Json
+from raiz.common.lookups import found
+from raiz.common.pages import PageRequest, done, page
+from raiz.conversations.transcripts import transcripts
+from raiz.runtime.transcript import reply_with
+
+
+@page
+def results(request: PageRequest, run_id: str) -> HttpResponse:
+    run = get_replay(request.actor, run_id)
+    progress = f"{run.status}-{run.summary['done']}-{bool(run.proposal)}"
+    if request.htmx and request.GET.get("seen") == progress:
+        return HttpResponse(status=204)
+    agent = get_agent(request.actor, run.agent_id)
+    draft, tested = agent.draft.content, run.stored and run.stored.sha256
+    context = {
+        "agent": agent,
+        "run": run,
+        "progress": progress,
+        "rows": _rows(request, run),
+        "is_applied": run.is_applied_to(draft),
+        "is_published": run.is_applied_to(agent.content),
+        "tests_draft": draft.sha256 == tested,
+        "would_test_draft": run.applied_to(draft).sha256 == tested,
+    }
+    return render(request, "replays/results.html", context)
+
+
+@page
+@require_POST
+def apply(request: PageRequest, run_id: str) -> HttpResponse:
+    apply_proposal(request.actor, run_id)
+    return done(_("Added to the draft’s instructions"), "draft-changed")
+
+
+@page
+@require_POST
+def cancel(request: PageRequest, run_id: str) -> HttpResponse:
+    cancel_replay(request.actor, run_id)
+    return done("", "run-changed")
+
+
+@page
+def answer_call(request: PageRequest, run_id: str, result_id: str, position: int) -> HttpResponse:
+    result = found(get_replay(request.actor, run_id).results.all(), result_id)
+    if position not in result.unanswered_calls:
+        raise NotFound(_("That call does not lack a result."))
+    return add_for_call(request, result.case_id, result.tool_calls[position])
+
+
+def _rows(request: PageRequest, run: Replay) -> list[Json]:
+    finished = sorted(run.finished_results, key=lambda result: WORST_FIRST.index(result.verdict))
+    said = transcripts(result.conversation_id for result in finished)
+    cases = cases_of(request.actor).in_bulk(run.case_ids)
+    return [
+        {
+            "result": result,
+            "original": reply_with(said[result.conversation_id], result.reply_message_id),
+            "case": cases.get(result.case_id),
+        }
+        for result in finished
+    ]

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from raiz.conversations import views
+
+app_name = "conversations"
+urlpatterns = [
+    path("agents/<agent_id>/conversations", views.conversation_list, name="list"),
+    path("conversations/<conversation_id>", views.show, name="show"),
+    path("conversations/<conversation_id>/changes", views.changes, name="changes"),
+    path("conversations/<conversation_id>/close", views.close, name="close"),
+    path("conversations/<conversation_id>/delete", views.delete, name="delete"),
+]

@@ -1,0 +1,77 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from raiz.agents.models import Agent
+from raiz.agents.operations import get_agent
+from raiz.common.access import Scope
+from raiz.common.forms import Form
+from raiz.common.json import Json
+from raiz.common.pages import PageRequest, done, go_to, page
+from raiz.conversations import operations
+from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin
+
+TABS: dict[str, Json] = {"waiting": {"needsTeam": True}, "open": {"status": "open"}, "closed": {"status": "closed"}}
+
+
+@page
+def conversation_list(request: PageRequest, agent_id: str) -> HttpResponse:
+    return _inbox(request, get_agent(request.actor, agent_id), None)
+
+
+@page
+def show(request: PageRequest, conversation_id: str) -> HttpResponse:
+    conversation = operations.get_conversation(request.actor, conversation_id)
+    return _inbox(request, get_agent(request.actor, conversation.agent_id), conversation)
+
+
+@page
+def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
+    """An open chat asks this, and is redrawn only if there is news, so that nothing moves under its reader."""
+    conversation = operations.get_conversation(request.actor, conversation_id)
+    response = HttpResponse(status=204)
+    is_stale = request.GET.get("seen") != conversation.revision
+    return trigger_client_event(response, "conversation-changed") if is_stale else response
+
+
+@page
+def close(request: PageRequest, conversation_id: str) -> HttpResponse:
+    request.actor.require(Scope.WRITE_CONVERSATIONS)
+    conversation = operations.get_conversation(request.actor, conversation_id)
+    form = Form(request, {"closeReason": CloseReason.HANDOFF if conversation.handed_off else CloseReason.RESOLVED})
+    if form.is_posted:
+        with form:
+            operations.close_conversation(request.actor, conversation_id, form.data)
+            return done(_("Conversation closed"), "conversation-changed")
+    return render(request, "conversations/_close.html", {"form": form, "reasons": CloseReason.choices})
+
+
+@page
+@require_POST
+def delete(request: PageRequest, conversation_id: str) -> HttpResponse:
+    agent_id = operations.get_conversation(request.actor, conversation_id).agent_id
+    operations.delete_conversation(request.actor, conversation_id)
+    return go_to(request, reverse("conversations:list", args=[agent_id]), _("Conversation deleted"))
+
+
+def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> HttpResponse:
+    asked = {name: value for name in ("q", "origin", "closeReason", "cursor") if (value := request.GET.get(name))}
+    query = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
+    tab = request.GET.get("tab", "")
+    found = operations.list_conversations(request.actor, query | TABS.get(tab, {}))
+    first = operations.get_conversation(request.actor, found.rows[0].id) if found.rows and not chosen else None
+    context = {
+        "agent": agent,
+        "page": found,
+        "conversation": chosen or first,
+        "is_chosen": bool(chosen),
+        "form": Form(request, query | {"tab": tab}),
+        "is_filtered": bool(tab or query.keys() & {"q", "closeReason"} or query["origin"] != Origin.LIVE),
+        "waiting": operations.count_needing_team(request.actor, agent.id),
+        "origins": ORIGIN_LABELS.items(),
+        "reasons": CloseReason.choices,
+    }
+    return render(request, "conversations/inbox.html", context)

@@ -1,0 +1,65 @@
+// A list beside what is chosen in it: marks the chosen row, and gives both their keys.
+import { confirmed } from "./system/confirm.js";
+import { byId, onEvent } from "./system/dom.js";
+
+/** @param {string} selector */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+function markChosenRow() {
+  for (const row of all("[data-row]")) {
+    row.ariaCurrent = row.dataset.row === byId("detail").dataset.shows ? "true" : null;
+  }
+}
+
+function reveal() {
+  for (const element of all("[data-row][aria-current]")) element.parentElement?.scrollIntoView({ block: "nearest" });
+  for (const element of all("[data-reveal]")) element.scrollIntoView({ block: "center" });
+}
+
+/** @param {number} step */
+function move(step) {
+  const rows = all("[data-row]");
+  const row = rows[rows.findIndex((one) => one.ariaCurrent) + step];
+  row?.focus();
+  row?.click();
+}
+
+/** @param {HTMLElement} control */
+function activate(control) {
+  if (control.matches("input, textarea")) control.focus();
+  else control.click();
+}
+
+document.addEventListener("keydown", (event) => {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (event.altKey || target.closest("dialog, [popover], #side-panel")) return;
+  if (event.ctrlKey || event.metaKey) {
+    if (event.key === "Enter") /** @type {HTMLElement | null | undefined} */ (target.closest("form")?.querySelector("[data-main]"))?.click();
+    return;
+  }
+  if (target.matches("input, textarea, select")) {
+    if (event.key === "Escape" && target.matches("textarea")) target.blur();
+    return;
+  }
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const control = all("[data-shortcut]").find((one) => one.dataset.shortcut?.toLowerCase() === event.key.toLowerCase());
+  if (step && !target.closest("#detail")) move(step);
+  else if (control && !event.repeat) activate(control);
+  else return;
+  event.preventDefault();
+});
+
+onEvent("htmx:confirm", async ({ elt, issueRequest }, event) => {
+  const typed = [...byId("detail").querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue);
+  if (!(typed && elt.matches("[data-row]"))) return;
+  event.preventDefault();
+  const { unsavedQuestion, unsavedLabel } = byId("inbox").dataset;
+  if (await confirmed(unsavedQuestion ?? "", unsavedLabel)) issueRequest(true);
+});
+
+onEvent("htmx:afterSwap", (_, { target }) => {
+  markChosenRow();
+  if (target instanceof Element && target.matches("#inbox, #detail")) reveal();
+});
+markChosenRow();
+reveal();
