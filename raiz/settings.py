@@ -43,6 +43,7 @@ RAIZ_GATE = "evals.replays.gate.refusal"
 # Quick functions that every `start` and `worker` calls every few seconds.
 RAIZ_SWEEPS = [
     "evals.engine.queue.requeue_abandoned",
+    "raiz.conversations.search.index.purge_erased",
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",
     "raiz.imports.jobs.sweep",

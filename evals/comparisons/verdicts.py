@@ -32,11 +32,7 @@ class CaseChange:
     @property
     def case_edited(self) -> bool:
         """Then the case may explain the outcome, and not the agent."""
-        asked = {
-            repr((one.expectation, one.preferred_response, one.tool_results))
-            for one in self.sides
-            if one
-        }
+        asked = {repr((one.expectation, one.preferred_response, one.tool_results)) for one in self.sides if one}
         return len(asked) > 1
 
 

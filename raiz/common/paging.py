@@ -29,23 +29,30 @@ class Page(Generic[Row]):
 
 def paged(rows: QuerySet[ModelRow], query: Json, order: tuple[str, ...] = ("-id",)) -> Page[ModelRow]:
     """`order` names numeric or text columns that are never null, and ends in a unique one."""
-    signer = signing.Signer(salt=f"cursor:{rows.model._meta.label}:{order}")
-    if "cursor" in query:
-        try:
-            rows = rows.filter(_after(order, signer.unsign_object(query["cursor"])))
-        except signing.BadSignature:
-            raise InvalidInput.of("cursor", _("Send the nextCursor of the previous page, unchanged.")) from None
     limit = query["limit"]
-    fetched = list(rows.order_by(*order)[: limit + 1])
+    fetched = list(past_cursor(rows, query, order).order_by(*order)[: limit + 1])
     if len(fetched) <= limit:
         return Page(fetched)
     last = [getattr(fetched[limit - 1], column.lstrip("-")) for column in order]
-    return Page(fetched[:limit], signer.sign_object(last))
+    return Page(fetched[:limit], _signer(rows, order).sign_object(last))
+
+
+def past_cursor(rows: QuerySet[ModelRow], query: Json, order: tuple[str, ...] = ("-id",)) -> QuerySet[ModelRow]:
+    if "cursor" not in query:
+        return rows
+    try:
+        return rows.filter(_after(order, _signer(rows, order).unsign_object(query["cursor"])))
+    except signing.BadSignature:
+        raise InvalidInput.of("cursor", _("Send the nextCursor of the previous page, unchanged.")) from None
 
 
 def filters(query: Json) -> Json:
     """The part of a list's query that is not about paging."""
     return {name: value for name, value in query.items() if name not in ("limit", "cursor")}
+
+
+def _signer(rows: QuerySet[ModelRow], order: tuple[str, ...]) -> signing.Signer:
+    return signing.Signer(salt=f"cursor:{rows.model._meta.label}:{order}")
 
 
 def _after(order: tuple[str, ...], values: list[Any]) -> Q:

@@ -165,3 +165,10 @@ class Message(Resource):
             self.agent_version_id,
             failed=self.status == MessageStatus.FAILED,
         )
+
+
+class SearchEntry(models.Model):
+    """The words by which a conversation is found. Its own id is the integer that SQLite's index needs."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="+")
+    words = models.TextField()

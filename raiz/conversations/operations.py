@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,6 +11,7 @@ from raiz.common.paging import Page, filters, paged
 from raiz.common.serializers import validated
 from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin, Status
+from raiz.conversations.search.finding import search
 from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
 
 NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True))
@@ -40,16 +41,12 @@ def create_conversation(actor: Actor, data: object) -> Stored[Conversation]:
 
 @needs(Scope.READ_CONVERSATIONS)
 def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
-    """`q` searches the messages, the contact and the externalId."""
+    """Each word of `q` must begin a word of the messages, the contact or the externalId, whatever its accents."""
     query = validated(ConversationQuery, data)
     text = query.pop("q", "").strip()
     needs_team = {None: Q(), True: NEEDS_TEAM, False: ~NEEDS_TEAM}[query.pop("needs_team", None)]
     rows = conversations_of(actor).filter(needs_team, **filters(query))
-    if text:
-        said = Exists(Message.objects.filter(conversation=OuterRef("pk"), text__icontains=text))
-        named = Q(contact__name__icontains=text) | Q(contact__phone__icontains=text) | Q(external_id__icontains=text)
-        rows = rows.filter(named | said)
-    return paged(rows, query)
+    return search(rows, text, query) if text else paged(rows, query)
 
 
 @needs(Scope.READ_CONVERSATIONS)

@@ -12,7 +12,8 @@ from raiz.common.access import Actor, Stored
 from raiz.common.bulk import insert_many
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
-from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, Status
+from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
+from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
 from raiz.conversations.signals import erasing, rolling_back, team_wrote
 
 PREVIEW_LENGTH = 140
@@ -44,6 +45,7 @@ def create_conversations(agent: Agent, batch: Sequence[Json], *, missing_time: d
         created.append((conversation, messages))
     conversations = Conversation.objects.bulk_create(conversation for conversation, _messages in created)
     insert_many(Message, (message for _conversation, messages in created for message in messages))
+    save_entries(entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
     for conversation, messages in created:
         _announce(conversation, messages)
     return conversations
@@ -60,6 +62,7 @@ def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
     _summarise(conversation, messages)
     conversation.save(force_insert=conversation._state.adding)
     Message.objects.bulk_create(messages)
+    refresh_entry(conversation)
     _announce(conversation, messages)
 
 
@@ -70,6 +73,8 @@ def roll_back(conversation: Conversation, earlier: Json) -> None:
     later.delete()
     Conversation.objects.filter(pk=conversation.pk).update(**earlier)
     conversation.refresh_from_db()
+    SearchEntry.objects.filter(conversation=conversation).delete()  # So that its old words are purged, as erased ones.
+    refresh_entry(conversation)
 
 
 def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:

@@ -101,12 +101,15 @@ def test_scores_rates_and_short_traffic(editor, agent, closed, work):
     worst = closed(reply=BAD, reason="error", latencyMs=3000)
     evaluation = work(make_evaluation(editor, agent, "live"))
     assert (evaluation.total, evaluation.score, evaluation.health) == (4, 75, "improvable")
-    assert evaluation.summary["metrics"].items() >= {
-        "scored": 4,
-        "resolutionRate": 1 / 3,
-        "errorRate": 0.25,
-        "meanLatencyMs": 2000,
-    }.items()
+    assert (
+        evaluation.summary["metrics"].items()
+        >= {
+            "scored": 4,
+            "resolutionRate": 1 / 3,
+            "errorRate": 0.25,
+            "meanLatencyMs": 2000,
+        }.items()
+    )
     assert list_results(editor, evaluation.id, {}).rows[0].conversation == worst
 
 

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import raiz.common.models
 from django.db import migrations, models
+
+import raiz.common.models
 
 
 class Migration(migrations.Migration):

@@ -1,0 +1,27 @@
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+
+from raiz.common.json import Json
+from raiz.common.paging import Page, paged, past_cursor
+from raiz.conversations.models import Conversation, SearchEntry
+from raiz.conversations.search.index import conversations_with
+from raiz.conversations.search.words import words_of
+
+NEWEST = 1000
+
+
+def search(rows: QuerySet[Conversation], text: str, query: Json) -> Page[Conversation]:
+    """The page of conversations, newest first, in which every word of the text begins some word.
+
+    An index finds all matches or none, which is slow for a word that everybody says. Such a word fills the page from
+    the newest conversations alone, so those are read first, and the index is left for the rarer words.
+    """
+    words = words_of(text)
+    if not words:
+        return Page([])
+    said = Subquery(SearchEntry.objects.filter(conversation=OuterRef("pk")).values("words"))
+    read = rows.alias(said=said).filter(*(Q(said__contains=f" {word}") for word in words))
+    edge = past_cursor(rows, query).order_by("-id").values_list("id", flat=True)[NEWEST:].first()
+    if edge is None:
+        return paged(read, query)
+    page = paged(read.filter(id__gt=edge), query)
+    return page if page.next_cursor else paged(rows.filter(id__in=conversations_with(words)), query)
