@@ -7,6 +7,7 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
+from raiz.server.price_overrides import price_overrides
 from raiz.server.public_url import public_url
 from raiz.server.secret_key import stored_secret_key
 
@@ -29,6 +30,7 @@ RAIZ_MODEL = env.str("RAIZ_MODEL", "")
 RAIZ_MODEL_ALIASES = env.dict("RAIZ_MODEL_ALIASES", default={})
 RAIZ_JUDGE_MODEL = env.str("RAIZ_JUDGE_MODEL", "")
 RAIZ_CUSTOMER_MODEL = env.str("RAIZ_CUSTOMER_MODEL", "")
+RAIZ_PRICES = price_overrides(env.list("RAIZ_PRICES", default=[]))
 RAIZ_MAX_CONCURRENCY = max(1, env.int("RAIZ_MAX_CONCURRENCY", 32))
 RAIZ_TURN_TIMEOUT = env.float("RAIZ_TURN_TIMEOUT", 40)
 RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])

@@ -41,7 +41,7 @@ def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluat
         repeat = new_evaluation(agent, name, original.config)
         repeat.repeat_of, repeat.clock = original, original.clock
         tests = original.results.order_by("position").values("personality", "scenario")
-        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests])
+        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests], fields)
     return repeat
 
 

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from evals.comparisons.verdicts import OUTCOMES
-from evals.engine.serializers import Confirmation
+from evals.engine.serializers import CapInput, Confirmation
 from evals.evaluations.serializers import EvaluationResultOutput, IntervalField
 from evals.replays.serializers import ReplayResultOutput
 from raiz.common.serializers import Input, Name, Output, Text
@@ -9,7 +9,7 @@ from raiz.common.serializers import Input, Name, Output, Text
 VERDICTS = ["better", "worse", "cant_tell"]
 
 
-class RepeatInput(Input):
+class RepeatInput(CapInput):
     confirm_cost = Confirmation()
     name = Name(min_length=3, required=False)
 

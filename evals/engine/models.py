@@ -8,6 +8,8 @@ from raiz.agents.models import Agent, StoredContent
 from raiz.common.json import Json
 from raiz.common.models import Resource
 from raiz.conversations.models import Conversation
+from raiz.llm.calls import Usage
+from raiz.llm.prices import Price, cost_of
 from raiz.workspaces.models import User, Workspace
 from raiz.workspaces.providers import explain
 
@@ -22,7 +24,9 @@ class Status(models.TextChoices):
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 CANCELLED, PREPARATION_FAILED = "CANCELLED", "PREPARATION_FAILED"
+CAP_REACHED = "CAP_REACHED"
 ADVICE = {
+    CAP_REACHED: _("It stopped at its spending cap. What had finished is kept."),
     CANCELLED: _("It was cancelled. What had finished is kept."),
     PREPARATION_FAILED: _(
         "The model could not write the proposal or the scenarios. Try again, or use a stronger model."
@@ -50,6 +54,9 @@ class Run(Resource):
     error_code = models.CharField(max_length=30, null=True)
     error_detail = models.TextField(blank=True)
     usage_by_model = models.JSONField(default=dict)
+    prices = models.JSONField(default=dict)  # By model, as they were when it was created. Null where unknown.
+    max_cost_usd = models.FloatField(null=True)
+    max_tokens = models.PositiveIntegerField(null=True)
     final_summary = models.JSONField(null=True)
     completed_at = models.DateTimeField(null=True)
 
@@ -84,6 +91,14 @@ class Run(Resource):
     def usage(self) -> dict[str, int]:
         counts = ("calls", "input_tokens", "cached_tokens", "output_tokens")
         return {count: sum(used[count] for used in self.usage_by_model.values()) for count in counts}
+
+    @property
+    def price_list(self) -> dict[str, Price | None]:
+        return {model: price and Price(**price) for model, price in self.prices.items()}
+
+    @property
+    def cost_usd(self) -> float | None:
+        return cost_of({model: Usage(**used) for model, used in self.usage_by_model.items()}, self.price_list)
 
 
 class Item(Resource):

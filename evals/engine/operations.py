@@ -7,21 +7,25 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from evals.core.prompts import prompt_version
+from evals.engine.cap import set_terms
 from evals.engine.ending import end
 from evals.engine.models import CANCELLED, Item, Run, Status
 from evals.engine.queue import enqueue
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor
 from raiz.common.errors import InvalidState
+from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.workspaces.providers import provider_of
 
 
-def start(actor: Actor, run: Run, items: Sequence[Item]) -> None:
-    """Save a new run with its items, and queue it, in the caller's transaction."""
+def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = None) -> None:
+    """Save a new run with its items, and queue it, in the caller's transaction. `fields` may hold a cap."""
     run.workspace, run.created_by = actor.workspace, actor.user
     run.prompt_version, run.total = prompt_version(), len(items)
-    run.trial_model = provider_of(actor.workspace.id).is_trial
+    provider = provider_of(actor.workspace.id)
+    run.trial_model = provider.is_trial
+    set_terms(run, provider, fields or {})
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):
         item.run_id, item.position = run.id, position

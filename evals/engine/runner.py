@@ -7,14 +7,14 @@ import signal
 import threading
 from typing import Any
 
+from evals.engine.cap import Cap, CapReached
 from evals.engine.concurrency import first_of, together
 from evals.engine.ending import end
 from evals.engine.job import Job
 from evals.engine.kinds import job_type
 from evals.engine.leases import Lease, LeaseLost, claim
-from evals.engine.models import PREPARATION_FAILED, Status
+from evals.engine.models import CAP_REACHED, PREPARATION_FAILED, Run, Status
 from evals.engine.session import DatabaseDown, Session
-from raiz.common.json import Json
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.provider import Provider
@@ -43,12 +43,14 @@ def work_on(run_id: str) -> None:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.run.update(trial_model=True)
-        asyncio.run(_work(lease, job_type(run.kind)(run_id), provider, run.usage_by_model))
+        asyncio.run(_work(lease, job_type(run.kind)(run_id), provider, run))
     except LeaseLost:
         pass
     except Terminated:
         lease.hand_back()
         signal.raise_signal(signal.SIGTERM)
+    except CapReached:
+        end(lease.run, Status.CANCELLED, CAP_REACHED)
     except ProviderDown as outage:
         end(lease.run, Status.FAILED, outage.code, outage.model)
     except Failed as failure:
@@ -62,18 +64,20 @@ def work_on(run_id: str) -> None:
         end(lease.run, Status.COMPLETED)
 
 
-async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, usage_so_far: Json) -> None:
+async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, run: Run) -> None:
     async with ModelClient(provider) as models:
-        with contextlib.closing(Session(lease, models, usage_so_far)) as session:
+        with contextlib.closing(Session(lease, models, run.usage_by_model)) as session:
+            cap = Cap(run, session.used)
+            models.before_call = cap.check
             try:
                 await first_of(
-                    _work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm()
+                    _work_through(session, job, provider.max_concurrency, cap), session.keep_flushing(), _sigterm()
                 )
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 
 
-async def _work_through(session: Session, job: Job[Any, Any], lanes: int) -> None:
+async def _work_through(session: Session, job: Job[Any, Any], lanes: int, cap: Cap) -> None:
     """Each lane finishes an item before it takes another, so results arrive steadily and a cancel wastes little."""
     await job.prepare(session)
     pending = await session.read(lambda: list(job.items().filter(finished_at=None).order_by("position")))
@@ -88,7 +92,8 @@ async def _work_through(session: Session, job: Job[Any, Any], lanes: int) -> Non
 
     async def lane() -> None:
         for _ in untaken:
-            await _work_one(session, job, *await loaded.get())
+            async with cap.room_for_item():
+                await _work_one(session, job, *await loaded.get())
 
     await together(load(), *(lane() for _ in range(lanes)))
 
@@ -98,7 +103,7 @@ async def _work_one(session: Session, job: Job[Any, Any], item: Any, source: Any
         await job.work(session, item, source)
     except Failed as failure:
         session.save(job.finish, item, error_code=failure.code, error_detail=failure.detail)
-    except (ProviderDown, LeaseLost, *DatabaseDown):
+    except (ProviderDown, CapReached, LeaseLost, *DatabaseDown):
         raise
     except Exception:
         logger.exception("Item %s failed.", item.pk)

@@ -50,13 +50,17 @@ class Session:
         """Queue a write for the next batch. It may run twice, so it must be harmless to repeat."""
         self._writes.append(lambda: write(*args, **kwargs))
 
+    def used(self) -> dict[str, Usage]:
+        """What each model has used in the whole run."""
+        for model, used in self.models.take_usage().items():
+            self._usage[model] = self._usage.get(model, Usage()) + used
+        return self._usage
+
     async def flush(self) -> None:
         """Save what is queued, and renew the lease. Raises LeaseLost, which is also how a cancel is noticed."""
         async with self._one_flush:
-            for model, used in self.models.take_usage().items():
-                self._usage[model] = self._usage.get(model, Usage()) + used
             batch = [*self._writes]
-            await self.read(self._write, batch, {model: asdict(used) for model, used in self._usage.items()})
+            await self.read(self._write, batch, {model: asdict(used) for model, used in self.used().items()})
             del self._writes[: len(batch)]
 
     async def keep_flushing(self) -> None:

@@ -40,7 +40,7 @@ def start_evaluation(actor: Actor, data: object) -> Evaluation:
     with transaction.atomic():
         agent = lock_agent(actor, fields["agent_id"])
         evaluation = new_evaluation(agent, fields["name"], config_of(fields))
-        runs.start(actor, evaluation, _pending_results(evaluation))
+        runs.start(actor, evaluation, _pending_results(evaluation), fields)
     return evaluation
 
 

@@ -6,6 +6,7 @@ from pydantic.alias_generators import to_camel
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.engine import operations as runs
+from evals.engine.serializers import cap_body
 from evals.replays.models import Replay, ReplayResult
 from evals.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
 from raiz.agents.models import Agent
@@ -43,7 +44,7 @@ def start_replay(actor: Actor, data: object) -> Replay:
     changed = fields.get("candidate", {})
     with transaction.atomic():
         agent = lock_agent(actor, fields["agent_id"])
-        cases = _chosen_cases(agent, fields)
+        cases = chosen_cases(agent, fields)
         content = agent.content.replacing(changed)
         require_valid_flow(content)
         provider = configured_provider(agent.workspace_id)
@@ -59,14 +60,14 @@ def start_replay(actor: Actor, data: object) -> Replay:
             repeats=fields["repeats"],
             model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
         )
-        runs.start(actor, run, [_pending_result(case) for case in cases])
+        runs.start(actor, run, [_pending_result(case) for case in cases], fields)
     return run
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
     """Try a run's content again on those of its cases that are still kept, as they read now."""
-    repeats = validated(AgainInput, data)["repeats"]
+    fields = validated(AgainInput, data)
     run = found(replays_of(actor), run_id)
     if run.stored is None:
         raise no_proposal()
@@ -75,7 +76,8 @@ def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
         kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
         if not (case_ids := [case.id for case in kept]):
             raise CasesUnavailable(_("None of this run's cases is still kept."))
-        body = {"agentId": agent.id, "confirmCost": True, "name": run.name, "repeats": repeats, "caseIds": case_ids}
+        body = {"agentId": agent.id, "confirmCost": True, "name": run.name, "caseIds": case_ids}
+        body |= {"repeats": fields["repeats"], **cap_body(fields)}
         return start_replay(actor, body | {"candidate": run.stored.content.differences_from(agent.content)})
 
 
@@ -102,7 +104,7 @@ def delete_replay(actor: Actor, run_id: str) -> None:
         runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
 
 
-def _chosen_cases(agent: Agent, fields: Json) -> list[Case]:
+def chosen_cases(agent: Agent, fields: Json) -> list[Case]:
     # Locking the cases keeps their conversations from being erased while their text is copied.
     kept = agent.cases.filter(status=CaseStatus.KEPT).select_for_update(no_key=True).order_by("-id")
     named = fields.get("case_ids") or ([fields["feedback_case_id"]] if "feedback_case_id" in fields else [])

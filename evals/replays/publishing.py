@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from evals.engine.serializers import cap_body
 from evals.replays.coverage import Coverage
 from evals.replays.models import Replay
 from evals.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
@@ -43,7 +44,8 @@ def replay_missing(actor: Actor, data: object) -> Page[Replay]:
         candidate, case_ids = coverage.content.differences_from(agent.content), coverage.case_ids_to_run
         body = {"agentId": agent.id, "confirmCost": True, "candidate": candidate, "repeats": fields["repeats"]}
         batches = [case_ids[start : start + MAX_CASES] for start in range(0, len(case_ids), MAX_CASES)]
-        return Page([start_replay(actor, body | {"caseIds": batch}) for batch in batches])
+        shares = [{"caseIds": batch, **cap_body(fields, len(batch) / len(case_ids))} for batch in batches]
+        return Page([start_replay(actor, body | share) for share in shares])
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)

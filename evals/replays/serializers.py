@@ -3,20 +3,20 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from evals.engine.models import Status
-from evals.engine.serializers import Confirmation, ItemOutput, RunInput, RunOutput
+from evals.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput
 from evals.replays.models import Replay, Verdict
 from raiz.agents.content_input import ContentInput
 from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
 from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Name, Output, Text
+from raiz.common.serializers import Name, Output, Text
 from raiz.conversations.serializers import ToolCallOutput
 
 MAX_CASES = 50
 MAX_REPEATS = 5
 
 
-class AgainInput(Input):
+class AgainInput(CapInput):
     confirm_cost = Confirmation()
     repeats = serializers.IntegerField(min_value=1, max_value=MAX_REPEATS, default=1)
 

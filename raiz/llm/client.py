@@ -5,6 +5,7 @@ import itertools
 import random
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Protocol, Self
 
 from raiz.llm.calls import Allowance, Call, ModelSays, Usage
@@ -32,6 +33,7 @@ class ModelClient:
 
     def __init__(self, provider: Provider) -> None:
         self.turn_timeout = provider.turn_timeout
+        self.before_call: Callable[[], None] = lambda: None  # It may raise, to stop the call.
         self._transport = Transport(provider)
         self._limiter = AdaptiveLimiter(provider.max_concurrency)
         self._usage: dict[str, Usage] = defaultdict(Usage)
@@ -67,6 +69,7 @@ class ModelClient:
 
     async def _attempt(self, call: Call, allowance: Allowance) -> ModelSays:
         async with self._limiter.slot():
+            self.before_call()
             sent_at = time.monotonic()
             try:
                 async with asyncio.timeout(allowance.left):
