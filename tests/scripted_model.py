@@ -29,10 +29,10 @@ class Raw:
 
 
 class ScriptedModel:
-    """Set `agent`, `judge` or `customer` to an answer, a list of answers (the last repeats), or a function of the request.
+    """Set `agent`, `judge` or `customer` to an answer, a list of answers (the last repeats), or a request's function.
 
-    An answer is a text, a dict (sent as JSON), `Calls` or `Raw`. None is the default: the agent says REPLY, and the others
-    fill their schema, with top marks unless the request holds BAD. The customer is satisfied after `turns` replies.
+    An answer is a text, a dict (sent as JSON), `Calls` or `Raw`. None is the default: the agent says REPLY, and the
+    others fill their schema, with top marks unless the request holds BAD. `turns` replies satisfy the customer.
     """
 
     def __init__(self):

@@ -62,7 +62,7 @@ def compare_replays(actor: Actor, run_id: str, query: object) -> VerdictComparis
     )
 
 
-def possible_baselines(run: Kind) -> list[Kind]:
+def possible_baselines(run: Run) -> list[Run]:
     others = type(run)._default_manager.filter(agent_id=run.agent_id).exclude(status__in=ACTIVE).exclude(pk=run.pk)
     return list(others.order_by("-id")[:OFFERED_BASELINES])
 

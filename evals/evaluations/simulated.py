@@ -118,7 +118,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         return Progress.model_construct(
             transcript=[*history, reply],
             closing=closing_after(turn, says.status, turns_taken=(len(history) + 1) // 2),
-            failure=turn.failure and (turn.failure.code, turn.failure.detail),
+            failure=(turn.failure.code, turn.failure.detail) if turn.failure else None,
             escalated=before.escalated or turn.escalated,
         )
 
@@ -139,7 +139,7 @@ class SimulatedJob(EvaluationJob[Progress]):
             handed_off=reason == CloseReason.HANDOFF,
         )
         conversation.close(reason, label, timezone.now())
-        ended = {"close_reason": reason, "close_label": label, "finished_at": timezone.now(), "progress": {}}
+        ended: Json = {"close_reason": reason, "close_label": label, "finished_at": timezone.now(), "progress": {}}
         if self._update(item, conversation_id=conversation.id, **ended, **result):
             error_code = progress.failure[0] if progress.failure else None
             store.append(

@@ -25,7 +25,7 @@ class GateUnmet(DomainError):
 
 
 def go_live(actor: Actor, agent: Agent, content: Content, run_id: str | None) -> bool:
-    """Return whether anything changed. The caller holds the agent's lock, has not changed its settings, and saves it."""
+    """Return whether anything changed. The caller holds the agent's lock, with its settings as they were, to save."""
     if content.sha256 == agent.live.stored.sha256:
         return False
     require_valid_flow(content)

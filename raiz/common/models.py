@@ -24,7 +24,7 @@ class Resource(models.Model):
         super().__init__(*columns, **fields)
 
 
-class OrderedJSONField(models.JSONField):  # type: ignore[type-arg]
+class OrderedJSONField(models.JSONField):
     """JSON kept as text, because PostgreSQL's jsonb reorders keys and a model must read what was written."""
 
     def db_type(self, connection: Any) -> str:

@@ -89,6 +89,6 @@ def close_conversation(actor: Actor, conversation_id: str, data: object) -> Conv
 
 @needs(Scope.WRITE_CONVERSATIONS)
 def delete_conversation(actor: Actor, conversation_id: str) -> None:
-    """Erases the conversation, its cases, and its text in any result. With a kept case it needs raiz:agents:write too."""
+    """Erases the conversation, its cases, and its text in any result. A kept case needs raiz:agents:write too."""
     with transaction.atomic():
         store.erase(actor, Conversation.objects.filter(pk=lock_conversation(actor, conversation_id).pk))

@@ -12,6 +12,6 @@ def transcripts(conversation_ids: Iterable[str | None]) -> dict[str | None, list
     messages = Message.objects.filter(conversation_id__in=conversation_ids).order_by("conversation_id", "position")
     by_conversation: dict[str | None, list[Said]] = defaultdict(list)
     for row in messages.values("conversation_id", "status", *COLUMNS):
-        said = Said(**{column: row[column] for column in COLUMNS}, failed=row["status"] == MessageStatus.FAILED)  # type: ignore[literal-required]
+        said = Said(**{column: row[column] for column in COLUMNS}, failed=row["status"] == MessageStatus.FAILED)
         by_conversation[row["conversation_id"]].append(said)
     return by_conversation

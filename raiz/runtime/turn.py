@@ -81,7 +81,7 @@ class _Thinking:
         self.entries: list[Entry] = list(history_entries(history))
         self.allowance = Allowance(agent.models.turn_timeout)
         flow = self.content.flow
-        start = flow and (flow.step(node_id) or flow.step(flow.start))
+        start = (flow.step(node_id) or flow.step(flow.start)) if flow else None
         self.turn = Turn(start, start)
         # Partway through a conversation whose step is unknown or gone, the agent must find its own place.
         under_way = node_id is not None or any(said.role == "agent" for said in history)

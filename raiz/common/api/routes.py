@@ -68,7 +68,8 @@ class Route:
         def handle(view: APIView, request: Request, **ids: str) -> HttpResponseBase:
             return self.answer(request, ids.values())
 
-        is_list = get_origin(self.operation.function.__annotations__["return"]) is Page
+        returned: object = get_origin(self.operation.function.__annotations__["return"])
+        is_list = returned is Page
         output = _list_of(self.output) if self.output and is_list else self.output
         statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
         summary = (self.operation.__doc__ or "").strip()
