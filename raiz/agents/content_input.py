@@ -23,6 +23,7 @@ from raiz.runtime.tools import BUILT_IN
 from raiz.workspaces.secrets import ONE_LINE
 
 MAX_INSTRUCTIONS = 100_000
+MAX_DOCUMENT = 1_000_000
 REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh"]
 HEADER_NAME = re.compile(r"[\w-]{1,100}", re.ASCII)
 RESERVED_HEADERS = {"host", "content-length", "transfer-encoding", "x-raiz-simulation"}
@@ -106,7 +107,7 @@ class ToolInput(Input):
 
 class DocumentInput(Input):
     title = Text(200)
-    text = Text(1_000_000, allow_blank=True)
+    text = Text(MAX_DOCUMENT, allow_blank=True)
 
 
 class NodeInput(Input):

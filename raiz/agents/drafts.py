@@ -24,13 +24,17 @@ def get_draft(actor: Actor, agent_id: str) -> Draft:
 
 @needs(Scope.WRITE_AGENTS)
 def update_draft(actor: Actor, agent_id: str, data: object) -> Draft:
-    """Saving a field also settles its conflict with live. An invalid flow can be saved."""
+    """Saving a field also settles its conflict with live: `expectedAgentVersion` keeps that from going unseen.
+
+    An invalid flow can be saved.
+    """
     fields = validated(DraftChanges, data)
     saved = {to_camel(name): value for name, value in content_fields(fields).items()}
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         draft, live = agent.draft, agent.content.fields()
         expect_version(draft.version, fields.get("expected_version"))
+        expect_version(agent.version, fields.get("expected_agent_version"))
         keep_differences(draft, draft.candidate | saved, draft.edited_from | {name: live[name] for name in saved})
     return draft
 

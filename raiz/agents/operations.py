@@ -98,6 +98,11 @@ def list_versions(actor: Actor, agent_id: str, query: object) -> Page[AgentVersi
 
 
 @needs(Scope.READ_AGENTS)
+def get_version(actor: Actor, agent_id: str, version_id: str) -> AgentVersion:
+    return found(find_agent(actor, agent_id).versions.select_related("stored"), version_id)
+
+
+@needs(Scope.READ_AGENTS)
 def list_setting_changes(actor: Actor, agent_id: str, query: object) -> Page[SettingChange]:
     """Who switched the gate, and when."""
     return paged(find_agent(actor, agent_id).setting_changes.all(), validated(PageQuery, query))

@@ -9,7 +9,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from raiz.agents import wording
-from raiz.runtime.content import Content, Flow, Node, Tool
+from raiz.runtime.content import Content, Document, Flow, Skill, Tool
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,15 @@ def outline(content: Content) -> list[Part]:
     return parts
 
 
-def node_name(node: Node) -> str:
-    return node.label or node.id
+def resource_part(resource: Skill | Tool | Document) -> Part:
+    match resource:
+        case Skill():
+            texts = {_("When to use it"): resource.description, _("Instructions"): resource.instructions}
+            return Part(("skill", resource.name), "sparkles", _("Skill"), resource.name, texts)
+        case Tool():
+            return Part(("tool", resource.name), "wrench", _("Tool"), resource.name, _tool_texts(resource))
+        case Document():
+            return Part(("document", resource.title), "file-text", _("Document"), resource.title, {"": resource.text})
 
 
 def _parts(content: Content) -> Iterator[Part]:
@@ -47,17 +54,12 @@ def _parts(content: Content) -> Iterator[Part]:
     yield Part(("general",), "cpu", "", _("Model and language"), general)
     if content.flow:
         yield from _flow_parts(content.flow)
-    for skill in content.skills:
-        texts = {_("When to use it"): skill.description, _("Instructions"): skill.instructions}
-        yield Part(("skill", skill.name), "sparkles", _("Skill"), skill.name, texts)
-    for tool in content.integration_skills:
-        yield Part(("tool", tool.name), "wrench", _("Tool"), tool.name, _tool_texts(tool))
-    for document in content.knowledge:
-        yield Part(("document", document.title), "file-text", _("Document"), document.title, {"": document.text})
+    for resources in (content.skills, content.integration_skills, content.knowledge):
+        yield from map(resource_part, resources)
 
 
 def _flow_parts(flow: Flow) -> Iterator[Part]:
-    names = {node.id: node_name(node) for node in flow.nodes}
+    names = {node.id: node.label or node.id for node in flow.nodes}
     yield Part(("flow",), "workflow", "", _("Flow"), {_("Starts at"): names.get(flow.start, flow.start)})
     for node in flow.nodes:
         kind = str(wording.NODE_TYPES[node.type])

@@ -47,6 +47,7 @@ class AgentChanges(AgentFields):
 
 class DraftChanges(ContentInput):
     expected_version = Version()
+    expected_agent_version = Version()
 
 
 class PublishInput(Input):

@@ -1,8 +1,30 @@
-from django.urls import path
+from django.urls import include, path, re_path
 
 from raiz.accounts.views import home
+from raiz.agents.views import canvas, chat, resources, settings, versions
+
+RESOURCES = r"^resources/(?P<kind>skills|tools|documents)"
+
+under_an_agent = [
+    path("draft", canvas.draft_state, name="draft_state"),
+    path("draft/discard", canvas.discard, name="discard"),
+    re_path(r"^draft/(?P<kind>clashes|conflicts)$", canvas.compare, name="compare"),
+    path("name", settings.rename, name="rename"),
+    path("settings/<slug:name>", settings.switch, name="switch"),
+    path("delete", settings.delete, name="delete"),
+    path("resources", resources.lists, name="resources"),
+    re_path(RESOURCES + r"$", resources.edit, name="add_resource"),
+    re_path(RESOURCES + r"/(?P<mark>[\w-]+)$", resources.edit, name="edit_resource"),
+    re_path(RESOURCES + r"/(?P<mark>[\w-]+)/remove$", resources.remove, name="remove_resource"),
+    path("test-chat", chat.send, name="test_chat"),
+    path("test-chat/<str:chat_id>/reply", chat.reply, name="test_reply"),
+    path("versions", versions.versions, name="versions"),
+    path("versions/<str:version_id>/restore", versions.restore, name="restore"),
+]
 
 app_name = "agents"
 urlpatterns = [
     path("", home.agent_list, name="list"),
+    path("agents/<str:agent_id>", canvas.canvas, name="canvas"),
+    path("agents/<str:agent_id>/", include(under_an_agent)),
 ]

@@ -33,3 +33,16 @@ EFFORTS = {
     "xhigh": pgettext_lazy("effort", "Very high"),
 }
 IN_SIMULATION = {"call": _("Really call it"), "sample": _("Use the sample result")}
+MODELS = {
+    "arbolito/agile": _("Agile"),
+    "arbolito/balanced": _("Balanced"),
+    "arbolito/advanced": _("Advanced"),
+    "arbolito/top": pgettext_lazy("model", "Top"),
+}
+SETTINGS = {
+    "evalGate": (
+        _("Publish only what was tested"),
+        _("A change goes live only after it passes a replay of the kept cases."),
+    ),
+    "evalGateStrict": (_("Require every case"), _("That replay must include all the kept cases, not only some.")),
+}

@@ -1,9 +1,26 @@
 from django import template
 
+from raiz.agents import wording
 from raiz.agents.differences import differences
 from raiz.agents.outline import outline
+from raiz.agents.resources import mark_of
+from raiz.common.json import Json
+from raiz.runtime.content import Flow, Node
 
 register = template.Library()
 
 register.simple_tag(differences)
 register.simple_tag(outline)
+register.filter(mark_of)
+
+
+@register.filter
+def kind_of(node: Node) -> str:
+    kind = wording.NODE_TYPES[node.type]
+    return f"{kind} · {wording.OUTCOMES[node.outcome]}" if node.type == "end" else str(kind)
+
+
+@register.simple_tag
+def board_data(flow: Flow | None, layout: Json) -> Json:
+    words = {"types": wording.NODE_TYPES, "outcomes": wording.OUTCOMES}
+    return {"flow": flow.model_dump() if flow else None, "layout": layout, "words": words}

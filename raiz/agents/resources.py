@@ -1,0 +1,102 @@
+"""An agent's skills, tools and documents, edited in the draft one at a time."""
+
+import hashlib
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from raiz.agents.content_input import DocumentInput, SkillInput, ToolInput
+from raiz.agents.drafts import DraftConflict, update_draft
+from raiz.agents.models import Draft
+from raiz.agents.operations import find_agent, lock_agent
+from raiz.common import json
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidState, TooLarge, VersionConflict
+from raiz.common.serializers import Input, validated
+from raiz.runtime.content import Content, Document, Skill, Tool
+
+Resource = Skill | Tool | Document
+
+
+@dataclass(frozen=True)
+class Kind:
+    field: str  # Its list's name in the API.
+    attribute: str
+    shape: type[Input]
+
+    def of(self, content: Content) -> list[Resource]:
+        return list(getattr(content, self.attribute))
+
+
+KINDS = {
+    "skills": Kind("skills", "skills", SkillInput),
+    "tools": Kind("integrationSkills", "integration_skills", ToolInput),
+    "documents": Kind("knowledge", "knowledge", DocumentInput),
+}
+
+
+def mark_of(resource: Resource) -> str:
+    """Names one state of a resource, as NAME-CONTENT: the first half still finds it after someone edits it."""
+    name = resource.title if isinstance(resource, Document) else resource.name
+    return "-".join(hashlib.sha256(text.encode()).hexdigest()[:12] for text in (name, resource.model_dump_json()))
+
+
+@needs(Scope.READ_AGENTS)
+def get_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> Resource:
+    resources = kind.of(find_agent(actor, agent_id).draft.content)
+    position = _position(resources, mark, or_edited=True)
+    if position is None:
+        raise InvalidState(_("Someone else removed or renamed this."))
+    return resources[position]
+
+
+@needs(Scope.WRITE_AGENTS)
+def save_resource(
+    actor: Actor, agent_id: str, kind: Kind, data: object, mark: str = "", *, overwrite: bool = False
+) -> None:
+    """Add one, or replace the one with this mark. If that has changed since, only `overwrite` saves it."""
+    validated(kind.shape, data)
+    with transaction.atomic():
+        draft = lock_agent(actor, agent_id).draft
+        resources = kind.of(draft.content)
+        position = _position(resources, mark, or_edited=overwrite)
+        if position is None and mark and not overwrite:
+            raise VersionConflict(_("Someone else changed or removed this while you were editing it."))
+        position = len(resources) if position is None else position
+        listed: list[object] = [resource.model_dump() for resource in resources]
+        listed[position : position + 1] = [data]
+        if len(json.dumps(listed).encode()) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            message = _("Together, these would pass %(size)s MB. Shorten or remove one.")
+            raise TooLarge(message % {"size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20})
+        _store(actor, draft, kind, listed)
+
+
+@needs(Scope.WRITE_AGENTS)
+def remove_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> None:
+    with transaction.atomic():
+        draft = lock_agent(actor, agent_id).draft
+        resources = kind.of(draft.content)
+        position = _position(resources, mark, or_edited=False)
+        if position is None:
+            raise VersionConflict(_("Someone else changed or removed this. Open it again before you remove it."))
+        del resources[position]
+        _store(actor, draft, kind, [resource.model_dump() for resource in resources])
+
+
+def _position(resources: list[Resource], mark: str, *, or_edited: bool) -> int | None:
+    marks = [mark_of(resource) for resource in resources]
+    if mark in marks:
+        return marks.index(mark)
+    names = [one.partition("-")[0] for one in marks]
+    name = mark.partition("-")[0]
+    return names.index(name) if or_edited and names.count(name) == 1 else None
+
+
+def _store(actor: Actor, draft: Draft, kind: Kind, listed: list[object]) -> None:
+    if kind.field in draft.conflicts:  # Saving would settle it unseen.
+        raise DraftConflict(
+            _("This list also changed in the live agent. First choose, on the canvas, which one stays.")
+        )
+    update_draft(actor, draft.agent_id, {kind.field: listed})

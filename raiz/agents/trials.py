@@ -1,0 +1,41 @@
+"""Trying a tool by hand, before any model calls it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from asgiref.sync import async_to_sync
+
+from raiz.agents.content_input import ToolInput
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput
+from raiz.common.json import Json
+from raiz.common.serializers import validated
+from raiz.llm.calls import Allowance, ToolSpec
+from raiz.llm.errors import Failed
+from raiz.runtime.content import Tool
+from raiz.runtime.tools import complaint_about
+from raiz.workspaces.providers import explain
+from raiz.workspaces.secrets import integrations_of
+
+PATIENCE = 20
+
+
+@dataclass(frozen=True)
+class Trial:
+    milliseconds: float
+    result: Any = None
+    failure: str = ""
+
+
+@needs(Scope.WRITE_AGENTS)
+def try_tool(actor: Actor, data: object, arguments: Json) -> Trial:
+    """Really calls the tool's address, marked as a simulation, and returns what the agent would read."""
+    tool = Tool.model_validate(validated(ToolInput, data) | {"in_simulation": "call"})
+    allowance = Allowance(PATIENCE)
+    try:
+        if complaint := complaint_about(arguments, ToolSpec(tool.name, tool.description, tool.parameters)):
+            raise InvalidInput.of("arguments", complaint)
+        answer = async_to_sync(integrations_of(actor.workspace.id, simulating=True).answer)(tool, arguments, allowance)
+    except Failed as failure:
+        return Trial(allowance.spent * 1000, failure=explain(failure.code, failure.detail))
+    return Trial(allowance.spent * 1000, answer.result)

@@ -1,0 +1,69 @@
+"""The test chat. A message is stored and shown first, and the page then asks for the reply."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from raiz.agents.operations import get_agent
+from raiz.common.errors import DomainError, Forbidden
+from raiz.common.forms import Form
+from raiz.common.json import Json
+from raiz.common.pages import PageRequest, page
+from raiz.conversations import turns
+from raiz.conversations.models import Conversation, Role
+from raiz.conversations.playground import find_test_chat, say_in_test_chat
+from raiz.runtime.transcript import current_node
+from raiz.workspaces.providers import explain
+
+
+@page
+def send(request: PageRequest, agent_id: str) -> HttpResponse:
+    """A GET starts over."""
+    form = Form(request)
+    if not form.is_posted:
+        return _log(request, agent_id, "")
+    chat_id = form.data.get("chat", "")
+    try:
+        chat_id = say_in_test_chat(request.actor, agent_id, chat_id, form.data.get("text", "")).id
+    except Forbidden:
+        raise
+    except DomainError as error:
+        return _log(request, agent_id, chat_id, error)
+    return trigger_client_event(_log(request, agent_id, chat_id), "test-message-sent")
+
+
+@page
+@require_POST
+def reply(request: PageRequest, agent_id: str, chat_id: str) -> HttpResponse:
+    if _awaits_reply(find_test_chat(request.actor, agent_id, chat_id)):
+        try:
+            turns.reply(request.actor, chat_id)
+        except Forbidden:
+            raise
+        except DomainError as error:
+            return _log(request, agent_id, chat_id, error)
+    return _log(request, agent_id, chat_id)
+
+
+def _awaits_reply(chat: Conversation) -> bool:
+    last = chat.messages.last()
+    return chat.is_open and not chat.handed_off and last is not None and last.role == Role.CONTACT
+
+
+def _log(request: PageRequest, agent_id: str, chat_id: str, error: DomainError | None = None) -> HttpResponse:
+    agent = get_agent(request.actor, agent_id)
+    context: Json = {"agent": agent, "error": error}
+    if chat_id:
+        chat, flow = find_test_chat(request.actor, agent_id, chat_id), agent.draft.content.flow
+        said = list(chat.messages.all())
+        names = {node.id: node.label for node in flow.nodes} if flow else {}
+        failure = next((explain(message.error_code) for message in said if message.error_code), "")
+        context |= {
+            "chat": chat,
+            "said": [(message, names.get(message.end_node_id or message.node_id or "")) for message in said],
+            "failure": failure and (error.message if error else failure),
+            "awaits_reply": _awaits_reply(chat),
+            "current_node": current_node([message.as_said() for message in said]) or (flow.start if flow else ""),
+        }
+    return render(request, "agents/_chat_log.html", context)

@@ -1,0 +1,55 @@
+"""What changes an agent at once, with no draft: its name, its switches, and deleting it."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from raiz.agents import wording
+from raiz.agents.models import Agent
+from raiz.agents.operations import delete_agent, get_agent, list_setting_changes, update_agent
+from raiz.common.errors import InvalidInput
+from raiz.common.forms import Form
+from raiz.common.json import Json
+from raiz.common.pages import PageRequest, go_to, page
+
+
+def switches(request: PageRequest, agent: Agent) -> list[Json]:
+    newest_first = list_setting_changes(request.actor, agent.id, {"limit": 100}).rows
+    latest = {change.setting: change for change in reversed(newest_first)}
+    return [
+        {"name": name, "label": label, "help": text, "is_on": agent.settings[name], "change": latest.get(name)}
+        for name, (label, text) in wording.SETTINGS.items()
+        if name in agent.settings
+    ]
+
+
+@page
+@require_POST
+def rename(request: PageRequest, agent_id: str) -> HttpResponse:
+    form = Form(request)
+    with form:
+        update_agent(request.actor, agent_id, {"name": form.data.get("name")})
+    response = render(request, "agents/_name.html", {"agent": get_agent(request.actor, agent_id), "form": form})
+    return trigger_client_event(response, "draft-changed")
+
+
+@page
+@require_POST
+def switch(request: PageRequest, agent_id: str, name: str) -> HttpResponse:
+    agent = update_agent(request.actor, agent_id, {"settings": {name: name in request.POST}})
+    response = render(request, "agents/_switches.html", {"agent": agent, "switches": switches(request, agent)})
+    return trigger_client_event(response, "draft-changed")
+
+
+@page
+def delete(request: PageRequest, agent_id: str) -> HttpResponse:
+    agent, form = get_agent(request.actor, agent_id), Form(request)
+    if form.is_posted:
+        with form:
+            if form.data.get("name", "").split() != agent.name.split():  # Only a pause for thought, not a rule.
+                raise InvalidInput.of("name", _("Type the agent's name exactly."))
+            delete_agent(request.actor, agent_id)
+            return go_to(request, "/", _("Agent deleted"))
+    return render(request, "agents/_delete.html", {"agent": agent, "form": form})

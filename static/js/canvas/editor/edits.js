@@ -1,0 +1,106 @@
+// The changes that can be made to a flow. Whether the result is valid is for the server to say.
+/** @import {Edge, Flow, FlowNode, Layout, NodeType, Point} from "../board/geometry.js" */
+import { byId } from "../../system/dom.js";
+import { CARD_WIDTH, cardHeight, COLUMN, freeSpot, snapped } from "../board/geometry.js";
+import { board } from "./stage.js";
+import { change, select, state } from "./store.js";
+
+const words = byId("editor").dataset;
+
+/** @returns {Flow} */
+export const flow = () => state.doc.flow ?? { start: "", nodes: [], edges: [] };
+
+export function startFlow() {
+  const first = { ...newNode("step"), label: words.firstStep ?? "", instructions: words.firstInstructions ?? "" };
+  const last = newNode("end");
+  const edges = [{ from: first.id, to: last.id, condition: words.firstCondition ?? "" }];
+  const layout = { ...state.doc.layout, [first.id]: { x: 0, y: 0 }, [last.id]: { x: COLUMN, y: 20 } };
+  change({ flow: { start: first.id, nodes: [first, last], edges }, layout });
+  select({ nodes: [first.id] });
+}
+
+/**
+ * @param {NodeType} type
+ * @param {{from?: string, at?: Point, like?: FlowNode}} options `from` connects to it; `at` is its left edge's middle.
+ */
+export function addNode(type, { from, at, like } = {}) {
+  const fresh = newNode(type);
+  const node = like ? { ...like, id: fresh.id } : fresh;
+  const [source, { centre }] = [board.boxes.get(from ?? ""), board.viewport];
+  at ??= source ? { x: source.x + COLUMN, y: source.y + source.height / 2 } : { x: centre.x - CARD_WIDTH / 2, y: centre.y };
+  const corner = freeSpot({ x: at.x, y: at.y - cardHeight(type) / 2 }, type, [...board.boxes.values()]);
+  const { start, nodes, edges } = flow();
+  change({
+    flow: {
+      start: start || (type === "step" ? node.id : ""),
+      nodes: [...nodes, node],
+      edges: from ? [...edges, { from, to: node.id, condition: "" }] : edges,
+    },
+    layout: { ...state.doc.layout, [node.id]: corner },
+  });
+  select({ nodes: [node.id] });
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+export function connect(from, to) {
+  editFlow({ edges: [...flow().edges, { from, to, condition: "" }] });
+  select({ edge: flow().edges.length - 1 });
+}
+
+/**
+ * @param {Partial<FlowNode & Edge>} fields Of the selected node or connection.
+ * @param {string} [gesture]
+ */
+export function editSelected(fields, gesture) {
+  const { nodes, edge } = state.selection;
+  if (edge !== null) editFlow({ edges: flow().edges.with(edge, { ...flow().edges[edge], ...fields }) }, gesture);
+  else editFlow({ nodes: flow().nodes.map((node) => (node.id === nodes[0] ? { ...node, ...fields } : node)) }, gesture);
+}
+
+export function deleteSelected() {
+  const { nodes: ids, edge: chosen } = state.selection;
+  if (!ids.length && chosen === null) return;
+  const { start, nodes, edges } = flow();
+  editFlow({
+    start: ids.includes(start) ? "" : start,
+    nodes: nodes.filter(({ id }) => !ids.includes(id)),
+    edges: edges.filter(({ from, to }, index) => index !== chosen && !ids.includes(from) && !ids.includes(to)),
+  });
+  select({});
+}
+
+/**
+ * @param {Layout} from Where the selected nodes stood.
+ * @param {Point} by
+ * @param {string} gesture
+ */
+export function moveSelected(from, by, gesture) {
+  const { layout } = state.doc;
+  const moved = state.selection.nodes
+    .map((id) => /** @type {const} */ ([id, snapped({ x: from[id].x + by.x, y: from[id].y + by.y })]))
+    .filter(([id, { x, y }]) => x !== layout[id].x || y !== layout[id].y);
+  if (moved.length) change({ layout: { ...layout, ...Object.fromEntries(moved) } }, gesture);
+}
+
+/**
+ * @param {Partial<Flow>} fields
+ * @param {string} [gesture]
+ */
+export function editFlow(fields, gesture) {
+  change({ flow: { ...flow(), ...fields } }, gesture);
+}
+
+/**
+ * The layout remembers deleted nodes, so an id that old conversations cite is not given to another.
+ * @param {NodeType} type
+ * @returns {FlowNode}
+ */
+function newNode(type) {
+  let number = 1;
+  while (Object.hasOwn(state.doc.layout, `${type}_${number}`)) number++;
+  const label = `${board.cards.words.types[type]} ${number}`;
+  return { id: `${type}_${number}`, type, label, instructions: "", outcome: "resolved" };
+}

@@ -1,0 +1,87 @@
+// Joins the inspector's controls to the store. A control's name says what it holds: `model`, `node.label`, `edge.to`.
+import { byId, on } from "../../system/dom.js";
+import { parts, stamp } from "../board/parts.js";
+import { complaints } from "./autosave.js";
+import { editSelected, flow } from "./edits.js";
+import { change, endGesture, loaded, state, watch } from "./store.js";
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
+
+const inspector = byId("inspector");
+const controls = /** @type {Control[]} */ (parts(inspector, "[data-bound]"));
+const modelChoice = /** @type {HTMLSelectElement} */ (byId("field-modelChoice"));
+const modelName = byId("field-model");
+
+/**
+ * @param {string} name
+ * @returns {{value: string | null | undefined, messages: string[]}}
+ */
+function read(name) {
+  const [kind, field] = name.split(".");
+  if (!field) return { value: state.doc[name], messages: complaints(name) };
+  const { nodes, edge } = state.selection;
+  const index = kind === "node" ? flow().nodes.findIndex(({ id }) => id === nodes[0]) : (edge ?? -1);
+  const item = /** @type {Record<string, string> | undefined} */ ((kind === "node" ? flow().nodes : flow().edges)[index]);
+  const place = `${kind}s[${index}].${field}: `;
+  const here = complaints("flow").filter((message) => message.startsWith(place));
+  return { value: item?.[field], messages: here.map((message) => message.slice(place.length)) };
+}
+
+/** @param {Control} control */
+function show(control) {
+  const { value, messages } = read(control.name);
+  const text = value ?? "";
+  if (control instanceof HTMLInputElement && control.type === "radio") {
+    control.checked = control.value === text;
+    return;
+  }
+  if (control.value !== text) {
+    control.value = text;
+    // A value set through the API may be one that the list does not offer.
+    if (control instanceof HTMLSelectElement && control.value !== text) control.add(new Option(text, text, false, true));
+  }
+  if ((control.dataset.complaints ?? "") !== messages.join()) complain(control, messages);
+}
+
+/**
+ * @param {Control} control
+ * @param {string[]} messages
+ */
+function complain(control, messages) {
+  const notes = byId(`${control.id}-notes`);
+  control.dataset.complaints = messages.join();
+  control.setAttribute("aria-invalid", String(messages.length > 0));
+  for (const shown of parts(notes, ".field-error")) shown.remove();
+  for (const message of messages) {
+    const error = stamp(inspector, "error");
+    error.append(message);
+    notes.prepend(error);
+  }
+}
+
+/** The list offers Raíz's own models. Any other is typed. */
+function showModel() {
+  if (document.activeElement === modelName || (document.activeElement === modelChoice && !modelChoice.value)) return;
+  modelChoice.value = state.doc.model;
+  if (modelChoice.selectedIndex < 0) modelChoice.value = "";
+}
+
+watch(() => {
+  controls.forEach(show);
+  showModel();
+});
+
+if (loaded.canEdit) {
+  on("input", "#inspector [data-bound]", (element) => {
+    const { name, value } = /** @type {Control} */ (element);
+    const [, field] = name.split(".");
+    if (field) editSelected({ [field]: value }, name);
+    else change({ [name]: value || ("nullable" in element.dataset ? null : "") }, name);
+  });
+  on("focusout", "#inspector [data-bound]", endGesture);
+  modelChoice.addEventListener("change", () => modelChoice.value && change({ model: modelChoice.value }));
+} else {
+  for (const control of [...controls, modelChoice]) {
+    control.setAttribute(control.matches("select, [type=radio]") ? "disabled" : "readonly", "");
+  }
+}
