@@ -32,6 +32,8 @@ urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
     path("", include("evals.cases.urls")),
+    path("", include("evals.evaluations.urls")),
+    path("", include("evals.panel.urls")),
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.comparisons.urls")),

@@ -37,6 +37,14 @@ CRITERIA = {
     "tool_choice": BuiltIn(_("Tool choice"), _("Right tools, right arguments, right moment")),
 }
 WINDOWS = {**{f"{days}d": timedelta(days=days) for days in (1, 3, 7, 14, 30)}, "all": None}
+WINDOW_NAMES = {
+    "1d": _("1 day"),
+    "3d": _("3 days"),
+    "7d": _("1 week"),
+    "14d": _("2 weeks"),
+    "30d": _("1 month"),
+    "all": _("All time"),
+}
 
 
 def name_of(chosen: Json, built_in: dict[str, BuiltIn]) -> str:

@@ -5,5 +5,6 @@ import "./system/confirm.js";
 import "./system/menu.js";
 import "./system/notifications.js";
 import "./system/panel.js";
+import "./system/patch.js";
 import "./system/requests.js";
 import "./system/toast.js";
