@@ -45,6 +45,7 @@ RAIZ_GATE = "evals.replays.gate.refusal"
 # Quick functions that every `start` and `worker` calls every few seconds.
 RAIZ_SWEEPS = [
     "evals.engine.queue.requeue_abandoned",
+    "evals.monitors.schedule.start_overdue",
     "raiz.conversations.search.index.purge_erased",
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",
@@ -105,6 +106,7 @@ INSTALLED_APPS = [
     "evals.evaluations",
     "evals.privacy",
     "evals.insights",
+    "evals.monitors",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -5,6 +5,7 @@ from evals.comparisons import api as comparisons
 from evals.evaluations import api as evaluations
 from evals.insights import api as insights
 from evals.mcp.views import mcp
+from evals.monitors import api as monitors
 from evals.privacy import api as privacy
 from evals.replays import api as replays
 from raiz.agents import api as agents
@@ -26,6 +27,7 @@ API_ROUTES = [
     *comparisons.routes,
     *privacy.routes,
     *insights.routes,
+    *monitors.routes,
 ]
 
 urlpatterns = [
@@ -37,6 +39,7 @@ urlpatterns = [
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.comparisons.urls")),
+    path("", include("evals.monitors.urls")),
     path("", include("evals.replays.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),

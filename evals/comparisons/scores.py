@@ -88,15 +88,15 @@ class ScoreComparison(Comparison):
 
     @cached_property
     def criteria(self) -> list[Change]:
-        return [self._change(one["key"], name_of(one, CRITERIA), _score_on({one["key"]})) for one in self._criteria]
+        return [self._change(one["key"], name_of(one, CRITERIA), score_on({one["key"]})) for one in self._criteria]
 
     @cached_property
     def resolution(self) -> Change:
-        return self._change("resolutionRate", str(_("Resolution")), _resolved)
+        return self._change("resolutionRate", str(_("Resolution")), resolved)
 
     @cached_property
     def errors(self) -> Change:
-        return self._change("errorRate", str(_("Error rate")), _ended_in_error, less_is_better=True)
+        return self._change("errorRate", str(_("Error rate")), ended_in_error, less_is_better=True)
 
     @property
     def verdict(self) -> str:
@@ -136,7 +136,7 @@ class ScoreComparison(Comparison):
         ]
 
     def _shared_score(self, result: EvaluationResult) -> float | None:
-        return _score_on({one["key"] for one in self._criteria})(result)
+        return score_on({one["key"] for one in self._criteria})(result)
 
     def _change(self, key: str, name: str, measure: Measure, *, less_is_better: bool = False) -> Change:
         if self.paired:
@@ -156,13 +156,13 @@ def _test_of(result: EvaluationResult) -> str:
     return result.conversation_id or result.id
 
 
-def _score_on(keys: set[str]) -> Measure:
+def score_on(keys: set[str]) -> Measure:
     return lambda result: mean(finding["score"] for finding in result.findings if finding["key"] in keys)
 
 
-def _resolved(result: EvaluationResult) -> float | None:
+def resolved(result: EvaluationResult) -> float | None:
     return None if result.close_reason == CloseReason.UNKNOWN else 100 * (result.close_reason == CloseReason.RESOLVED)
 
 
-def _ended_in_error(result: EvaluationResult) -> float:
+def ended_in_error(result: EvaluationResult) -> float:
     return 100 * (result.close_reason in (CloseReason.ERROR, None))

@@ -64,7 +64,9 @@ def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference | None
     return Difference(fmean(changes), t_critical(count - 1) * math.sqrt(variance / count), count, variance)
 
 
-def unpaired_difference(before: Sequence[float], after: Sequence[float]) -> Difference | None:
+def unpaired_difference(
+    before: Sequence[float], after: Sequence[float], confidence: float = CONFIDENCE
+) -> Difference | None:
     """Welch's interval."""
     count = min(len(before), len(after))
     if count < 2:
@@ -72,17 +74,17 @@ def unpaired_difference(before: Sequence[float], after: Sequence[float]) -> Diff
     errors = [(_variance(side) / len(side), len(side)) for side in (before, after)]
     squared_error = sum(error for error, _ in errors)
     freedom = squared_error**2 / sum(error**2 / (size - 1) for error, size in errors)
-    margin = t_critical(max(1, int(freedom))) * math.sqrt(squared_error)
+    margin = t_critical(max(1, int(freedom)), confidence) * math.sqrt(squared_error)
     return Difference(fmean(after) - fmean(before), margin, count, _variance(before) + _variance(after))
 
 
 @cache
-def t_critical(freedom: int) -> float:
+def t_critical(freedom: int, confidence: float = CONFIDENCE) -> float:
     """Student's two-sided critical value. SciPy has it too, at the cost of 100 MB in every process."""
     low, high = 0.0, math.pi / 2
     for _ in range(40):
         angle = (low + high) / 2
-        low, high = (angle, high) if _t_coverage(angle, freedom) < CONFIDENCE else (low, angle)
+        low, high = (angle, high) if _t_coverage(angle, freedom) < confidence else (low, angle)
     return math.sqrt(freedom) * math.tan(low)
 
 

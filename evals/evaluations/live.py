@@ -1,5 +1,7 @@
 """Evaluations of real traffic."""
 
+from datetime import datetime
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -15,16 +17,18 @@ from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said
 
 
-def traffic(agent: Agent, window: str) -> QuerySet[Conversation]:
+def traffic(agent: Agent, window: str, until: datetime | None = None) -> QuerySet[Conversation]:
     """The conversations that a window holds. Undated ones are only in `all`."""
     closed = agent.conversations.filter(origin=Origin.LIVE, status=Status.CLOSED, has_reply=True)
-    length, now = WINDOWS[window], timezone.now()
-    return closed.filter(closed_at__gte=now - length) if length else closed
+    if until:
+        closed = closed.filter(closed_at__lt=until)
+    length, end = WINDOWS[window], until or timezone.now()
+    return closed.filter(closed_at__gte=end - length) if length else closed
 
 
-def draw(agent: Agent, window: str, count: int) -> list[EvaluationResult]:
+def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -> list[EvaluationResult]:
     """A uniform draw, made by the database. Each conversation keeps the closing that it had."""
-    drawn = Conversation.objects.filter(pk__in=traffic(agent, window).order_by("?").values("pk")[:count])
+    drawn = Conversation.objects.filter(pk__in=traffic(agent, window, until).order_by("?").values("pk")[:count])
     # Shuffled again, so that what a cancelled evaluation has finished is still a fair sample.
     rows = drawn.order_by("?").values("id", "close_reason", "close_label")
     return [

@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+
+class MonitorsConfig(AppConfig):
+    name = "evals.monitors"
+
+    def ready(self) -> None:
+        from evals.engine.ending import run_ended
+        from evals.monitors.conclusion import conclude
+        from evals.monitors.models import Monitor
+        from evals.monitors.schedule import unschedule
+
+        run_ended.connect(conclude)
+        post_delete.connect(unschedule, sender=Monitor)

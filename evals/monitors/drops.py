@@ -1,0 +1,27 @@
+"""Is a period really worse than those before it?"""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from evals.comparisons.scores import NEGLIGIBLE, Change
+from evals.core.statistics import unpaired_difference
+from evals.monitors.models import ERRORS
+
+Samples = Mapping[str, Sequence[float]]  # By measure: each conversation's value, from 0 to 100.
+
+# A comparison is made once, and this one every day on every measure: at 95% it would cry wolf most weeks.
+FALSE_ALARMS = 0.01  # For each check, shared among its measures.
+LOOKS_BACK = 8
+
+
+def find_drops(earlier: Sequence[Samples], latest: Samples) -> list[Change]:
+    confidence = 1 - 2 * FALSE_ALARMS / len(latest)  # Only one side of each interval can alarm.
+    drops = []
+    for key, after in latest.items():
+        before = [value for samples in earlier for value in samples.get(key, ())]
+        estimate = unpaired_difference(before, after, confidence)
+        if estimate and abs(estimate.value) >= NEGLIGIBLE:
+            change = Change(key, key, fmean(before), fmean(after), estimate, less_is_better=key == ERRORS)
+            if change.verdict == "worse":
+                drops.append(change)
+    return drops

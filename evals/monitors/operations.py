@@ -1,0 +1,104 @@
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from evals.evaluations.config_input import ConfigFields
+from evals.monitors.models import Check, Monitor
+from evals.monitors.schedule import reschedule, start_check
+from evals.monitors.serializers import MonitorChanges, MonitorInput, MonitorQuery, TrendQuery
+from evals.monitors.trend import Trend
+from raiz.agents.operations import lock_agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.lookups import found
+from raiz.common.paging import Page, PageQuery, filters, paged
+from raiz.common.serializers import validated
+from raiz.workspaces.providers import configured_provider
+
+MAX_MONITORS = 10
+
+
+def monitors_of(actor: Actor) -> QuerySet[Monitor]:
+    return Monitor.objects.filter(agent__workspace=actor.workspace)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def create_monitor(actor: Actor, data: object) -> Monitor:
+    """Repeat a live evaluation every day or week. The first check, of the period that ends now, starts at once."""
+    fields = validated(MonitorInput, data)
+    chosen = {"criteria": fields["criteria"]} if "criteria" in fields else {}
+    criteria = validated(ConfigFields, {"origin": "live", **chosen})["criteria"]
+    with transaction.atomic():
+        agent = lock_agent(actor, fields["agent_id"])
+        configured_provider(agent.workspace_id)
+        if agent.monitors.count() >= MAX_MONITORS:
+            raise InvalidState(_("An agent can have %(most)s monitors. Delete one first.") % {"most": MAX_MONITORS})
+        own = {name: fields[name] for name in ("name", "every", "count", "email")}
+        monitor = agent.monitors.create(**own, criteria=criteria, due_at=timezone.now())
+        _require_own_name(monitor)
+        return _wake(monitor)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_monitors(actor: Actor, data: object) -> Page[Monitor]:
+    query = validated(MonitorQuery, data)
+    latest = Prefetch("checks", Check.objects.defer("samples").order_by("-ends_at")[:1], to_attr="latest")
+    return paged(monitors_of(actor).filter(**filters(query)).prefetch_related(latest), query)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_monitor(actor: Actor, monitor_id: str) -> Monitor:
+    return found(monitors_of(actor), monitor_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def update_monitor(actor: Actor, monitor_id: str, data: object) -> Monitor:
+    """Pause, resume or adjust it. Its period and criteria never change, so that its trend means one thing."""
+    changes = validated(MonitorChanges, data)
+    with transaction.atomic():
+        monitor = _locked(actor, monitor_id)
+        vars(monitor).update(changes)
+        _require_own_name(monitor)
+        monitor.save()
+        return _wake(monitor)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def delete_monitor(actor: Actor, monitor_id: str) -> None:
+    """Stop it for good, and forget its trend. Its evaluations stay."""
+    with transaction.atomic():
+        _locked(actor, monitor_id).delete()
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_checks(actor: Actor, monitor_id: str, query: object) -> Page[Check]:
+    """One for each period, newest first."""
+    return paged(get_monitor(actor, monitor_id).checks.defer("samples"), validated(PageQuery, query))
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_trend(actor: Actor, monitor_id: str, query: object) -> Trend:
+    """One measure in the latest checks, oldest first, and the versions that were published meanwhile."""
+    monitor, measure = get_monitor(actor, monitor_id), validated(TrendQuery, query)["measure"]
+    if measure not in monitor.measures:
+        raise InvalidInput.of("measure", _("Choose one of these: %(keys)s.") % {"keys": ", ".join(monitor.measures)})
+    return Trend(monitor, measure)
+
+
+def _locked(actor: Actor, monitor_id: str) -> Monitor:
+    lock_agent(actor, get_monitor(actor, monitor_id).agent_id)
+    return get_monitor(actor, monitor_id)
+
+
+def _require_own_name(monitor: Monitor) -> None:
+    others = Monitor.objects.filter(agent_id=monitor.agent_id).exclude(pk=monitor.pk).values_list("name", flat=True)
+    if monitor.name.casefold() in map(str.casefold, others):
+        raise InvalidInput.of("name", _("This agent already has a monitor with that name. Choose another."))
+
+
+def _wake(monitor: Monitor) -> Monitor:
+    start_check(monitor.id)
+    monitor.refresh_from_db()
+    reschedule(monitor)
+    return monitor

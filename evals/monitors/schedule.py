@@ -1,0 +1,103 @@
+"""Starts one check for each period.
+
+django-q2 may deliver a task twice, late or never, so a schedule only wakes its monitor.
+`due_at` says whether a check is owed.
+"""
+
+import logging
+from datetime import timedelta
+from itertools import chain, count
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone
+from django_q.models import Schedule
+
+from evals.engine import operations as runs
+from evals.evaluations import live
+from evals.evaluations.operations import is_name_taken, new_evaluation
+from evals.monitors.conclusion import fail
+from evals.monitors.models import NO_REPLIES, Check, Every, Monitor, Outcome
+from raiz.agents.models import Agent
+from raiz.common.access import Actor
+from raiz.conversations.models import MessageStatus, Origin
+from raiz.llm.errors import Failure
+from raiz.workspaces.providers import ModelNotConfigured
+
+logger = logging.getLogger(__name__)
+
+LOST_AFTER = timedelta(minutes=10)
+
+
+def reschedule(monitor: Monitor) -> None:
+    unschedule(monitor)
+    if not monitor.paused:
+        Schedule.objects.create(
+            name=monitor.id,
+            func=f"{__name__}.{start_check.__name__}",
+            args=repr(monitor.id),
+            schedule_type=Schedule.DAILY if monitor.every == Every.DAY else Schedule.WEEKLY,
+            next_run=monitor.due_at,
+        )
+
+
+def unschedule(instance: Monitor, **signal: Any) -> None:
+    Schedule.objects.filter(name=instance.id).delete()
+
+
+def start_overdue() -> None:
+    """For a task that died with its worker."""
+    overdue = Monitor.objects.filter(paused=False, due_at__lt=timezone.now() - LOST_AFTER)
+    for monitor_id in overdue.values_list("id", flat=True):
+        start_check(monitor_id)
+
+
+@transaction.atomic
+def start_check(monitor_id: str) -> None:
+    """Check the last whole period, if it has no check. Any missed before it are skipped, and cost nothing."""
+    now, monitors = timezone.now(), Monitor.objects.filter(pk=monitor_id)
+    agent = Agent.objects.filter(pk__in=monitors.values("agent")).select_for_update(no_key=True).first()
+    monitor = monitors.filter(paused=False, due_at__lte=now).first()
+    if not (agent and monitor):
+        return
+    ends_at = now - (now - monitor.due_at) % monitor.period
+    monitors.update(due_at=ends_at + monitor.period)
+    check = monitor.checks.create(ends_at=ends_at)
+    try:
+        with transaction.atomic():
+            _evaluate(agent, check)
+    except ModelNotConfigured as refusal:
+        fail(check, refusal.code)
+    except Exception:
+        logger.exception("Monitor %s could not start its check.", monitor_id)
+        fail(check, Failure.INTERNAL)
+
+
+def _evaluate(agent: Agent, check: Check) -> None:
+    config = check.monitor.config
+    if drawn := live.draw(agent, config["window"], config["count"], check.ends_at):
+        evaluation = new_evaluation(agent, _free_name(agent, check), config)
+        runs.start(Actor.system(agent.workspace), evaluation, drawn)
+        check.evaluation = evaluation
+        check.save()
+    elif _only_failed(agent, check):
+        fail(check, NO_REPLIES)
+    else:
+        check.outcome = Outcome.EMPTY
+        check.save()
+
+
+def _only_failed(agent: Agent, check: Check) -> bool:
+    """An agent that is down leaves nothing to score, which must not pass for a quiet day."""
+    period = (check.starts_at, check.ends_at)
+    written = agent.conversations.filter(origin=Origin.LIVE, last_message_at__range=period)
+    return (
+        written.filter(messages__status=MessageStatus.FAILED).exists() and not written.filter(has_reply=True).exists()
+    )
+
+
+def _free_name(agent: Agent, check: Check) -> str:
+    day = check.ends_at.astimezone(ZoneInfo(agent.content.timezone)).date()
+    name = f"{check.monitor.name} · {day}"
+    return next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if not is_name_taken(agent, one))

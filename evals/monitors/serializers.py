@@ -1,0 +1,96 @@
+from rest_framework import serializers
+
+from evals.engine.serializers import RunInput
+from evals.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
+from evals.evaluations.serializers import IntervalField
+from evals.monitors.models import SCORE, Every, Outcome
+from raiz.common.paging import PageQuery
+from raiz.common.serializers import Input, Many, Name, Output, Text
+
+MAX_NAME = 100
+DEFAULT_COUNT = 50
+
+
+class MonitorChanges(Input):
+    name = Name(MAX_NAME, min_length=3, required=False)
+    count = serializers.IntegerField(min_value=1, max_value=MAX_COUNT["live"], required=False)
+    email = serializers.BooleanField(required=False)
+    paused = serializers.BooleanField(required=False)
+
+
+class MonitorInput(RunInput):
+    name = Name(MAX_NAME, min_length=3)
+    every = serializers.ChoiceField(Every.values)
+    count = serializers.IntegerField(
+        min_value=1, max_value=MAX_COUNT["live"], default=DEFAULT_COUNT, help_text="The most conversations in a check."
+    )
+    criteria = Many(CriterionFields, MAX_CHOSEN, required=False, allow_empty=False)
+    email = serializers.BooleanField(
+        default=True, help_text="Whether alerts also go by email, if the server sends any."
+    )
+
+
+class MonitorQuery(PageQuery):
+    agent_id = Text(100, required=False)
+
+
+class MonitorOutput(Output):
+    id = serializers.CharField()
+    agent_id = serializers.CharField()
+    name = serializers.CharField()
+    every = serializers.ChoiceField(Every.values)
+    count = serializers.IntegerField()
+    criteria = CriterionFields(many=True)
+    email = serializers.BooleanField()
+    paused = serializers.BooleanField()
+    next_check_at = serializers.DateTimeField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class ReadingOutput(Output):
+    value = serializers.FloatField(allow_null=True)
+    interval = IntervalField()
+    count = serializers.IntegerField()
+
+
+class DropOutput(Output):
+    measure = serializers.CharField()
+    name = serializers.CharField()
+    before = serializers.FloatField()
+    after = serializers.FloatField()
+
+
+class CheckOutput(Output):
+    id = serializers.CharField()
+    evaluation_id = serializers.CharField(allow_null=True)
+    starts_at = serializers.DateTimeField()
+    ends_at = serializers.DateTimeField()
+    outcome = serializers.ChoiceField(Outcome.values)
+    error_code = serializers.CharField(allow_null=True)
+    error_message = serializers.CharField(allow_null=True)
+    score = ReadingOutput(allow_null=True)
+    drops = DropOutput(source="named_drops", many=True)
+    email_failed = serializers.BooleanField()
+
+
+class TrendQuery(Input):
+    measure = Text(60, default=SCORE, help_text="global-score, resolution-rate, error-rate, or a criterion's key.")
+
+
+class PointOutput(ReadingOutput):
+    check_id = serializers.CharField(source="check.id")
+    at = serializers.DateTimeField(source="check.ends_at")
+    dropped = serializers.BooleanField()
+
+
+class PublishedOutput(Output):
+    id = serializers.CharField()
+    number = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+
+
+class TrendOutput(Output):
+    measure = serializers.CharField()
+    name = serializers.CharField()
+    points = PointOutput(many=True)
+    versions = PublishedOutput(many=True)

@@ -1,0 +1,103 @@
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evals.evaluations.catalog import CRITERIA, name_of
+from evals.evaluations.operations import get_evaluation
+from evals.monitors import operations
+from evals.monitors.chart import Chart
+from evals.monitors.models import Every
+from evals.monitors.serializers import DEFAULT_COUNT
+from raiz.agents.operations import get_agent
+from raiz.common.forms import Form
+from raiz.common.json import Json
+from raiz.common.pages import PageRequest, done, go_to, page
+
+CHANGED = "monitor-changed"
+
+
+@page
+def index(request: PageRequest, agent_id: str) -> HttpResponse:
+    agent = get_agent(request.actor, agent_id)
+    monitors = operations.list_monitors(request.actor, {"agentId": agent.id}).rows
+    return render(request, "monitors/list.html", {"agent": agent, "monitors": monitors})
+
+
+@page
+def show(request: PageRequest, monitor_id: str) -> HttpResponse:
+    trend = operations.get_trend(request.actor, monitor_id, _asked(request, "measure"))
+    checks = operations.list_checks(request.actor, monitor_id, _asked(request, "cursor"))
+    context = {
+        "agent": trend.monitor.agent,
+        "monitor": trend.monitor,
+        "chart": Chart(trend),
+        "latest": trend.points[-1].check,
+        "checks": checks,
+        "rows": [(check, check.readings.get(trend.measure)) for check in checks.rows],
+        "sends_email": bool(settings.EMAIL_URL),
+    }
+    return render(request, "monitors/show.html", context)
+
+
+@page
+def new(request: PageRequest, agent_id: str) -> HttpResponse:
+    """`?from=` names an evaluation whose criteria and count to begin with."""
+    request.actor.require(*operations.create_monitor.scopes)
+    agent = get_agent(request.actor, agent_id)
+    config = get_evaluation(request.actor, request.GET["from"]).config if "from" in request.GET else {}
+    offered = {key: {"key": key} for key in CRITERIA} | {one["key"]: one for one in config.get("criteria", [])}
+    initial = {
+        "name": _("Production"),
+        "every": Every.DAY if config.get("window") == "1d" else Every.WEEK,
+        "count": config.get("count", DEFAULT_COUNT),
+        "criteria": [one["key"] for one in config.get("criteria", offered.values())],
+        "email": True,
+    }
+    form = Form(request, initial, lists=["criteria"], flags=_flags())
+    if form.is_posted:
+        with form:
+            criteria = [offered.get(key, {"key": key}) for key in form.data["criteria"]]
+            body = form.data | {"agentId": agent.id, "criteria": criteria, "confirmCost": True}
+            monitor = operations.create_monitor(request.actor, body)
+            return go_to(request, reverse("monitors:show", args=[monitor.id]))
+    names = {key: name_of(one, CRITERIA) for key, one in offered.items()}
+    return render(request, "monitors/_form.html", {"form": form, "criteria": names, "sends_email": bool(_flags())})
+
+
+@page
+def edit(request: PageRequest, monitor_id: str) -> HttpResponse:
+    request.actor.require(*operations.update_monitor.scopes)
+    monitor = operations.get_monitor(request.actor, monitor_id)
+    form = Form(request, {"name": monitor.name, "count": monitor.count, "email": monitor.email}, flags=_flags())
+    if form.is_posted:
+        with form:
+            operations.update_monitor(request.actor, monitor_id, form.data)
+            return done(_("Saved"), CHANGED)
+    return render(request, "monitors/_form.html", {"form": form, "monitor": monitor, "sends_email": bool(_flags())})
+
+
+@require_POST
+@page
+def pause(request: PageRequest, monitor_id: str) -> HttpResponse:
+    monitor = operations.update_monitor(request.actor, monitor_id, {"paused": request.POST.get("paused")})
+    return done(_("The monitor is paused.") if monitor.paused else _("The monitor is on again."), CHANGED)
+
+
+@require_POST
+@page
+def delete(request: PageRequest, monitor_id: str) -> HttpResponse:
+    agent_id = operations.get_monitor(request.actor, monitor_id).agent_id
+    operations.delete_monitor(request.actor, monitor_id)
+    return go_to(request, reverse("monitors:list", args=[agent_id]), _("The monitor was deleted."))
+
+
+def _asked(request: PageRequest, name: str) -> Json:
+    return {name: request.GET[name]} if name in request.GET else {}
+
+
+def _flags() -> list[str]:
+    """The email switch is only drawn on a server that sends email."""
+    return ["email"] if settings.EMAIL_URL else []

@@ -1,0 +1,50 @@
+"""Monitors, and a past for them."""
+
+import random
+from datetime import timedelta
+
+from django.db.models import F
+from django_q.models import Schedule
+
+from evals.monitors.conclusion import record
+from evals.monitors.models import ERRORS, RESOLUTION, SCORE, Check, Monitor
+from evals.monitors.operations import create_monitor
+from raiz.conversations.models import Conversation
+
+CRITERIA = ["hallucination", "relevance", "perceived_error", "prompt_injection", "tool_choice"]
+
+
+def make_monitor(actor, agent, **fields):
+    body = {"agentId": agent.id, "confirmCost": True, "name": "Producción", "every": "day"}
+    return create_monitor(actor, body | fields)
+
+
+def let_pass(**time):
+    """Moves all that a monitor goes by into the past."""
+    for model, column in [(Monitor, "due_at"), (Schedule, "next_run"), (Conversation, "closed_at")]:
+        model.objects.update(**{column: F(column) - timedelta(**time)})
+    for check in Check.objects.order_by("ends_at"):
+        Check.objects.filter(pk=check.pk).update(ends_at=check.ends_at - timedelta(**time))
+
+
+def period(chance, count=50, trouble=0.15):
+    """Scores as a judge gives them: round, mostly full, and low together in the conversations that went wrong."""
+    samples = {key: [] for key in [SCORE, *CRITERIA, RESOLUTION, ERRORS]}
+    for _ in range(count):
+        went_wrong = chance.random() < trouble
+        scores = [chance.choice([0, 0, 25, 50, 100] if went_wrong else [75, 100, 100, 100]) for _ in CRITERIA]
+        scores[3] = 100 * (chance.random() > 0.03)
+        ending = [100 * (chance.random() < (0.4 if went_wrong else 0.8)), 100 * (chance.random() < 0.02)]
+        for values, value in zip(samples.values(), [sum(scores) / len(scores), *scores, *ending], strict=True):
+            values.append(value)
+    return samples
+
+
+def add_history(monitor, troubles, judge="judge", count=50):
+    """A check for each share of troubled conversations, the last of them ending now."""
+    chance, checks = random.Random(len(troubles)), []
+    monitor.checks.all().delete()
+    for back, trouble in zip(range(len(troubles), 0, -1), troubles, strict=True):
+        checks.append(monitor.checks.create(ends_at=monitor.due_at - back * monitor.period))
+        record(checks[-1], period(chance, count, trouble), judge)
+    return checks
