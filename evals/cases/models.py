@@ -70,6 +70,11 @@ class Case(Resource):
         return bool(self.expectation or self.preferred_response)
 
     @property
+    def is_standard(self) -> bool:
+        """Kept with no feedback: every change must do as well as its reply."""
+        return self.status == Status.KEPT and not self.carries_feedback
+
+    @property
     def personal_data_in(self) -> list[str]:
         """The fields to warn about: feedback outlives the conversation's purpose, and can end up in a prompt."""
         mask = Mask(self.conversation.contact)

@@ -33,8 +33,9 @@ def review_case(actor: Actor, case_id: str, data: Json) -> Case:
     was_good = validated(ReviewInput, data)["was_good"]
     changes = {name: value for name, value in data.items() if name != "wasGood"}
     with transaction.atomic():
+        was_standard = lock_case(actor, case_id).is_standard
         case = update_case(actor, case_id, changes | ({"status": Status.KEPT} if was_good else {}))
-        if changes.get("status") == Status.KEPT and not (case.carries_feedback or was_good):
+        if case.is_standard and not (was_standard or was_good):
             raise InvalidInput.of("expectation", _("Write what you expected, or say that this reply was good."))
     return case
 

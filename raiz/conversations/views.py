@@ -15,6 +15,7 @@ from raiz.conversations import operations
 from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin
 
 TABS: dict[str, Json] = {"waiting": {"needsTeam": True}, "open": {"status": "open"}, "closed": {"status": "closed"}}
+THE_REST = {"needsTeam": False}
 
 
 @page
@@ -61,15 +62,21 @@ def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> H
     asked = {name: value for name in ("q", "origin", "closeReason", "cursor") if (value := request.GET.get(name))}
     query = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
     tab = request.GET.get("tab", "")
-    found = operations.list_conversations(request.actor, query | TABS.get(tab, {}))
-    first = operations.get_conversation(request.actor, found.rows[0].id) if found.rows and not chosen else None
+    is_filtered = bool(tab or query.keys() & {"q", "closeReason"} or query["origin"] != Origin.LIVE)
+    # The whole list begins with those that wait for a person, however old they are.
+    pinned: list[Conversation] = []
+    if not (is_filtered or "cursor" in query):
+        pinned = operations.list_conversations(request.actor, query | TABS["waiting"]).rows
+    found = operations.list_conversations(request.actor, query | (TABS.get(tab, {}) if is_filtered else THE_REST))
+    shown = chosen or next((operations.get_conversation(request.actor, row.id) for row in pinned + found.rows), None)
     context = {
         "agent": agent,
+        "pinned": pinned,
         "page": found,
-        "conversation": chosen or first,
+        "conversation": shown,
         "is_chosen": bool(chosen),
         "form": Form(request, query | {"tab": tab}),
-        "is_filtered": bool(tab or query.keys() & {"q", "closeReason"} or query["origin"] != Origin.LIVE),
+        "is_filtered": is_filtered,
         "waiting": operations.count_needing_team(request.actor, agent.id),
         "origins": ORIGIN_LABELS.items(),
         "reasons": CloseReason.choices,

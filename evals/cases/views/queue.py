@@ -1,6 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from django_htmx.http import HttpResponseLocation
@@ -58,6 +59,8 @@ def _after_review(request: PageRequest, before: Case, case: Case) -> HttpRespons
     has_moved = case.status != before.status
     if following := case_after(request.actor, before) if has_moved else case:
         url = reverse("cases:show", args=[case.agent_id, following.id])
+        if cursor := request.GET.get("cursor"):
+            url += f"?{urlencode({'cursor': cursor})}"
     else:
         url = f"{reverse('cases:queue', args=[case.agent_id])}?status={before.status}"
     response = HttpResponseLocation(url, target="#inbox", select="#inbox", swap="outerHTML")

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
+from evals.comparisons.operations import possible_baselines
 from evals.replays.models import WORST_FIRST, Replay
 from evals.replays.operations import cancel_replay, get_replay
 from evals.replays.publishing import apply_proposal
@@ -30,6 +31,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
         "run": run,
         "progress": progress,
         "rows": _rows(request, run),
+        "can_compare": not run.is_active and bool(possible_baselines(run)),
         "is_applied": run.is_applied_to(draft),
         "is_published": run.is_applied_to(agent.content),
         "tests_draft": draft.sha256 == tested,
