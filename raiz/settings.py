@@ -107,6 +107,8 @@ INSTALLED_APPS = [
     "evals.privacy",
     "evals.insights",
     "evals.monitors",
+    "evals.costs",
+    "evals.judging",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -2,8 +2,11 @@ from django.urls import include, path, re_path
 
 from evals.cases import api as cases
 from evals.comparisons import api as comparisons
+from evals.costs import api as costs
 from evals.evaluations import api as evaluations
+from evals.exports import api as exports
 from evals.insights import api as insights
+from evals.judging import api as judging
 from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
@@ -25,6 +28,9 @@ API_ROUTES = [
     *replays.routes,
     *evaluations.routes,
     *comparisons.routes,
+    *costs.routes,
+    *judging.routes,
+    *exports.routes,
     *privacy.routes,
     *insights.routes,
     *monitors.routes,
@@ -37,6 +43,7 @@ urlpatterns = [
     path("", include("evals.evaluations.urls")),
     path("", include("evals.panel.urls")),
     path("", include("evals.example.urls")),
+    path("", include("evals.exports.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.comparisons.urls")),
     path("", include("evals.monitors.urls")),

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from evals.core.masking import Mask, MaskedModels
@@ -25,6 +25,10 @@ class Masks:
 
     def apply(self, value: Any, conversation_id: str | None) -> Any:
         return self._mask(conversation_id)(value) if self._is_on else value
+
+    def of(self, conversation_id: str | None) -> Callable[[Any], Any]:
+        """Like `apply`, for several values that must get the same labels."""
+        return self._mask(conversation_id) if self._is_on else lambda value: value
 
     def _mask(self, conversation_id: str | None) -> Mask:
         return Mask(self._contacts.get(conversation_id, {}))

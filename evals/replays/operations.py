@@ -9,7 +9,6 @@ from evals.engine import operations as runs
 from evals.engine.serializers import cap_body
 from evals.replays.models import Replay, ReplayResult
 from evals.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
-from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
@@ -44,7 +43,8 @@ def start_replay(actor: Actor, data: object) -> Replay:
     changed = fields.get("candidate", {})
     with transaction.atomic():
         agent = lock_agent(actor, fields["agent_id"])
-        cases = chosen_cases(agent, fields)
+        # Locking the cases keeps their conversations from being erased while their text is copied.
+        cases = chosen_cases(agent.cases.select_for_update(no_key=True), fields)
         content = agent.content.replacing(changed)
         require_valid_flow(content)
         provider = configured_provider(agent.workspace_id)
@@ -104,9 +104,8 @@ def delete_replay(actor: Actor, run_id: str) -> None:
         runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
 
 
-def chosen_cases(agent: Agent, fields: Json) -> list[Case]:
-    # Locking the cases keeps their conversations from being erased while their text is copied.
-    kept = agent.cases.filter(status=CaseStatus.KEPT).select_for_update(no_key=True).order_by("-id")
+def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:
+    kept = among.filter(status=CaseStatus.KEPT).order_by("-id")
     named = fields.get("case_ids") or ([fields["feedback_case_id"]] if "feedback_case_id" in fields else [])
     by_id = kept.in_bulk(named)
     if missing := [case_id for case_id in named if case_id not in by_id]:

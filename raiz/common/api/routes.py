@@ -40,6 +40,7 @@ class Route:
     body: type[Input] | None = None
     query: type[Input] | None = None
     status: int = 200
+    files: tuple[str, ...] = ()  # The media types of a route that answers with a file.
     parser: type[BaseParser] = StorableJSONParser
 
     def answer(self, request: Request, ids: Iterable[str]) -> HttpResponseBase:
@@ -72,6 +73,7 @@ class Route:
         is_list = returned is Page
         output = _list_of(self.output) if self.output and is_list else self.output
         statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
+        files = {(200, media_type): bytes for media_type in self.files}
         summary = (self.operation.__doc__ or "").strip()
         return extend_schema(
             operation_id=f"raiz.{self.name}",
@@ -79,7 +81,7 @@ class Route:
             description=f"{summary}\n\nScopes: {', '.join(self.operation.scopes)}.".strip(),
             parameters=[self.query] if self.query else [],
             request={self.parser.media_type: self.body} if self.body else None,
-            responses={**dict.fromkeys(statuses, output), "default": ErrorEnvelope},
+            responses={**(files or dict.fromkeys(statuses, output)), "default": ErrorEnvelope},
         )(handle)
 
 
