@@ -1,4 +1,3 @@
-from itertools import count
 from typing import TypeVar
 
 from django.db import transaction
@@ -11,7 +10,7 @@ from evals.comparisons.verdicts import VerdictComparison
 from evals.engine import operations as runs
 from evals.engine.models import ACTIVE, Run
 from evals.evaluations.models import Evaluation, EvaluationResult
-from evals.evaluations.operations import evaluations_of, get_evaluation, is_name_taken, new_evaluation
+from evals.evaluations.operations import evaluations_of, free_name, get_evaluation, new_evaluation
 from evals.replays.operations import get_replay, replays_of
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
@@ -36,8 +35,7 @@ def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluat
                 _("Real conversations cannot be had again with the draft. Repeat a simulated evaluation.")
             )
         _require_ended(original)
-        numbered = (f"{(original.name or '')[:190]} ({number})" for number in count(2))
-        name = fields.get("name") or next(name for name in numbered if not is_name_taken(agent, name))
+        name = fields.get("name") or free_name(agent, original.name or "")
         repeat = new_evaluation(agent, name, original.config)
         repeat.repeat_of, repeat.clock = original, original.clock
         tests = original.results.order_by("position").values("personality", "scenario")

@@ -1,4 +1,6 @@
+import re
 import unicodedata
+from itertools import count
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -46,6 +48,13 @@ def start_evaluation(actor: Actor, data: object) -> Evaluation:
 
 def is_name_taken(agent: Agent, name: str) -> bool:
     return Evaluation.objects.filter(agent=agent, folded_name=_folded(name)).exists()
+
+
+def free_name(agent: Agent, name: str) -> str:
+    """For a copy: "Sin cupo" and "Sin cupo (2)" both give "Sin cupo (3)" when they are taken."""
+    stem = re.sub(r" \(\d+\)$", "", name)[:190]
+    taken = set(Evaluation.objects.filter(agent=agent).values_list("folded_name", flat=True))
+    return next(copy for number in count(2) if _folded(copy := f"{stem} ({number})") not in taken)
 
 
 def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:

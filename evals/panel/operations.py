@@ -17,7 +17,7 @@ LISTED_KINDS = ("simulated", "live", "replay")
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def list_runs(actor: Actor, agent_id: str, query: object) -> Page[Run]:
-    runs = actor.workspace.runs.filter(agent_id=agent_id, kind__in=LISTED_KINDS)
+    runs = actor.workspace.runs.filter(agent_id=agent_id, kind__in=LISTED_KINDS).select_related("replay")
     return paged(runs, validated(PageQuery, query))
 
 

@@ -7,10 +7,12 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
 /**
  * @param {string} question
  * @param {string} [label]
+ * @param {string} [tone] "primary" where nothing would be lost.
  * @returns {Promise<boolean>}
  */
-export function confirmed(question, label) {
+export function confirmed(question, label, tone = "danger") {
   const yes = byId("confirm-yes");
+  yes.className = `button button-${tone}`;
   yes.textContent = label ?? yes.dataset.default ?? "";
   byId("confirm-question").textContent = question;
   dialog.returnValue = "";
@@ -23,5 +25,5 @@ export function confirmed(question, label) {
 onEvent("htmx:confirm", async ({ question, elt, issueRequest }, event) => {
   if (!question) return;
   event.preventDefault();
-  if (await confirmed(question, elt.dataset.confirmLabel)) issueRequest(true);
+  if (await confirmed(question, elt.dataset.confirmLabel, elt.dataset.confirmTone)) issueRequest(true);
 });

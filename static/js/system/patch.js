@@ -56,7 +56,10 @@ function patchChildren(shown, fresh) {
    */
   handleSwap(style, target, answer) {
     if (style !== "patch") return false;
+    const focused = document.activeElement;
     if (answer.firstElementChild) patch(target, answer.firstElementChild);
+    const around = /** @type {HTMLElement | null} */ (target.closest("[tabindex]"));
+    if (!focused?.isConnected) around?.focus({ preventScroll: true });
     return [target];
   },
 });
