@@ -24,6 +24,12 @@ def result(text):
     return {"role": "tool", "tool_call_id": "call", "content": text}
 
 
+def test_a_role_is_read_whatever_its_case(read):
+    messages = [{"role": "User", "content": "Hola"}, {"role": " ASSISTANT", "content": "Dime"}]
+    reading = read("a.jsonl", json_lines({"id": 7, "messages": messages}))
+    assert [message["role"] for message in reading.messages] == ["contact", "agent"]
+
+
 def test_calls_go_on_the_message_that_carries_them_or_has_the_next_text(read):
     messages = [
         user("Hola"),

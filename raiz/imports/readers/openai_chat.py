@@ -1,9 +1,9 @@
 """OpenAI chat messages, as the API's messages."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 
 from raiz.common import json
 from raiz.common.json import Json
@@ -20,7 +20,10 @@ class Call(BaseModel):
 
 
 class ChatMessage(BaseModel):
-    role: Literal["system", "developer", "user", "assistant", "tool"]
+    role: Annotated[
+        Literal["system", "developer", "user", "assistant", "tool"],
+        BeforeValidator(lambda role: str(role).strip().lower()),
+    ]
     content: Any = None
     refusal: str | None = None
     tool_calls: list[Call] | None = None
