@@ -27,3 +27,10 @@ def test_the_apis_examples_print_what_the_page_says(admin, model, live_server, b
 def test_every_link_in_the_manual_leads_to_a_file(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_setting_is_in_the_manual():
+    variables = re.findall(r'env\.\w+\("(\w+)"', (ROOT / "raiz/settings.py").read_text("utf-8"))
+    manual = (ROOT / "docs/operating.md").read_text("utf-8")
+    assert variables
+    assert [name for name in variables if f"`{name}`" not in manual] == []
