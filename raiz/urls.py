@@ -46,6 +46,7 @@ urlpatterns = [
     path("", include("evals.exports.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.comparisons.urls")),
+    path("", include("evals.insights.urls")),
     path("", include("evals.monitors.urls")),
     path("", include("evals.replays.urls")),
     path("", include("raiz.accounts.urls")),

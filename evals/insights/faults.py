@@ -48,6 +48,11 @@ def low_findings(findings: list[Finding]) -> list[Finding]:
     return sorted(low, key=lambda one: one["score"] or 0)
 
 
+def count_weak(evaluation: Evaluation) -> int:
+    judged = evaluation.finished_results.filter(erased=False).values_list("findings", flat=True)
+    return sum(bool(low_findings(findings)) for findings in judged)
+
+
 def faults_of(result: EvaluationResult, transcript: Sequence[Said], names: dict[str, str]) -> list[Fault]:
     """Worst first. A turn that failed counts too: a simulation that it ends is never scored."""
     failed = [said.id for said in transcript if said.failed and said.role == "agent"]

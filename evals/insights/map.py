@@ -16,7 +16,7 @@ SERIOUS_SHARE = 0.25
 SERIOUS_COUNT = 2  # One conversation is an anecdote.
 
 
-@dataclass
+@dataclass(eq=False)
 class Spot:
     """A node, a connection, a tool or a criterion, with the conversations that passed through it."""
 
@@ -109,6 +109,12 @@ class FailureMap:
         steps = [spot for spot in self.nodes if self.flow.step(spot.subject)]
         failing = [spot for spot in (steps if self.has_steps else self.criteria) if spot.state == "failing"]
         return max(failing, key=lambda spot: spot.concern, default=None)
+
+    @property
+    def first(self) -> Spot | None:
+        """What to show before anything is chosen."""
+        shown = self.nodes if self.has_steps else self.criteria
+        return self.worst or max(shown, key=lambda spot: (spot.concern, spot.conversations), default=None)
 
     def _add(self, result: EvaluationResult, transcript: list[Said]) -> None:
         trail, faults = trail_of(transcript, self._nodes), faults_of(result, transcript, self._names)

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from evals.cases.models import Case
 from evals.engine.models import ACTIVE, Status
 from evals.evaluations.models import Evaluation, EvaluationResult
 from evals.evaluations.operations import WORST_FIRST
@@ -64,4 +65,10 @@ class Theme(Resource):
 
     @property
     def examples(self) -> list[Example]:
-        return examples_of(self.grouping.evaluation, list(self.results.order_by(*WORST_FIRST)[:EXAMPLES]))
+        worst = self.results.select_related("conversation").order_by(*WORST_FIRST)[:EXAMPLES]
+        return examples_of(self.grouping.evaluation, list(worst))
+
+    @property
+    def case_count(self) -> int:
+        own = Case.objects.filter(conversation__in=self.results.values("conversation"))
+        return own.filter(expectation=self.expectation).count()

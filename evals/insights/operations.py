@@ -30,5 +30,5 @@ def conversations_at(failures: FailureMap, data: object) -> tuple[Spot, Page[Exa
     if spot is None:
         raise InvalidInput.of("place", _("Send the key of a place in this evaluation's map."))
     ids = [result_id for result_id, faults in spot.faults.items() if faults or query["show"] == "all"]
-    page = paged(failures.evaluation.results.filter(pk__in=ids), query, WORST_FIRST)
+    page = paged(failures.evaluation.results.filter(pk__in=ids).select_related("conversation"), query, WORST_FIRST)
     return spot, Page([Example(result, spot.faults[result.id]) for result in page.rows], page.next_cursor)

@@ -74,7 +74,7 @@ def get_theme(actor: Actor, evaluation_id: str, theme_id: str) -> Theme:
 def list_theme_conversations(actor: Actor, evaluation_id: str, theme_id: str, query: object) -> Page[Example]:
     """Worst first."""
     theme = get_theme(actor, evaluation_id, theme_id)
-    page = paged(theme.results.all(), validated(PageQuery, query), WORST_FIRST)
+    page = paged(theme.results.select_related("conversation"), validated(PageQuery, query), WORST_FIRST)
     return Page(examples_of(theme.grouping.evaluation, page.rows), page.next_cursor)
 
 

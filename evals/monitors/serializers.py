@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from evals.engine.serializers import RunInput
+from evals.engine.serializers import Confirmation
 from evals.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
 from evals.evaluations.serializers import IntervalField
 from evals.monitors.models import SCORE, Every, Outcome
@@ -18,7 +18,9 @@ class MonitorChanges(Input):
     paused = serializers.BooleanField(required=False)
 
 
-class MonitorInput(RunInput):
+class MonitorInput(Input):
+    agent_id = Text(100)
+    confirm_cost = Confirmation()
     name = Name(MAX_NAME, min_length=3)
     every = serializers.ChoiceField(Every.values)
     count = serializers.IntegerField(

@@ -46,5 +46,6 @@ def add_history(monitor, troubles, judge="judge", count=50):
     monitor.checks.all().delete()
     for back, trouble in zip(range(len(troubles), 0, -1), troubles, strict=True):
         checks.append(monitor.checks.create(ends_at=monitor.due_at - back * monitor.period))
-        record(checks[-1], period(chance, count, trouble), judge)
+        samples = period(chance, count, trouble)
+        record(checks[-1], {key: samples[key] for key in monitor.measures}, judge)
     return checks
