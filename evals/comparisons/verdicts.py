@@ -30,6 +30,10 @@ class CaseChange:
         return self.before, self.after
 
     @property
+    def latest(self) -> ReplayResult:
+        return next(one for one in (self.after, self.before) if one)
+
+    @property
     def case_edited(self) -> bool:
         """Then the case may explain the outcome, and not the agent."""
         asked = {repr((one.expectation, one.preferred_response, one.tool_results)) for one in self.sides if one}

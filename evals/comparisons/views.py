@@ -13,6 +13,7 @@ from evals.replays.operations import get_replay
 from raiz.common.json import Json
 from raiz.common.pages import PageRequest, go_to, page
 from raiz.conversations.transcripts import transcripts
+from raiz.runtime.transcript import reply_with
 
 
 @page
@@ -21,7 +22,12 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
         replay = get_replay(request.actor, run_id)
         context = _choice(request, replay)
         if query := context["query"]:
-            context["comparison"] = compare_replays(request.actor, run_id, query)
+            context["comparison"] = verdicts = compare_replays(request.actor, run_id, query)
+            said = transcripts(change.latest.conversation_id for change in verdicts.cases)
+            context["rows"] = [
+                (change, reply_with(said[change.latest.conversation_id], change.latest.reply_message_id))
+                for change in verdicts.cases
+            ]
         return render(request, "comparisons/verdicts.html", context)
     evaluation = get_evaluation(request.actor, run_id)
     context = _choice(request, evaluation, evaluation.repeat_of_id)

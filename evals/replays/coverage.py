@@ -89,6 +89,11 @@ class Coverage:
         return sum(1 for run in self.runs if run.summary["failed"])
 
     @property
+    def may_be_luck(self) -> bool:
+        """No case stands as failed, but some did fail on this same content."""
+        return bool(self.passing_run and self.failed_runs and not self.failed_case_ids)
+
+    @property
     def case_ids_to_run(self) -> list[str]:
         """What has not passed, and is not running already."""
         if not (self.missing_case_ids or self.passing_run or self.active_runs):

@@ -1,11 +1,12 @@
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidState
+from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.common.paging import Page, filters, paged
 from raiz.common.serializers import validated
@@ -50,8 +51,11 @@ def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def count_needing_team(actor: Actor, agent_id: str) -> int:
-    return conversations_of(actor).filter(NEEDS_TEAM, agent_id=agent_id, origin=Origin.LIVE).count()
+def open_traffic(actor: Actor, agent_id: str) -> Json:
+    """How many real conversations are `open` and `waiting` for the team, and a `revision` that changes with them."""
+    rows = conversations_of(actor).filter(agent_id=agent_id, origin=Origin.LIVE, status=Status.OPEN)
+    counts = rows.aggregate(open=Count("id"), waiting=Count("id", filter=NEEDS_TEAM), messages=Sum("message_count"))
+    return counts | {"revision": "-".join(map(str, counts.values()))}
 
 
 @needs(Scope.READ_CONVERSATIONS)

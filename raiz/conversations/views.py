@@ -31,11 +31,12 @@ def show(request: PageRequest, conversation_id: str) -> HttpResponse:
 
 @page
 def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
-    """An open chat asks this, and is redrawn only if there is news, so that nothing moves under its reader."""
-    conversation = operations.get_conversation(request.actor, conversation_id)
-    response = HttpResponse(status=204)
-    is_stale = request.GET.get("seen") != conversation.revision
-    return trigger_client_event(response, "conversation-changed") if is_stale else response
+    return _news(request, operations.get_conversation(request.actor, conversation_id).revision, "conversation-changed")
+
+
+@page
+def list_changes(request: PageRequest, agent_id: str) -> HttpResponse:
+    return _news(request, operations.open_traffic(request.actor, agent_id)["revision"], "traffic-changed")
 
 
 @page
@@ -58,6 +59,12 @@ def delete(request: PageRequest, conversation_id: str) -> HttpResponse:
     return go_to(request, reverse("conversations:list", args=[agent_id]), _("Conversation deleted"))
 
 
+def _news(request: PageRequest, revision: str, event: str) -> HttpResponse:
+    """What asks this is redrawn only if there is news, so that nothing moves under its reader."""
+    response = HttpResponse(status=204)
+    return response if request.GET.get("seen") == revision else trigger_client_event(response, event)
+
+
 def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> HttpResponse:
     asked = {name: value for name in ("q", "origin", "closeReason", "cursor") if (value := request.GET.get(name))}
     query = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
@@ -77,7 +84,7 @@ def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> H
         "is_chosen": bool(chosen),
         "form": Form(request, query | {"tab": tab}),
         "is_filtered": is_filtered,
-        "waiting": operations.count_needing_team(request.actor, agent.id),
+        "traffic": operations.open_traffic(request.actor, agent.id),
         "origins": ORIGIN_LABELS.items(),
         "reasons": CloseReason.choices,
     }

@@ -19,7 +19,9 @@ function reveal() {
 /** @param {number} step */
 function move(step) {
   const rows = all("[data-row]");
-  const row = rows[rows.findIndex((one) => one.ariaCurrent) + step];
+  // Focus is ahead of the mark while a row is still loading.
+  const from = rows.find((one) => one === document.activeElement) ?? rows.find((one) => one.ariaCurrent);
+  const row = rows[(from ? rows.indexOf(from) : -1) + step];
   row?.focus();
   row?.click();
 }

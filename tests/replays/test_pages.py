@@ -1,17 +1,31 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from raiz.agents.drafts import update_draft
-from tests.factories import EXPECTATION, make_kept_case, make_replay
-from tests.scripted_model import REPLY
+from evals.cases.models import Case
+from evals.replays.models import Replay
+from raiz.agents.drafts import get_draft, update_draft
+from raiz.agents.operations import get_agent, update_agent
+from raiz.conversations.operations import delete_conversation
+from tests.factories import EXPECTATION, bot, contact, make_conversation, make_kept_case, make_replay
+from tests.scripted_model import BAD, REPLY, Raw
+
+CHANGE = {"instructions": "Ofreces otra sede."}
 
 
 @pytest.fixture
 def client(client, editor):
     client.force_login(editor.user)
     return client
+
+
+def shown(client, name, *ids):
+    response = client.get(reverse(name, args=ids))
+    assert response.status_code == 200
+    return response.text
 
 
 def screens(agent, case, run):
@@ -27,9 +41,11 @@ def screens(agent, case, run):
 
 
 def test_no_screen_of_the_loop_asks_more_of_the_database_as_its_rows_grow(client, work, editor, agent, model):
-    def queries(cases):
-        case = [make_kept_case(editor, agent) for _ in range(cases)][-1]
-        run = [work(make_replay(editor, agent, candidate=change)) for _ in range(cases)][-1]
+    def queries(rows):
+        for _ in range(rows):
+            make_conversation(editor, agent, escalated=True)
+            case = make_kept_case(editor, agent, [contact("Hola"), bot("No.")] * rows)
+        run = [work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(rows)][-1]
         counts = []
         for url in screens(agent, case, run):
             with CaptureQueriesContext(connection) as asked:
@@ -37,13 +53,104 @@ def test_no_screen_of_the_loop_asks_more_of_the_database_as_its_rows_grow(client
             counts.append(len(asked))
         return counts
 
-    change = {"instructions": "Ofreces otra sede."}
-    update_draft(editor, agent.id, change)
+    update_draft(editor, agent.id, CHANGE)
     assert queries(2) == queries(4)
 
 
-def test_a_proposal_shows_its_guidance_beside_both_replies(client, work, editor, agent, model):
+def test_a_viewer_reads_and_is_refused_every_change_and_an_outsider_finds_nothing(
+    client, work, editor, viewer, outsider, agent, model
+):
+    case = make_kept_case(editor, agent, toolResults=[{"name": "buscar", "arguments": {}, "result": 1}])
+    run, chat = work(make_replay(editor, agent, feedbackCaseId=case.id)), case.conversation_id
+    update_draft(editor, agent.id, CHANGE)
+    changes = [
+        reverse(name, args=ids)
+        for name, *ids in [
+            ("conversations:close", chat),
+            ("conversations:delete", chat),
+            ("cases:feedback", chat, case.reply_message_id),
+            ("cases:show", agent.id, case.id),
+            ("cases:add_tool_result", case.id),
+            ("cases:remove_tool_result", case.id, 0),
+            ("replays:propose", case.id),
+            *((f"replays:{name}", run.id) for name in ("again", "apply", "cancel")),
+            *((name, agent.id) for name in ("publishing:dialog", "publishing:run")),
+            ("publishing:settle", agent.id, "instructions"),
+        ]
+    ]
+    typed = {"feedbackKind": "simpler", "expectation": "Otra."}
+    for actor, reading, changing in [(viewer, 200, 403), (outsider, 404, 404)]:
+        client.force_login(actor.user)
+        assert {client.get(url).status_code for url in screens(agent, case, run)} == {reading}
+        assert [url for url in changes if client.post(url, typed).status_code != changing] == []
+    assert (Case.objects.get().version, Replay.objects.count()) == (case.version, 1)
+
+
+def test_results_put_failures_first_and_mark_an_unstable_case(client, work, editor, agent, model):
+    for text in ("dudosa", "rota", "buena"):
+        make_kept_case(editor, agent, [contact(text), bot("No.")])
+    replies = {"dudosa": [BAD, REPLY], "rota": [Raw(400)] * 2, "buena": [REPLY] * 2}
+    model.agent = lambda request: replies[request["messages"][-1]["content"]].pop()
+    text = shown(client, "replays:results", work(make_replay(editor, agent, repeats=2)).id)
+    assert list(dict.fromkeys(re.findall(r"\b(dudosa|rota|buena)\b", text))) == ["dudosa", "rota", "buena"]
+    assert "Pasó 1 de 2 veces" in text
+    assert text.count("solo pasa a veces") == 1
+
+
+def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, editor, agent, model):
     run = work(make_replay(editor, agent, feedbackCaseId=make_kept_case(editor, agent).id))
-    shown = client.get(reverse("replays:results", args=[run.id])).text
-    for text in (EXPECTATION, "No quedan cupos.", REPLY, run.guidance.split()[-1]):
-        assert text in shown
+    assert "necesita una nueva" not in shown(client, "replays:results", run.id)
+    update_draft(editor, agent.id, CHANGE)
+    assert "necesita una nueva" in shown(client, "replays:results", run.id)
+
+
+def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model):
+    make_kept_case(editor, agent)
+    update_draft(editor, agent.id, CHANGE)
+    _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))
+    places = [("replays:results", run.id), ("comparisons:show", run.id), ("publishing:dialog", agent.id)]
+    for is_trial in (False, True):
+        Replay.objects.filter(pk=run.id).update(trial_model=is_trial)
+        assert {"modelo pequeño" in shown(client, *place) for place in places} == {is_trial}
+
+
+def test_a_comparison_leads_with_what_broke_and_outlives_a_deleted_conversation(client, work, editor, agent, model):
+    case = make_kept_case(editor, agent)
+    model.agent = [REPLY, BAD]
+    _, run = (work(make_replay(editor, agent)) for _ in range(2))
+    text = shown(client, "comparisons:show", run.id)
+    assert [part for part in ("1 caso que pasaba ahora falla", EXPECTATION, REPLY, BAD) if part not in text] == []
+    delete_conversation(editor, case.conversation_id)
+    for name in ("comparisons:show", "replays:results"):
+        text = shown(client, name, run.id)
+        assert ("Conversación eliminada" in text, EXPECTATION in text, BAD in text) == (True, False, False)
+
+
+def test_the_plain_gate_says_how_little_a_run_covered(client, work, editor, agent, model):
+    update_agent(editor, agent.id, {"settings": {"evalGate": True}})
+    easy, _ = (make_kept_case(editor, agent) for _ in range(2))
+    update_draft(editor, agent.id, CHANGE)
+    assert "publish-submit" not in shown(client, "publishing:dialog", agent.id)
+    work(make_replay(editor, agent, candidate=CHANGE, caseIds=[easy.id]))
+    text = shown(client, "publishing:dialog", agent.id)
+    assert "cubrió 1 de 2" in text
+    assert "publish-submit" in text
+
+
+def test_a_draft_that_changed_under_the_dialog_is_shown_and_not_published(client, editor, agent):
+    seen = update_draft(editor, agent.id, CHANGE).version
+    update_draft(editor, agent.id, {"instructions": "Inesperado"})
+    answer = client.post(reverse("publishing:dialog", args=[agent.id]), {"expectedDraftVersion": seen})
+    assert "Inesperado" in answer.text
+    assert get_agent(editor, agent.id).live.number == 1
+
+
+@pytest.mark.parametrize(("choice", "stays"), [({}, CHANGE["instructions"]), ({"live": "true"}, "De otra persona.")])
+def test_a_conflict_with_the_live_agent_is_settled_in_the_dialog(client, editor, agent, choice, stays):
+    update_draft(editor, agent.id, CHANGE)
+    update_agent(editor, agent.id, {"instructions": "De otra persona."})
+    assert "publish-submit" not in shown(client, "publishing:dialog", agent.id)
+    seen = {"expectedDraftVersion": get_draft(editor, agent.id).version}
+    client.post(reverse("publishing:settle", args=[agent.id, "instructions"]), seen | choice)
+    draft = get_draft(editor, agent.id)
+    assert (draft.content.instructions, draft.conflicts) == (stays, [])

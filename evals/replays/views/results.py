@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.comparisons.operations import possible_baselines
+from evals.replays.coverage import wording
 from evals.replays.models import WORST_FIRST, Replay
 from evals.replays.operations import cancel_replay, get_replay
 from evals.replays.publishing import apply_proposal
@@ -70,7 +71,8 @@ def _rows(request: PageRequest, run: Replay) -> list[Json]:
         {
             "result": result,
             "original": reply_with(said[result.conversation_id], result.reply_message_id),
-            "case": cases.get(result.case_id),
+            "case": (case := cases.get(result.case_id)),
+            "is_outdated": case and wording(case) != wording(result),
         }
         for result in finished
     ]

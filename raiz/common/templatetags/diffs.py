@@ -5,22 +5,42 @@ from difflib import SequenceMatcher
 from django import template
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
+from django.utils.translation import ngettext
 
 register = template.Library()
 
 # Matching is quadratic, so a longer change is shown as removed and added whole.
 MAX_PIECES_MATCHED = 2000
+CONTEXT_LINES = 1
+MIN_LINES_FOLDED = 4
 
 
 @register.simple_tag
 def text_diff(before: str | None, after: str | None) -> str:
     """The two texts as one, with <del> and <ins>: line by line, and word by word within changed lines."""
-    parts: list[tuple[str, str]] = []
-    for old, new in _aligned((before or "").splitlines(keepends=True), (after or "").splitlines(keepends=True)):
-        parts += [(old, new)] if old == new else _aligned(_words(old), _words(new))
+    blocks = list(_aligned((before or "").splitlines(keepends=True), (after or "").splitlines(keepends=True)))
     return mark_safe(
-        "".join(escape(old) if old == new else _marked("del", old) + _marked("ins", new) for old, new in parts)
+        "".join(
+            _folded(old, is_first=place == 0, is_last=place == len(blocks) - 1) if old == new else _changed(old, new)
+            for place, (old, new) in enumerate(blocks)
+        )
     )
+
+
+def _changed(before: str, after: str) -> str:
+    parts = _aligned(_words(before), _words(after))
+    return "".join(escape(old) if old == new else _marked("del", old) + _marked("ins", new) for old, new in parts)
+
+
+def _folded(text: str, *, is_first: bool, is_last: bool) -> str:
+    """Lines that are far from any change are folded, or a long text would hide its one new sentence."""
+    lines = text.splitlines(keepends=True)
+    start, end = 0 if is_first else CONTEXT_LINES, len(lines) - (0 if is_last else CONTEXT_LINES)
+    if (count := end - start) < MIN_LINES_FOLDED:
+        return escape(text)
+    label = ngettext("%(count)s unchanged line", "%(count)s unchanged lines", count) % {"count": count}
+    above, hidden, below = map("".join, (lines[:start], lines[start:end], lines[end:]))
+    return format_html("{}<details><summary>{}</summary>{}</details>{}", above, label, hidden, below)
 
 
 def _words(text: str) -> list[str]:
