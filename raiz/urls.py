@@ -43,6 +43,8 @@ urlpatterns = [
     path("", include("evals.evaluations.urls")),
     path("", include("evals.panel.urls")),
     path("", include("evals.example.urls")),
+    path("", include("evals.costs.urls")),
+    path("", include("evals.judging.urls")),
     path("", include("evals.exports.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.comparisons.urls")),

@@ -28,6 +28,9 @@ class CapInput(Input):
     max_tokens = serializers.IntegerField(min_value=1, max_value=2_000_000_000, required=False, allow_null=True)
 
 
+CAP_FIELDS = ("maxCostUsd", "maxTokens")
+
+
 def cap_body(fields: Json, share: float = 1) -> Json:
     """A validated cap, or a share of it, to pass on to another operation."""
     money, tokens = fields.get("max_cost_usd"), fields.get("max_tokens")

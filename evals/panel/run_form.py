@@ -56,7 +56,7 @@ def _initial(outlook: Outlook, original: Run | None) -> Json:
     if original and original.kind == "replay":
         replay = original.replay
         values |= {"origin": "replay", "name": replay.name, "caseIds": replay.case_ids, "repeats": replay.repeats}
-    elif original:
+    elif original and original.kind in CARDS:
         values |= original.evaluation.config | {"name": free_name(outlook.agent, original.name or "")}
     if original:
         values |= {"maxCostUsd": original.max_cost_usd, "maxTokens": original.max_tokens}

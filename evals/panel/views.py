@@ -15,7 +15,12 @@ from raiz.agents.operations import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.pages import PageRequest, done, go_to, page
 
-RESULTS_BY_KIND = {"simulated": "evaluations:results", "live": "evaluations:results", "replay": "replays:results"}
+RESULTS_BY_KIND = {
+    "judge_check": "judging:results",
+    "simulated": "evaluations:results",
+    "live": "evaluations:results",
+    "replay": "replays:results",
+}
 
 
 @page

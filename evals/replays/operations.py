@@ -9,6 +9,7 @@ from evals.engine import operations as runs
 from evals.engine.serializers import cap_body
 from evals.replays.models import Replay, ReplayResult
 from evals.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
+from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
@@ -69,16 +70,19 @@ def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
     """Try a run's content again on those of its cases that are still kept, as they read now."""
     fields = validated(AgainInput, data)
     run = found(replays_of(actor), run_id)
+    with transaction.atomic():
+        body = again_body(lock_agent(actor, run.agent_id), run)
+        return start_replay(actor, body | {"confirmCost": True, "repeats": fields["repeats"], **cap_body(fields)})
+
+
+def again_body(agent: Agent, run: Replay) -> Json:
     if run.stored is None:
         raise no_proposal()
-    with transaction.atomic():
-        agent = lock_agent(actor, run.agent_id)
-        kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
-        if not (case_ids := [case.id for case in kept]):
-            raise CasesUnavailable(_("None of this run's cases is still kept."))
-        body = {"agentId": agent.id, "confirmCost": True, "name": run.name, "caseIds": case_ids}
-        body |= {"repeats": fields["repeats"], **cap_body(fields)}
-        return start_replay(actor, body | {"candidate": run.stored.content.differences_from(agent.content)})
+    kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
+    if not (case_ids := [case.id for case in kept]):
+        raise CasesUnavailable(_("None of this run's cases is still kept."))
+    candidate = run.stored.content.differences_from(agent.content)
+    return {"agentId": agent.id, "name": run.name, "caseIds": case_ids, "candidate": candidate}
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

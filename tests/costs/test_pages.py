@@ -1,0 +1,29 @@
+from raiz.agents.drafts import update_draft
+from tests.factories import make_kept_case, make_replay
+
+
+def test_each_dialog_that_starts_a_run_has_its_estimate(client, editor, outsider, agent, priced, work):
+    case = make_kept_case(editor, agent)
+    run = work(make_replay(editor, agent))
+    update_draft(editor, agent.id, {"instructions": "Ofrece otra sede."})
+    client.force_login(editor.user)
+    dialogs = [
+        (f"/replays/{run.id}/again", f"/replays/{run.id}/estimate", 6),
+        (f"/cases/{case.id}/propose", f"/cases/{case.id}/estimate", 3),
+        (f"/agents/{agent.id}/publish", f"/agents/{agent.id}/estimates/missing", 6),
+    ]
+    for dialog, estimate, calls in dialogs:
+        assert estimate in client.get(dialog).text
+        assert f"aprox. {calls} llamadas" in client.post(estimate, {"repeats": 3}).text
+    for dialog, _, _ in dialogs[:2]:
+        client.post(dialog, {"maxCostUsd": "0.5", "maxTokens": ""})
+        assert agent.runs.latest("id").max_cost_usd == 0.5
+    client.force_login(outsider.user)
+    assert {client.post(estimate).status_code for _, estimate, _ in dialogs} == {404}
+
+
+def test_a_form_that_is_not_ready_has_no_estimate_and_no_error(client, editor, agent, priced):
+    client.force_login(editor.user)
+    for typed in ({}, {"origin": "replay"}, {"origin": "live", "count": "other", "otherCount": "x"}):
+        answer = client.post(f"/agents/{agent.id}/estimates/new-run", typed)
+        assert "cuando hay algo que ejecutar" in answer.text
