@@ -1,3 +1,5 @@
+from collections.abc import Mapping, Sequence
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -5,15 +7,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evals.comparisons.operations import compare_evaluations, compare_replays, possible_baselines, repeat_evaluation
+from evals.comparisons.scores import Pair
 from evals.engine.models import Run
 from evals.evaluations.models import Evaluation
 from evals.evaluations.operations import get_evaluation
+from evals.evaluations.report import Report, Row
+from evals.evaluations.views import tab_context
 from evals.replays.models import Replay
 from evals.replays.operations import get_replay
 from raiz.common.json import Json
 from raiz.common.pages import PageRequest, go_to, page
 from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import reply_with
+from raiz.runtime.transcript import Said, reply_with
 
 
 @page
@@ -29,15 +34,15 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
                 for change in verdicts.cases
             ]
         return render(request, "comparisons/verdicts.html", context)
-    evaluation = get_evaluation(request.actor, run_id)
-    context = _choice(request, evaluation, evaluation.repeat_of_id)
+    context = tab_context(request, run_id)
+    context |= _choice(request, context["run"], context["run"].repeat_of_id)
     if query := context["query"]:
         context["comparison"] = comparison = compare_evaluations(request.actor, run_id, query)
         pairs = comparison.changed_most
         said = transcripts(result.conversation_id for pair in pairs for result in (pair.before, pair.after))
-        context["pairs"] = [
-            (pair, [(result, said[result.conversation_id]) for result in (pair.before, pair.after)]) for pair in pairs
-        ]
+        reports = Report(get_evaluation(request.actor, comparison.baseline.id)), context["report"]
+        context["baseline_report"] = reports[0]
+        context["pairs"] = [(pair, _sides(pair, reports, said)) for pair in pairs]
     return render(request, "comparisons/scores.html", context)
 
 
@@ -46,6 +51,13 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
 def repeat(request: PageRequest, run_id: str) -> HttpResponse:
     started = repeat_evaluation(request.actor, run_id, {"confirmCost": True})
     return go_to(request, reverse("runs:show", args=[started.id]), _("The same customers are writing to the draft."))
+
+
+def _sides(
+    pair: Pair, reports: Sequence[Report], said: Mapping[str | None, list[Said]]
+) -> list[tuple[Row, list[Said]]]:
+    results = pair.before, pair.after
+    return [(report.row(one), said[one.conversation_id]) for report, one in zip(reports, results, strict=True)]
 
 
 def _choice(request: PageRequest, run: Evaluation | Replay, preferred_id: str | None = None) -> Json:

@@ -33,6 +33,11 @@ def percent_range(interval: Sequence[float]) -> str:
 
 
 @register.filter
+def signed(difference: float) -> str:
+    return f"{round(difference):+}".replace("-", "\N{MINUS SIGN}") if round(difference) else "0"
+
+
+@register.filter
 def minus(value: float, other: float) -> float:
     return value - other
 
@@ -47,3 +52,8 @@ def score_tone(score: float | None) -> str:
 @register.filter
 def closing_tone(reason: str) -> str:
     return {"resolved": "success", "handoff": "info", "abandoned": "warning", "error": "danger"}.get(reason, "neutral")
+
+
+@register.filter
+def verdict_tone(verdict: str) -> str:
+    return {"better": "success", "worse": "danger"}.get(verdict, "neutral")
