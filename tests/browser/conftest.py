@@ -1,10 +1,12 @@
 """Real Chromium against a live server. A test fails if its pages log any error."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import pytest
 from django.conf import settings
+from django.db import connections
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
@@ -21,6 +23,19 @@ def browser():
         # Playwright keeps an event loop in this thread, which Django takes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
         yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def work(work):
+    """In a thread, as Playwright's event loop has this one."""
+
+    def in_thread(run=None):
+        with ThreadPoolExecutor(1) as thread:
+            done = thread.submit(work, run)
+            thread.submit(connections.close_all)
+        return done.result()
+
+    return in_thread
 
 
 @pytest.fixture

@@ -1,7 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connections
 from playwright.sync_api import expect
 
 from evals.cases.models import Case
@@ -10,19 +7,6 @@ from tests.factories import FLOW, make_agent, make_evaluation
 from tests.insights.clinic import CRITERIA, REASON, add_closed, booking, judge
 from tests.monitors.history import add_history
 from tests.scripted_model import BAD
-
-
-@pytest.fixture
-def work(work):
-    """In a thread, as Playwright's event loop has this one."""
-
-    def in_thread(run=None):
-        with ThreadPoolExecutor(1) as thread:
-            done = thread.submit(work, run)
-            thread.submit(connections.close_all)
-        return done.result()
-
-    return in_thread
 
 
 @pytest.fixture
