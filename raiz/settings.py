@@ -38,6 +38,8 @@ RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
 RAIZ_PUBLIC_URL = public_url(env.str("RAIZ_PUBLIC_URL", ""))
 RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 8))
 RAIZ_LOCAL_THREADS = max(0, env.int("RAIZ_LOCAL_THREADS", 0))
+RAIZ_WHATSAPP_GRAPH_URL = env.str("RAIZ_WHATSAPP_GRAPH_URL", "https://graph.facebook.com/v25.0").rstrip("/")
+RAIZ_WHATSAPP_PAUSE = max(0, env.float("RAIZ_WHATSAPP_PAUSE", 3))
 HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
@@ -50,6 +52,8 @@ RAIZ_SWEEPS = [
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",
     "raiz.imports.jobs.sweep",
+    "raiz.whatsapp.erasure.forget_old",
+    "raiz.whatsapp.sending.give_up_on_unconfirmed",
 ]
 
 # Security
@@ -100,6 +104,7 @@ INSTALLED_APPS = [
     "raiz.conversations",
     "raiz.imports",
     "raiz.trial",
+    "raiz.whatsapp",
     "evals.engine",
     "evals.cases",
     "evals.replays",

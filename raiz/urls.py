@@ -17,6 +17,7 @@ from raiz.common.api.routes import url_patterns
 from raiz.conversations import api as conversations
 from raiz.imports import api as imports
 from raiz.server.views import health
+from raiz.whatsapp import api as whatsapp
 from raiz.workspaces import api as workspaces
 
 API_ROUTES = [
@@ -24,6 +25,7 @@ API_ROUTES = [
     *workspaces.routes,
     *conversations.routes,
     *imports.routes,
+    *whatsapp.routes,
     *cases.routes,
     *replays.routes,
     *evaluations.routes,
@@ -56,6 +58,7 @@ urlpatterns = [
     path("", include("raiz.conversations.urls")),
     path("", include("raiz.imports.urls")),
     path("", include("raiz.trial.urls")),
+    path("", include("raiz.whatsapp.urls")),
     path("", include("raiz.common.api.reference")),
     path("v1/raiz/", include(url_patterns(API_ROUTES))),
     re_path(r"^v1/", unknown_route),

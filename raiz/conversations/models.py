@@ -114,6 +114,9 @@ class Conversation(Resource):
     def close(self, reason: str, label: str | None, at: datetime | None) -> None:
         self.status, self.close_reason, self.close_label, self.closed_at = Status.CLOSED, reason, label, at
 
+    def reopen(self) -> None:
+        self.status, self.close_reason, self.close_label, self.closed_at = Status.OPEN, None, None, None
+
 
 class Message(Resource):
     prefix = "msg"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -64,6 +64,33 @@ def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
     Message.objects.bulk_create(messages)
     refresh_entry(conversation)
     _announce(conversation, messages)
+
+
+def insert_before(conversation: Conversation, message: Message, later: Message | None) -> None:
+    """Add a message that arrived late to a locked conversation. No turn may be under way past `later`."""
+    message.position = later.position if later else conversation.next_position
+    for moved in conversation.messages.filter(position__gte=message.position).reverse():
+        Message.objects.filter(pk=moved.pk).update(position=moved.position + 1)
+    conversation.next_position += 1
+    insert(conversation, [message])
+    _summarise_again(conversation)
+
+
+def rewrite(conversation: Conversation, message: Message, text: str) -> None:
+    """Its author edited it. To a correction case, that is as if they had taken it back and written another."""
+    itself = conversation.messages.filter(pk=message.pk)
+    rolling_back.send(Conversation, conversation=conversation, messages=itself)
+    itself.update(text=text)
+    _announce(conversation, [message])
+    _forget_old_words(conversation)
+
+
+def retract(conversation: Conversation, message: Message) -> None:
+    itself = conversation.messages.filter(pk=message.pk)
+    rolling_back.send(Conversation, conversation=conversation, messages=itself)
+    itself.delete()
+    conversation.message_count -= 1
+    _forget_old_words(conversation)
 
 
 def roll_back(conversation: Conversation, earlier: Json) -> None:
@@ -148,6 +175,21 @@ def _summarise(conversation: Conversation, messages: Sequence[Message]) -> None:
         if message.status == MessageStatus.COMPLETED:
             conversation.preview = message.text[:PREVIEW_LENGTH] or conversation.preview
             conversation.has_reply |= message.role == Role.AGENT
+
+
+def _summarise_again(conversation: Conversation) -> None:
+    """After a change that was not at its end."""
+    said = conversation.messages.filter(status=MessageStatus.COMPLETED).exclude(text="").last()
+    conversation.preview = said.text[:PREVIEW_LENGTH] if said else ""
+    conversation.last_message_at = conversation.messages.aggregate(last=Max("sent_at"))["last"]
+    conversation.updated_at = timezone.now()
+    conversation.save()
+
+
+def _forget_old_words(conversation: Conversation) -> None:
+    _summarise_again(conversation)
+    SearchEntry.objects.filter(conversation=conversation).delete()
+    refresh_entry(conversation)
 
 
 def _announce(conversation: Conversation, messages: Sequence[Message]) -> None:

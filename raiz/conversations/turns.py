@@ -15,6 +15,7 @@ from raiz.common.lookups import found
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
+from raiz.conversations.signals import turn_ended
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failure
 from raiz.llm.provider import Provider
@@ -74,7 +75,7 @@ def begin_turn(conversation: Conversation) -> BegunTurn:
     if conversation.handed_off:
         raise InvalidState(_("This conversation was handed over to the team, so the agent stays silent."))
     history = conversation.transcript()
-    if not history or history[-1].role != Role.CONTACT:
+    if next((said.role for said in reversed(history) if not said.failed), None) != Role.CONTACT:
         raise InvalidState(_("The agent only replies to the contact. Add the contact's message first."))
     agent, is_live = conversation.agent, conversation.origin == Origin.LIVE
     content = agent.content if is_live else agent.draft.content
@@ -104,9 +105,11 @@ def record_turn(conversation: Conversation, turn: Turn, version_id: str | None =
     message = Message.from_said(said, turn.failure.code if turn.failure else None)
     message.position = conversation.turn_position
     conversation.turn_position = conversation.turn_deadline = None
+    was_taken_over = conversation.handed_off
     conversation.escalated |= turn.escalated
     conversation.handed_off |= turn.handed_off or turn.failure is not None
     if turn.ending and conversation.is_open and not conversation.handed_off:
         conversation.close(turn.ending.outcome, turn.ending.label or None, said.sent_at)
     store.insert(conversation, [message])
+    turn_ended.send(Conversation, conversation=conversation, message=message, turn=turn, was_taken_over=was_taken_over)
     return message

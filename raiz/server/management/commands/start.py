@@ -11,6 +11,7 @@ from raiz.server.workers import workers
 from raiz.trial.models import trial_is_offered
 from raiz.trial.service import trial_model
 from raiz.trial.terminal import use_local_model
+from raiz.whatsapp.service import whatsapp
 from raiz.workspaces.models import Workspace
 
 
@@ -50,7 +51,7 @@ class Command(BaseCommand):
         if path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link: {address}{path}")
         self.stdout.flush()
-        supervise([workers(), server, *([trial_model()] if trial_is_offered() else [])])
+        supervise([workers(), whatsapp(), server, *([trial_model()] if trial_is_offered() else [])])
 
 
 def _is_being_tried_out() -> bool:

@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand
 
 from raiz.server.supervisor import supervise
 from raiz.server.workers import workers
+from raiz.whatsapp.service import whatsapp
 
 
 class Command(BaseCommand):
@@ -13,4 +14,4 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         self.stdout.write("The workers are running. Ctrl-C stops them.")
         self.stdout.flush()
-        supervise([workers()])
+        supervise([workers(), whatsapp()])

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class WhatsAppConfig(AppConfig):
+    name = "raiz.whatsapp"
+
+    def ready(self) -> None:
+        from raiz.conversations.signals import erasing, turn_ended
+        from raiz.whatsapp.answering import follow_turn
+        from raiz.whatsapp.erasure import forget_conversations
+
+        turn_ended.connect(follow_turn)
+        erasing.connect(forget_conversations)

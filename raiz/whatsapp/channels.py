@@ -1,0 +1,156 @@
+"""Connecting and looking after a number. Only admins can."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.core.validators import RegexValidator
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from rest_framework import serializers
+
+from raiz.agents.models import Agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.lookups import found
+from raiz.common.serializers import Input, Name, Text, validated
+from raiz.whatsapp import codes, graph
+from raiz.whatsapp.models import Channel
+from raiz.workspaces.providers import provider_of
+
+DIGITS = RegexValidator(r"\A[0-9]+\Z", gettext_lazy("Copy the id from Meta. It has only digits."))
+TOKEN = RegexValidator(r"\A[!-~]+\Z", gettext_lazy("Copy it again from Meta. It has no spaces or accents."))
+
+
+class ChannelChanges(Input):
+    agent_id = Text(100, required=False)
+    business_account_id = Name(30, validators=[DIGITS], required=False)
+    access_token = Name(2000, validators=[TOKEN], required=False)
+    app_secret = Name(200, validators=[TOKEN], required=False)
+    agent_answers = serializers.BooleanField(required=False)
+
+
+class ChannelInput(Input):
+    agent_id = Text(100)
+    phone_number_id = Name(30, validators=[DIGITS])
+    business_account_id = Name(30, validators=[DIGITS])
+    access_token = Name(2000, validators=[TOKEN])
+    app_secret = Name(200, validators=[TOKEN])
+    agent_answers = serializers.BooleanField(default=True)
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    advice: str  # Empty when it works.
+
+
+@needs(Scope.ADMIN)
+def list_channels(actor: Actor) -> list[Channel]:
+    return list(_connected(actor).select_related("agent").order_by("id"))
+
+
+@needs(Scope.ADMIN)
+def get_channel(actor: Actor, channel_id: str) -> Channel:
+    return found(_connected(actor), channel_id)
+
+
+@needs(Scope.ADMIN)
+def connect_channel(actor: Actor, data: object) -> Channel:
+    """Nothing is stored unless Meta accepts the token. A number that was connected before resumes its conversations."""
+    fields = validated(ChannelInput, data)
+    found(Agent.objects.filter(workspace=actor.workspace), fields["agent_id"])
+    channel = Channel(workspace=actor.workspace, verify_token=secrets.token_urlsafe(24), **fields)
+    _introduce(channel)
+    earlier = actor.workspace.channels.filter(phone_number_id=channel.phone_number_id, is_connected=False).first()
+    if earlier:
+        channel.id, channel.history_progress = earlier.id, earlier.history_progress
+    try:
+        with transaction.atomic():
+            channel.save(force_update=bool(earlier))
+    except IntegrityError:
+        raise InvalidInput.of("phoneNumberId", _("This number is already connected. Disconnect it first.")) from None
+    return channel
+
+
+@needs(Scope.ADMIN)
+def update_channel(actor: Actor, channel_id: str, data: object) -> Channel:
+    """Another agent takes the conversations that begin from now on."""
+    channel, fields = get_channel(actor, channel_id), validated(ChannelChanges, data)
+    found(Agent.objects.filter(workspace=actor.workspace), fields.get("agent_id", channel.agent_id))
+    changes = {name: value for name, value in fields.items() if value != getattr(channel, name)}
+    for name, value in changes.items():
+        setattr(channel, name, value)
+    if changes.keys() & {"access_token", "business_account_id"}:
+        _introduce(channel)
+        changes |= {"display_number": channel.display_number, "display_name": channel.display_name, "problem": ""}
+    if "app_secret" in changes:
+        changes["bad_signature_at"] = None
+    if not channel.verify_token:  # The secret key that encrypted it was lost.
+        changes["verify_token"] = secrets.token_urlsafe(24)
+    _connected(actor).filter(pk=channel.pk).update(**changes)
+    return get_channel(actor, channel_id)
+
+
+@needs(Scope.ADMIN)
+def disconnect_channel(actor: Actor, channel_id: str) -> None:
+    """Conversations stay. Those with an answer pending go to the team."""
+    wiped = {"access_token": "", "app_secret": "", "verify_token": ""}
+    _connected(actor).filter(pk=get_channel(actor, channel_id).pk).update(is_connected=False, **wiped)
+
+
+@needs(Scope.ADMIN)
+def check_channel(actor: Actor, channel_id: str) -> list[Finding]:
+    """Tries each link between a contact and the agent, without writing to anyone."""
+    channel, refusal, no_webhook, no_model = get_channel(actor, channel_id), "", "", ""
+    try:
+        _introduce(channel)
+        _connected(actor).filter(pk=channel.pk).update(problem="")
+    except InvalidInput as error:
+        refusal = next(iter(error.details.values()))[0]
+    except InvalidState as error:
+        refusal = error.message
+    if not channel.app_secret or (channel.bad_signature_at and not channel.heard_at):
+        no_webhook = _("Calls arrive with a signature that does not match. Enter the app secret again.")
+    elif not channel.heard_at:
+        no_webhook = _("Nothing has arrived yet. Set up the webhook in Meta, then write to the number.")
+    if not provider_of(channel.workspace_id).is_configured:
+        no_model = _("No model is connected, so every conversation goes to the team.")
+    return [
+        Finding(_("Meta accepts the access token"), refusal),
+        Finding(_("Messages reach Raíz"), no_webhook),
+        Finding(_("The agent has a model"), no_model),
+    ]
+
+
+@needs(Scope.ADMIN)
+def request_history(actor: Actor, channel_id: str) -> None:
+    try:
+        graph.request_history(get_channel(actor, channel_id))
+    except graph.GraphError as error:
+        limits = _("Meta shares the history once, within a day of linking a number that is on the Business app.")
+        raise InvalidState(f"{codes.explain(error.code)} {limits}") from None
+
+
+def _connected(actor: Actor) -> QuerySet[Channel]:
+    return actor.workspace.channels.filter(is_connected=True)
+
+
+def _introduce(channel: Channel) -> None:
+    """Learn the number's name and subscribe to its account, which proves the token and both ids."""
+    field = "phoneNumberId"
+    try:
+        channel.display_number, channel.display_name = graph.describe_number(channel)
+        field = "businessAccountId"
+        graph.subscribe(channel)
+    except graph.GraphError as error:
+        remedy = codes.remedy_for(error.code)
+        if remedy == codes.Remedy.FIX_CHANNEL:
+            is_token = error.code in codes.BAD_TOKEN
+            advice = _("Meta refused this token. Copy it again, or make a new one.") if is_token else ""
+            raise InvalidInput.of("accessToken", advice or codes.explain(error.code)) from None
+        if remedy == codes.Remedy.RETRY or error.code == codes.NO_OUTCOME:
+            raise InvalidState(_("Meta is not answering. Check the server's connection, and try again.")) from None
+        advice = _("Meta knows no such id for this token. Copy it from WhatsApp › API Setup in your Meta app.")
+        raise InvalidInput.of(field, advice) from None

@@ -1,0 +1,32 @@
+"""A webhook's body is never stored, and its events last only until they are acted on. This covers those that wait."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from raiz.conversations.models import Conversation, Message
+from raiz.whatsapp.alerts import NEEDS_TEAM
+from raiz.whatsapp.models import Event, Receipt, Thread
+from raiz.whatsapp.threads import same_contact
+from raiz.workspaces.models import Notification
+
+KEEP_FAILING = timedelta(days=1)  # The shortest retention period.
+KEEP_RECEIPTS = timedelta(days=30)  # Meta repeats a webhook for up to 7 days.
+
+
+def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -> None:
+    for thread in Thread.objects.filter(conversation__in=conversations).select_related("conversation"):
+        closed_at = thread.conversation.closed_at
+        part_of_it = same_contact(thread) & (Q(sent_at__lte=closed_at) if closed_at else Q())
+        about_it = Q(about__in=Message.objects.filter(conversation_id=thread.pk).values("external_id"))
+        Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
+        Notification.objects.filter(kind=NEEDS_TEAM, facts__conversationId=thread.pk).delete()
+
+
+def forget_old() -> None:
+    failing = Event.objects.filter(failures__gt=2, created_at__lt=timezone.now() - KEEP_FAILING)
+    for old in (failing, Receipt.objects.filter(created_at__lt=timezone.now() - KEEP_RECEIPTS)):
+        if old.exists():  # Reading first spares SQLite's write lock.
+            old.delete()

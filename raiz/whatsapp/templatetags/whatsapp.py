@@ -1,0 +1,28 @@
+from django import template
+
+from raiz.common.ids import new_id
+from raiz.conversations.models import Conversation
+from raiz.whatsapp import codes
+from raiz.whatsapp.marks import Mark
+from raiz.whatsapp.team import Standing, standing_of
+from raiz.whatsapp.threads import thread_of
+
+register = template.Library()
+register.filter("explained", codes.explain)
+
+
+@register.simple_tag
+def whatsapp_standing(conversation: Conversation) -> Standing | None:
+    thread = thread_of(conversation)
+    return standing_of(thread) if thread else None
+
+
+@register.filter
+def mark_of(standing: Standing, message_id: str) -> Mark | None:
+    return next((mark for mark in standing.deliveries if mark.message_id == message_id), None)
+
+
+@register.simple_tag
+def answer_key() -> str:
+    """Posting a form again, after its answer was lost, then sends nothing twice."""
+    return new_id("answer")

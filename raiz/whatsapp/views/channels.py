@@ -1,0 +1,71 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from raiz.common.access import Scope
+from raiz.common.forms import Form
+from raiz.common.pages import PageRequest, done, page
+from raiz.whatsapp import channels
+
+CHANGED = "channels-changed"
+
+
+@page
+def channel_list(request: PageRequest) -> HttpResponse:
+    context = {"channels": channels.list_channels(request.actor), "has_agents": bool(_agents(request))}
+    return render(request, "whatsapp/channels.html", context)
+
+
+@page
+def connect(request: PageRequest) -> HttpResponse:
+    request.actor.require(Scope.ADMIN)
+    form = Form(request, {"agentAnswers": True}, flags=["agentAnswers"])
+    if form.is_posted:
+        with form:
+            channels.connect_channel(request.actor, form.data)
+            return done(_("Number connected. Now set up its webhook in Meta."), CHANGED)
+    return render(request, "whatsapp/_channel_form.html", {"form": form, "agents": _agents(request)})
+
+
+@page
+def edit(request: PageRequest, channel_id: str) -> HttpResponse:
+    channel = channels.get_channel(request.actor, channel_id)
+    stored = {
+        "agentId": channel.agent_id,
+        "businessAccountId": channel.business_account_id,
+        "agentAnswers": channel.agent_answers,
+    }
+    form = Form(request, stored, flags=["agentAnswers"], optional=["accessToken", "appSecret"])
+    if form.is_posted:
+        with form:
+            channels.update_channel(request.actor, channel_id, form.data)
+            return done(_("Saved"), CHANGED)
+    context = {"form": form, "agents": _agents(request), "channel": channel}
+    return render(request, "whatsapp/_channel_form.html", context)
+
+
+@require_POST
+@page
+def check(request: PageRequest, channel_id: str) -> HttpResponse:
+    findings = channels.check_channel(request.actor, channel_id)
+    context = {"findings": findings, "channel": channels.get_channel(request.actor, channel_id)}
+    return render(request, "whatsapp/_channel.html", context)
+
+
+@require_POST
+@page
+def history(request: PageRequest, channel_id: str) -> HttpResponse:
+    channels.request_history(request.actor, channel_id)
+    return done(_("History requested. It arrives in parts, and may take hours."))
+
+
+@require_POST
+@page
+def disconnect(request: PageRequest, channel_id: str) -> HttpResponse:
+    channels.disconnect_channel(request.actor, channel_id)
+    return done(_("The number was disconnected."), CHANGED)
+
+
+def _agents(request: PageRequest) -> list[tuple[str, str]]:
+    return list(request.actor.workspace.agents.order_by("name").values_list("id", "name"))

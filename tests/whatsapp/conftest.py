@@ -1,0 +1,70 @@
+import pytest
+
+from raiz.conversations.models import Conversation
+from raiz.conversations.turns import finish_turn
+from raiz.whatsapp import answering
+from raiz.whatsapp.service import lanes
+from tests.whatsapp.fake_graph import FakeGraph
+from tests.whatsapp.meta import Meta, make_channel
+
+
+@pytest.fixture
+def graph(settings):
+    fake = FakeGraph()
+    settings.RAIZ_WHATSAPP_GRAPH_URL, settings.RAIZ_WHATSAPP_PAUSE = fake.url, 0
+    yield fake
+    fake.stop()
+
+
+@pytest.fixture
+def channel(admin, agent, graph):
+    return make_channel(admin, agent)
+
+
+@pytest.fixture
+def meta(channel):
+    return Meta(channel)
+
+
+@pytest.fixture
+def during_turn(monkeypatch):
+    """`during_turn(action)` runs it once, after the next turn has begun and before it is stored."""
+
+    def arrange(action):
+        def finish(begun, turn):
+            monkeypatch.setattr(answering, "finish_turn", finish_turn)
+            action()
+            return finish_turn(begun, turn)
+
+        monkeypatch.setattr(answering, "finish_turn", finish)
+
+    return arrange
+
+
+def step(*numbers):
+    """One pass of the service's lanes, here and now: 0 takes events in, 1 answers, and 2 sends."""
+    found = False
+    for lane in (lanes()[number] for number in numbers):
+        for key in lane.find():
+            lane.work(key)
+            found = True
+    return found
+
+
+def take_in():
+    while step(0):
+        pass
+
+
+def settle():
+    while step(0) or step(1, 2):
+        pass
+
+
+def chat(conversation=None):
+    conversation = conversation or Conversation.objects.get()
+    return list(conversation.messages.values_list("role", "text"))
+
+
+def reasons(actor):
+    return [facts.get("reason") or facts["code"] for facts in actor.user.notifications.values_list("facts", flat=True)]

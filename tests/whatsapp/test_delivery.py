@@ -1,0 +1,126 @@
+import pytest
+from django.utils import timezone
+
+from raiz.conversations.models import Conversation
+from raiz.whatsapp import sending
+from raiz.whatsapp.channels import disconnect_channel
+from raiz.whatsapp.models import Channel, Delivery
+from raiz.whatsapp.team import get_standing, send_again
+from tests.scripted_model import REPLY
+from tests.whatsapp.conftest import reasons, settle, step, take_in
+from tests.whatsapp.fake_graph import HANG_UP, refusal
+
+
+@pytest.fixture
+def asked(meta, model):
+    meta.delivers("Hola")
+    take_in()
+    return Conversation.objects.get()
+
+
+@pytest.fixture
+def mark(editor, asked):
+    return lambda: get_standing(editor, asked.id).deliveries[0]
+
+
+def let_time_pass():
+    Delivery.objects.update(due_at=timezone.now())
+    sending.give_up_on_unconfirmed()
+    settle()
+
+
+@pytest.mark.parametrize("code", [4, 130429, 131056, 131016])
+def test_a_passing_refusal_is_retried_after_a_wait(graph, mark, editor, code):
+    graph.script = [refusal(code)]
+    settle()
+    assert (len(graph.attempts), mark().status) == (1, "queued")
+    let_time_pass()
+    assert (graph.texts, mark().status, reasons(editor)) == ([REPLY], "sent", [])
+
+
+def test_retries_end_with_the_team(graph, mark, editor):
+    graph.script = [refusal(131000)] * 9
+    for _ in range(9):
+        let_time_pass()
+    assert (len(graph.attempts), mark().status, reasons(editor)) == (5, "failed", ["not_delivered"])
+
+
+def test_a_server_that_cannot_be_reached_is_retried(graph, mark):
+    graph.stop()
+    settle()
+    assert (mark().status, mark().error_code) == ("queued", "unreachable")
+
+
+@pytest.mark.parametrize("code", [100, 131047, 131026, 999999])
+def test_a_lasting_refusal_is_not_retried_and_is_visible(graph, mark, editor, code):
+    graph.script = [refusal(code)]
+    settle()
+    let_time_pass()
+    assert (len(graph.attempts), mark().status, mark().error_code) == (1, "failed", str(code))
+    assert (Conversation.objects.get().handed_off, reasons(editor)) == (True, ["not_delivered"])
+
+
+def test_an_expired_token_alerts_admins_until_a_message_leaves(graph, mark, admin, asked, caplog):
+    graph.script = [refusal(190)]
+    settle()
+    assert (Channel.objects.get().problem, sorted(reasons(admin))) == ("190", ["190", "not_delivered"])
+    assert graph.token not in caplog.text + mark().error
+    send_again(admin, asked.id, mark().message_id)
+    settle()
+    assert (graph.texts, Channel.objects.get().problem) == ([REPLY], "")
+
+
+@pytest.mark.parametrize("outcome", [HANG_UP, (502, "Bad gateway"), (200, {})])
+def test_an_unknown_outcome_is_never_repeated_and_a_status_settles_it(meta, graph, mark, editor, outcome):
+    graph.script = [outcome]
+    settle()
+    let_time_pass()
+    assert (len(graph.attempts), mark().status, reasons(editor)) == (1, "unconfirmed", ["not_delivered"])
+    meta.reports(graph.attempts[0] | {"id": "wamid.X"}, "sent")
+    settle()
+    assert (len(graph.attempts), mark().status) == (1, "sent")
+
+
+def test_statuses_in_any_order_never_move_back(meta, graph, mark):
+    settle()
+    for order in (["read", "delivered", "sent", "failed"], ["failed", "read"], ["delivered", "played", "sent"]):
+        Delivery.objects.update(state="sent")
+        for status in order:
+            meta.reports({"id": graph.accepted[0]["id"]}, status, 131026)
+            take_in()
+        assert mark().status == "read", order
+
+
+def test_a_failure_that_comes_later_is_visible_and_a_late_sent_does_not_hide_it(meta, graph, mark, editor):
+    settle()
+    meta.reports(graph.accepted[0], "failed", 131047)
+    meta.reports(graph.accepted[0], "sent")
+    meta.reports({"id": "wamid.DE-OTRO-SISTEMA"}, "read")
+    settle()
+    assert (mark().status, mark().error_code, reasons(editor)) == ("failed", "131047", ["not_delivered"])
+
+
+def test_a_repeated_failure_status_is_retried_once(meta, graph, mark):
+    settle()
+    for _ in range(3):
+        meta.reports(graph.accepted[0], "failed", 131016)
+        take_in()
+        let_time_pass()
+    assert (len(graph.attempts), mark().status) == (2, "sent")
+
+
+def test_when_a_part_fails_the_rest_waits_and_only_what_is_missing_is_sent_again(model, graph, mark, editor, asked):
+    parts = [letter * 3000 for letter in "abc"]
+    model.agent, graph.script = "\n\n".join(parts), [None, refusal(131026)]
+    settle()
+    assert (mark().status, mark().error_code, mark().parts_sent, mark().parts) == ("failed", "131026", 1, 3)
+    send_again(editor, asked.id, mark().message_id)
+    settle()
+    assert graph.texts == parts
+
+
+def test_disconnecting_gives_what_was_about_to_leave_to_the_team(graph, mark, admin, channel):
+    step(1)
+    disconnect_channel(admin, channel.id)
+    settle()
+    assert (graph.attempts, mark().error_code, reasons(admin)) == ([], "disconnected", ["not_delivered"])

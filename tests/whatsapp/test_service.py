@@ -1,0 +1,104 @@
+"""The channel's real process, killed at the moments that matter."""
+
+import signal
+import threading
+import time
+
+import pytest
+from django.utils import timezone
+
+from raiz.conversations.models import Conversation
+from raiz.conversations.sweeps import fail_interrupted_turns
+from raiz.whatsapp import arrivals, sending
+from raiz.whatsapp.models import Delivery, Event
+from raiz.whatsapp.service import whatsapp
+from tests.scripted_model import REPLY
+from tests.whatsapp.conftest import chat, reasons, settle
+from tests.whatsapp.meta import text
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def start(meta, model):
+    started = []
+
+    def start():
+        started.append(whatsapp())
+        started[-1].start()
+        return started[-1]
+
+    yield start
+    for service in started:
+        service.stop()
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.03)
+
+
+def kill(service):
+    service.signal(signal.SIGKILL)
+
+
+def test_killed_while_storing_a_message_it_answers_once_after_a_restart(start, meta, graph, monkeypatch):
+    meta.delivers("Hola")
+    with monkeypatch.context() as patch:
+        patch.setattr(arrivals, "threads_of", lambda thread: signal.raise_signal(signal.SIGKILL))
+        start().process.join(30)
+    assert (Event.objects.count(), Conversation.objects.count()) == (1, 0)
+    start()
+    until(lambda: Delivery.objects.filter(state="sent").exists())
+    assert (chat(), graph.texts) == ([("contact", "Hola"), ("agent", REPLY)], [REPLY])
+
+
+def test_killed_during_a_turn_it_repeats_nothing_and_tells_the_team(start, meta, model, graph, editor):
+    service = start()
+    model.agent = lambda request: kill(service)
+    meta.delivers("Agéndame")
+    until(lambda: not service.process.is_alive())
+    settle()
+    Conversation.objects.update(turn_deadline=timezone.now())
+    fail_interrupted_turns()
+    settle()
+    assert (len(model.requests), graph.attempts, reasons(editor)) == (1, [], ["not_answered"])
+    assert Conversation.objects.get().handed_off
+
+
+def test_killed_with_a_reply_stored_it_sends_it_after_a_restart(start, meta, model, graph, monkeypatch):
+    meta.delivers("Hola")
+    with monkeypatch.context() as patch:
+        patch.setattr(sending, "send_next", lambda key: signal.raise_signal(signal.SIGKILL))
+        start().process.join(30)
+    assert (len(chat()), graph.attempts) == (2, [])
+    start()
+    until(lambda: Delivery.objects.filter(state="sent").exists())
+    assert (len(model.requests), graph.texts) == (1, [REPLY])
+
+
+def test_killed_while_whatsapp_holds_the_reply_it_never_sends_it_again(start, meta, graph, editor):
+    service = start()
+    graph.script = [lambda: kill(service)]
+    meta.delivers("Hola")
+    until(lambda: not service.process.is_alive())
+    settle()
+    Delivery.objects.update(due_at=timezone.now())
+    settle()
+    sending.give_up_on_unconfirmed()
+    settle()
+    assert (graph.texts, Delivery.objects.get().state, reasons(editor)) == ([REPLY], "unconfirmed", ["not_delivered"])
+
+
+def test_two_processes_answer_many_contacts_at_once_and_each_once(start, meta, model, graph):
+    """No task worker runs here, so a reply cannot depend on one being free."""
+    everyone_is_being_answered = threading.Barrier(6, timeout=20)
+    model.agent = lambda request: f"{everyone_is_being_answered.wait()}"
+    services = [start(), start()]
+    meta.delivers(*(text("Hola", sender=f"5730000000{number}") for number in range(6)))
+    until(lambda: Delivery.objects.filter(state="sent").count() == 6)
+    for service in services:
+        service.stop()
+    assert (sorted(graph.texts), len(model.requests)) == (list("012345"), 6)
