@@ -20,11 +20,13 @@ Reasons = Annotated[list[str], Field(min_length=1, max_length=5)]
 
 
 class Ruling(Answer):
+    quote: str  # Never shown. Copying the reply first keeps a judge from ruling on the history instead.
     reasons: Reasons
     verdict: Literal["passed", "failed"]
 
 
 class RulingWithGaps(Answer):
+    quote: str
     reasons: Reasons
     verdict: Literal["passed", "failed", "recording_missing"]
 

@@ -19,6 +19,7 @@ def serve(file: str, name: str, port: int, key: str, threads: int) -> xllamacpp.
     options.n_parallel = 1
     options.cache_ram_mib = 1024  # Spares reading a prompt again as the agent and the judge take turns.
     options.cpuparams.n_threads = options.cpuparams_batch.n_threads = threads
+    options.sampling.temp = 0.3  # At the default of 0.8 a small judge's verdict is much left to chance.
     options.use_jinja = True
     # Thinking aloud would take minutes a call.
     options.enable_reasoning, options.default_template_kwargs = 0, {"enable_thinking": "false"}

@@ -16,7 +16,7 @@ CHECKS = "/v1/raiz/judge-checks"
 def judge_by_the_reply(request):
     """Each reply of these tests says what the judge will make of it."""
     verdict = json.loads(request["messages"][-1]["content"])["newReply"]["text"]
-    return "no es JSON" if verdict == "unreadable" else {"reasons": ["Un motivo."], "verdict": verdict}
+    return "no es JSON" if verdict == "unreadable" else {"quote": "", "reasons": ["Un motivo."], "verdict": verdict}
 
 
 def make_check(actor, agent):

@@ -10,7 +10,7 @@ from raiz.workspaces.providers import ModelNotConfigured
 from tests.factories import EXPECTATION, SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Calls, Raw, completion
 
-PASSED = {"reasons": ["Cumple."], "verdict": "passed"}
+PASSED = {"quote": "", "reasons": ["Cumple."], "verdict": "passed"}
 GUIDANCE = {"appliesWhen": "No hay cupo.", "guidance": "Ofrece otra sede.", "exceptions": ""}
 
 
