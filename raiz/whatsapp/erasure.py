@@ -17,12 +17,13 @@ KEEP_RECEIPTS = timedelta(days=30)  # Meta repeats a webhook for up to 7 days.
 
 
 def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -> None:
-    for thread in Thread.objects.filter(conversation__in=conversations).select_related("conversation"):
+    threads = list(Thread.objects.filter(conversation__in=conversations).select_related("conversation"))
+    Notification.objects.filter(kind=NEEDS_TEAM, facts__conversationId__in=[one.pk for one in threads]).delete()
+    for thread in threads:
         closed_at = thread.conversation.closed_at
         part_of_it = same_contact(thread) & (Q(sent_at__lte=closed_at) if closed_at else Q())
         about_it = Q(about__in=Message.objects.filter(conversation_id=thread.pk).values("external_id"))
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
-        Notification.objects.filter(kind=NEEDS_TEAM, facts__conversationId=thread.pk).delete()
 
 
 def forget_old() -> None:
