@@ -37,6 +37,7 @@ RAIZ_ALLOWED_TOOL_HOSTS = env.list("RAIZ_ALLOWED_TOOL_HOSTS", default=[])
 RAIZ_RATE_LIMIT = env.int("RAIZ_RATE_LIMIT", 6000)
 RAIZ_PUBLIC_URL = public_url(env.str("RAIZ_PUBLIC_URL", ""))
 RAIZ_WORKERS = max(3, env.int("RAIZ_WORKERS", 8))
+RAIZ_LEASE_SECONDS = max(1, env.float("RAIZ_LEASE_SECONDS", 15))
 RAIZ_LOCAL_THREADS = max(0, env.int("RAIZ_LOCAL_THREADS", 0))
 RAIZ_WHATSAPP_GRAPH_URL = env.str("RAIZ_WHATSAPP_GRAPH_URL", "https://graph.facebook.com/v25.0").rstrip("/")
 RAIZ_WHATSAPP_PAUSE = max(0, env.float("RAIZ_WHATSAPP_PAUSE", 3))
@@ -54,6 +55,7 @@ RAIZ_SWEEPS = [
     "raiz.imports.jobs.sweep",
     "raiz.whatsapp.erasure.forget_old",
     "raiz.whatsapp.sending.give_up_on_unconfirmed",
+    "raiz.server.provider_watch.forget_old_faults",
 ]
 
 # Security
@@ -203,20 +205,21 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django-q": {"handlers": ["console"], "propagate": False},
+        "evals": {"level": "INFO"},
+        "raiz": {"level": "INFO"},
     },
 }
 
 # Libraries
 
-# django-q2 has no heartbeat, and hands a task out again once `retry` passes. Leases do that job instead.
+# django-q2 has no heartbeat, so a task is handed out once, and leases notice a worker that died.
 Q_CLUSTER = {
     "name": "raiz",
     "orm": "default",
+    "broker_class": "raiz.server.broker.Broker",
     "workers": RAIZ_WORKERS,
     "timeout": 7 * 24 * 3600,
     "retry": 8 * 24 * 3600,
-    "max_attempts": 1,
-    "ack_failures": True,
     "queue_limit": 1,
     "save_limit": -1,
     "recycle": 2**31,  # The supervisor takes any worker's exit for a crash.

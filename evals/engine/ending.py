@@ -1,9 +1,13 @@
+import logging
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from evals.engine.models import ACTIVE, Run, Status
+
+logger = logging.getLogger(__name__)
 
 run_ended = Signal()  # run. Sent inside the transaction that ends it.
 
@@ -23,4 +27,6 @@ def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, erro
         outcome = {"score": run.summary.get("score"), "passed": run.summary.get("passed"), "total": run.total}
         run.created_by.notifications.create(kind="run_ended", facts=about | outcome | {"errorCode": error_code})
     run_ended.send(Run, run=run)
+    facts = {"run": run.id, "status": status, "code": error_code, "done": run.summary["done"], "total": run.total}
+    transaction.on_commit(lambda: logger.info("The run ended.", extra=facts))
     return True

@@ -1,20 +1,20 @@
 """Who may write to a run. A task can arrive twice and a worker can die, so only the lease is trusted."""
 
-import os
-import socket
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from evals.engine.kinds import job_type
 from evals.engine.models import ACTIVE, Run, Status
+from raiz.server import clusters
+from raiz.server.models import Cluster
 
-LEASE_LENGTH = timedelta(seconds=15)
-TRY_AGAIN_IN = timedelta(seconds=1)
+TRY_AGAIN_IN = timedelta(seconds=0.5)
 
 
 class LeaseLost(Exception):
@@ -33,26 +33,34 @@ class Lease:
 
     def renew(self, **changes: object) -> None:
         """Called first in a transaction, this also locks the run until the rest is written."""
-        if not self.run.update(lease_ends_at=timezone.now() + LEASE_LENGTH, **changes):
+        if not self.run.update(lease_ends_at=next_deadline(), **changes):
             raise LeaseLost
 
-    def hand_back(self) -> None:
-        self.run.update(lease=None, lease_ends_at=timezone.now())
+
+def next_deadline() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.RAIZ_LEASE_SECONDS)
 
 
+def held_runs() -> QuerySet[Run]:
+    return Run.objects.filter(lease__isnull=False, lease_ends_at__gt=timezone.now())
+
+
+@transaction.atomic
 def claim(run_id: str) -> Lease | None:
     """Return a lease, or None when the run is not free to take."""
-    now, token, cluster = timezone.now(), uuid4(), f"{socket.gethostname()}:{os.getpgid(0)}"
+    token, cluster = uuid4(), clusters.own_name()
+    Cluster.objects.select_for_update().filter(name=cluster).first()  # Its workers take turns at counting their runs.
     free = Run.objects.filter(pk=run_id, status__in=ACTIVE, lease=None)
     kind = free.values_list("kind", flat=True).first()
-    if kind and job_type(kind).is_long and not _has_room_for_long_run(cluster):
-        free.update(lease_ends_at=now + TRY_AGAIN_IN)
+    if kind and not _has_room(cluster, kind):
+        free.update(lease_ends_at=timezone.now() + TRY_AGAIN_IN)
         return None
-    taken = free.update(status=Status.RUNNING, lease=token, lease_ends_at=now + LEASE_LENGTH, cluster=cluster)
+    taken = free.update(status=Status.RUNNING, lease=token, lease_ends_at=next_deadline(), cluster=cluster)
     return Lease(run_id, token) if taken else None
 
 
-def _has_room_for_long_run(cluster: str) -> bool:
-    """Half of the workers stay free for replays, imports and contacts."""
-    held = Run.objects.filter(cluster=cluster, lease__isnull=False, lease_ends_at__gt=timezone.now())
-    return sum(job_type(kind).is_long for kind in held.values_list("kind", flat=True)) < settings.RAIZ_WORKERS // 2
+def _has_room(cluster: str, kind: str) -> bool:
+    """Long runs leave half of the workers for replays, and all runs leave a quarter for contacts and imports."""
+    kinds = [kind, *held_runs().filter(cluster=cluster).values_list("kind", flat=True)]
+    workers: int = settings.RAIZ_WORKERS
+    return sum(job_type(one).is_long for one in kinds) <= workers // 2 and len(kinds) <= workers * 3 // 4

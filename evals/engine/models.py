@@ -23,11 +23,12 @@ class Status(models.TextChoices):
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
-CANCELLED, PREPARATION_FAILED = "CANCELLED", "PREPARATION_FAILED"
+CANCELLED, CRASHED, PREPARATION_FAILED = "CANCELLED", "CRASHED", "PREPARATION_FAILED"
 CAP_REACHED = "CAP_REACHED"
 ADVICE = {
     CAP_REACHED: _("It stopped at its spending cap. What had finished is kept."),
     CANCELLED: _("It was cancelled. What had finished is kept."),
+    CRASHED: _("Its worker died again and again, so it was stopped. The server may be short of memory."),
     PREPARATION_FAILED: _(
         "The model could not write the proposal or the scenarios. Try again, or use a stronger model."
     ),

@@ -3,8 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import signal
-import threading
 from typing import Any
 
 from evals.engine.cap import Cap, CapReached
@@ -13,11 +11,14 @@ from evals.engine.ending import end
 from evals.engine.job import Job
 from evals.engine.kinds import job_type
 from evals.engine.leases import Lease, LeaseLost, claim
-from evals.engine.models import CAP_REACHED, PREPARATION_FAILED, Run, Status
+from evals.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, Status
+from evals.engine.queue import hand_back
 from evals.engine.session import DatabaseDown, Session
+from raiz.common.logs import about_run
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.provider import Provider
+from raiz.server.workers import stopping
 from raiz.workspaces.providers import provider_of
 
 logger = logging.getLogger(__name__)
@@ -32,23 +33,28 @@ class Terminated(Exception):
 
 def work_on(run_id: str) -> None:
     lease = claim(run_id)
-    run = lease and lease.run.first()
-    if not (lease and run):
+    if lease and (run := lease.run.first()):
+        with about_run(run_id):
+            logger.info("A worker took the run.", extra={"kind": run.kind, "total": run.total})
+            _see_through(run, lease)
+
+
+def _see_through(run: Run, lease: Lease) -> None:
+    if run.crashes >= MAX_CRASHES:
+        end(lease.run, Status.FAILED, CRASHED)
         return
     try:
         provider = provider_of(run.workspace_id)
-        if run.crashes >= MAX_CRASHES:
-            raise RuntimeError("The run keeps killing its worker.")
         if not provider.is_configured:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.run.update(trial_model=True)
-        asyncio.run(_work(lease, job_type(run.kind)(run_id), provider, run))
+        asyncio.run(_work(lease, job_type(run.kind)(run.id), provider, run))
     except LeaseLost:
         pass
     except Terminated:
-        lease.hand_back()
-        signal.raise_signal(signal.SIGTERM)
+        hand_back(lease)
+        logger.info("The worker is stopping, and handed the run back.")
     except CapReached:
         end(lease.run, Status.CANCELLED, CAP_REACHED)
     except ProviderDown as outage:
@@ -56,9 +62,9 @@ def work_on(run_id: str) -> None:
     except Failed as failure:
         end(lease.run, Status.FAILED, PREPARATION_FAILED, failure.code)
     except DatabaseDown:
-        logger.exception("Run %s lost the database. It goes on once that is back.", run_id)
+        logger.exception("The run lost the database. It goes on once that is back.")
     except Exception:
-        logger.exception("Run %s failed.", run_id)
+        logger.exception("The run failed.")
         end(lease.run, Status.FAILED, Failure.INTERNAL)
     else:
         end(lease.run, Status.COMPLETED)
@@ -70,6 +76,7 @@ async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, run: Run) 
             cap = Cap(run, session.used)
             models.before_call = cap.check
             try:
+                await session.flush()  # Learns whether it must give way, before its first call.
                 await first_of(
                     _work_through(session, job, provider.max_concurrency, cap), session.keep_flushing(), _sigterm()
                 )
@@ -106,13 +113,11 @@ async def _work_one(session: Session, job: Job[Any, Any], item: Any, source: Any
     except (ProviderDown, CapReached, LeaseLost, *DatabaseDown):
         raise
     except Exception:
-        logger.exception("Item %s failed.", item.pk)
+        logger.exception("An item failed.", extra={"item": item.pk})
         session.save(job.finish, item, error_code=Failure.INTERNAL)
 
 
 async def _sigterm() -> None:
-    received = asyncio.Event()
-    if threading.current_thread() is threading.main_thread():
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, received.set)
-    await received.wait()
+    while not stopping.is_set():
+        await asyncio.sleep(0.05)
     raise Terminated

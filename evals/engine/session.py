@@ -4,16 +4,19 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict
 from typing import ParamSpec, TypeVar
 
 from django import db
+from django.conf import settings
 from django.db import transaction
 
-from evals.engine.leases import LEASE_LENGTH, Lease
+from evals.engine.leases import Lease
 from raiz.common.json import Json
 from raiz.llm.calls import Usage
-from raiz.llm.client import ModelClient
+from raiz.llm.client import Faults, ModelClient
+from raiz.server.provider_watch import is_reply_waiting, record_faults
 
 TICK = 0.25
 DatabaseDown = (db.OperationalError, db.InterfaceError)
@@ -35,12 +38,13 @@ class Session:
         self, query: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         """Run a function in the database thread, waiting out a database that is restarting."""
-        give_up_at = time.monotonic() + LEASE_LENGTH.total_seconds()
+        give_up_at = time.monotonic() + settings.RAIZ_LEASE_SECONDS
         loop = asyncio.get_running_loop()
         while True:
             try:
-                return await loop.run_in_executor(self._thread, lambda: query(*args, **kwargs))
+                return await loop.run_in_executor(self._thread, copy_context().run, lambda: query(*args, **kwargs))
             except DatabaseDown:
+                self.models.limiter.pause(True)  # Until the next flush: what cannot be saved may be paid for twice.
                 if time.monotonic() > give_up_at:
                     raise
                 await loop.run_in_executor(self._thread, db.connections.close_all)
@@ -62,6 +66,7 @@ class Session:
             batch = [*self._writes]
             await self.read(self._write, batch, {model: asdict(used) for model, used in self.used().items()})
             del self._writes[: len(batch)]
+            self.models.limiter.pause(await self.read(self._must_give_way, self.models.take_faults()))
 
     async def keep_flushing(self) -> None:
         while True:
@@ -71,6 +76,10 @@ class Session:
     def close(self) -> None:
         self._thread.submit(db.connections.close_all)
         self._thread.shutdown()
+
+    def _must_give_way(self, faults: Faults) -> bool:
+        record_faults(self.models.provider, faults)
+        return is_reply_waiting(self.models.provider)
 
     def _write(self, batch: list[Callable[[], object]], usage: Json) -> None:
         with transaction.atomic():

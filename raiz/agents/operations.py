@@ -6,6 +6,7 @@ from raiz.agents.models import Agent, AgentVersion, Draft, SettingChange
 from raiz.agents.problems import require_valid_flow
 from raiz.agents.publishing import go_live
 from raiz.agents.serializers import AgentChanges, AgentInput
+from raiz.agents.signals import deleting_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import expect_version
 from raiz.common.json import Json
@@ -88,7 +89,9 @@ def update_agent(actor: Actor, agent_id: str, data: object) -> Agent:
 def delete_agent(actor: Actor, agent_id: str) -> None:
     """Deletes all that is under the agent. Its runs stop."""
     with transaction.atomic():
-        lock_agent(actor, agent_id).delete()
+        agent = lock_agent(actor, agent_id)
+        deleting_agent.send(Agent, agent=agent)
+        agent.delete()
 
 
 @needs(Scope.READ_AGENTS)

@@ -16,13 +16,13 @@ from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
 from raiz.conversations.signals import turn_ended
-from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failure
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
 from raiz.runtime.transcript import Said
 from raiz.runtime.turn import Responder, Turn
+from raiz.server.provider_watch import models_for_reply
 from raiz.workspaces.providers import configured_provider, explain
 from raiz.workspaces.secrets import integrations_of
 
@@ -50,7 +50,7 @@ class BegunTurn:
     integrations: Integrations
 
     async def take(self) -> Turn:
-        async with ModelClient(self.provider) as models:
+        async with models_for_reply(self.provider) as models:
             agent = Responder(self.content, self.provider.resolve(self.content.model), models, self.integrations)
             return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history, timezone.now())
 

@@ -23,16 +23,20 @@ def body(call: Call) -> Json:
 
 def read(answer: Json) -> tuple[ModelSays, Usage]:
     choice = answer["choices"][0]
+    if choice.get("finish_reason") == "error":  # A gateway lost its provider halfway through the text.
+        raise ValueError("The answer did not finish.")
     message = choice["message"]
     requests = [
         ToolRequest(call.get("id") or "", storable(call["function"]["name"]), as_text(call["function"]["arguments"]))
         for call in message.get("tool_calls") or []
     ]
-    text = storable(message.get("content") or message.get("refusal") or "")
+    content = message.get("content") or message.get("refusal") or ""
+    # Some compatible servers give parts, with the model's reasoning among them.
+    text = content if isinstance(content, str) else "".join(part["text"] for part in content if part["type"] == "text")
     used = answer.get("usage") or {}
     cached = (used.get("prompt_tokens_details") or {}).get("cached_tokens")
     return (
-        ModelSays(text, requests, is_cut_off=choice.get("finish_reason") in ("length", "content_filter")),
+        ModelSays(storable(text), requests, is_cut_off=choice.get("finish_reason") in ("length", "content_filter")),
         Usage(1, used.get("prompt_tokens") or 0, cached or 0, used.get("completion_tokens") or 0),
     )
 
@@ -48,4 +52,6 @@ def _message(entry: Entry) -> Json:
                 {"id": one.id, "type": "function", "function": {"name": one.name, "arguments": one.arguments}}
                 for one in requests
             ]
-            return {"role": "assistant", "content": text or None} | ({"tool_calls": calls} if calls else {})
+            return {"role": "assistant", "content": text} | (
+                {"content": text or None, "tool_calls": calls} if calls else {}
+            )

@@ -1,14 +1,13 @@
 """The one retry policy."""
 
 import asyncio
-import itertools
 import random
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
 from typing import Protocol, Self
 
-from raiz.llm.calls import Allowance, Call, ModelSays, Usage
+from raiz.llm.calls import Allowance, Call, ModelSays, Usage, UserSays
 from raiz.llm.errors import Failed, Failure, Outage, PassingFault, ProviderDown
 from raiz.llm.limiter import AdaptiveLimiter
 from raiz.llm.provider import Provider
@@ -18,6 +17,8 @@ MAX_FAULTS = 8
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 15
 RATE_LIMIT_PATIENCE = 300  # Seconds in which no call at all gets through, before giving up.
+
+Faults = Counter[tuple[str, str]]  # Failed attempts, by model and code.
 
 
 class Models(Protocol):
@@ -31,12 +32,14 @@ class Models(Protocol):
 class ModelClient:
     """Calls for one run or one reply, which share a limit on concurrency and a count of what they used."""
 
-    def __init__(self, provider: Provider) -> None:
+    def __init__(self, provider: Provider, on_rate_limit: Callable[[], Awaitable[None]] | None = None) -> None:
+        self.provider = provider
         self.turn_timeout = provider.turn_timeout
-        self.before_call: Callable[[], None] = lambda: None  # It may raise, to stop the call.
+        self.limiter = AdaptiveLimiter(provider.max_concurrency)
+        self._on_rate_limit = on_rate_limit
         self._transport = Transport(provider)
-        self._limiter = AdaptiveLimiter(provider.max_concurrency)
         self._usage: dict[str, Usage] = defaultdict(Usage)
+        self._faults: Faults = Counter()
         self._answered_at: dict[str, float] = defaultdict(float)
 
     async def __aenter__(self) -> Self:
@@ -50,39 +53,57 @@ class ModelClient:
         usage, self._usage = self._usage, defaultdict(Usage)
         return usage
 
+    def take_faults(self) -> Faults:
+        faults, self._faults = self._faults, Counter()
+        return faults
+
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays:
         """Raises Failed when this call cannot succeed, and ProviderDown when none can."""
-        began, faults = time.monotonic(), 0
-        for attempt in itertools.count():
+        began, faults, backoff = time.monotonic(), 0, FIRST_WAIT
+        while True:
             try:
                 return await self._attempt(call, allowance)
             except PassingFault as fault:
                 faults += not fault.is_rate_limit
-                answered_at = self._answered_at[call.model]
-                if faults == MAX_FAULTS and answered_at > began:
-                    raise Failed(Failure.MODEL_ERROR) from None  # Others get through, so it is this call.
-                if faults == MAX_FAULTS or time.monotonic() - max(began, answered_at) > RATE_LIMIT_PATIENCE:
-                    break
-                backoff = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(attempt, 10))
-                await asyncio.sleep((fault.retry_after or backoff) * random.uniform(1, 1.25))
-        raise ProviderDown(Outage.UNAVAILABLE, call.model)
+                wait = fault.retry_after or backoff
+                if fault.is_rate_limit and self._on_rate_limit:
+                    await self._on_rate_limit()
+            if faults == MAX_FAULTS:
+                raise Failed(Failure.MODEL_ERROR)
+            if time.monotonic() - max(began, self._answered_at[call.model]) > RATE_LIMIT_PATIENCE:
+                raise ProviderDown(Outage.UNAVAILABLE, call.model)
+            await asyncio.sleep(wait * random.uniform(1, 1.25))
+            backoff = min(LONGEST_WAIT, backoff * 2)
+            if faults == MAX_FAULTS - 1:
+                await self._rule_out_outage(call.model)
+
+    async def _rule_out_outage(self, model: str) -> None:
+        """A call is only blamed if the model answers a trivial one. What an outage stops can be resumed."""
+        try:
+            await self._attempt(Call(model, "Answer with one word.", [UserSays("Hi")]), Allowance(self.turn_timeout))
+        except (PassingFault, Failed):
+            raise ProviderDown(Outage.UNAVAILABLE, model) from None
 
     async def _attempt(self, call: Call, allowance: Allowance) -> ModelSays:
-        async with self._limiter.slot():
-            self.before_call()
+        async with self.limiter.slot():
             sent_at = time.monotonic()
             try:
-                async with asyncio.timeout(allowance.left):
-                    said, usage = await self._transport.send(call)
-            except TimeoutError:
-                allowance.spent = allowance.seconds
-                raise Failed(Failure.TIMEOUT) from None
-            except PassingFault as fault:
-                if fault.is_rate_limit:
-                    self._limiter.pushed_back(sent_at)
+                said, usage = await self._send(call, allowance)
+            except (PassingFault, Failed, ProviderDown) as fault:
+                self._faults[call.model, fault.code] += 1
+                if isinstance(fault, PassingFault) and fault.is_rate_limit:
+                    self.limiter.pushed_back(sent_at)
                 raise
-            self._limiter.succeeded()
+            self.limiter.succeeded()
             self._answered_at[call.model] = now = time.monotonic()
             self._usage[call.model] += usage
             allowance.spent += now - sent_at
             return said
+
+    async def _send(self, call: Call, allowance: Allowance) -> tuple[ModelSays, Usage]:
+        try:
+            async with asyncio.timeout(allowance.left):
+                return await self._transport.send(call)
+        except TimeoutError:
+            allowance.spent = allowance.seconds
+            raise Failed(Failure.TIMEOUT) from None

@@ -25,6 +25,15 @@ class Outage(StrEnum):
     UNAVAILABLE = "MODEL_UNAVAILABLE"
 
 
+class Passing(StrEnum):
+    """Why one attempt failed, when the next may not."""
+
+    RATE_LIMITED = "RATE_LIMITED"
+    SERVER_ERROR = "SERVER_ERROR"
+    UNREACHABLE = "UNREACHABLE"
+    UNREADABLE = "UNREADABLE"
+
+
 class Failed(Exception):
     def __init__(self, code: Failure, detail: str = "") -> None:
         super().__init__(code)
@@ -42,6 +51,8 @@ class ProviderDown(Exception):
 class PassingFault(Exception):
     """A rate limit, a 5xx or a dropped connection. It never leaves the model layer."""
 
-    def __init__(self, *, is_rate_limit: bool = False, retry_after: float = 0) -> None:
-        self.is_rate_limit = is_rate_limit
+    def __init__(self, code: Passing, retry_after: float = 0) -> None:
+        super().__init__(code)
+        self.code = code
+        self.is_rate_limit = code is Passing.RATE_LIMITED
         self.retry_after = retry_after

@@ -1,5 +1,6 @@
 import asyncio
 import time
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -12,23 +13,30 @@ class AdaptiveLimiter:
         self._limit = float(most)
         self._in_flight = 0
         self._halved_at = 0.0
-        self._freed = asyncio.Condition()
+        self._is_paused = False
+        self._waiting: deque[asyncio.Future[None]] = deque()
 
     @property
     def limit(self) -> int:
-        return int(self._limit)
+        return 0 if self._is_paused else int(self._limit)
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
-        async with self._freed:
-            await self._freed.wait_for(lambda: self._in_flight < self.limit)
-            self._in_flight += 1
+        """First come, first served."""
+        admitted = asyncio.get_running_loop().create_future()
+        self._waiting.append(admitted)
+        self._admit()
         try:
+            await admitted
             yield
         finally:
-            self._in_flight -= 1
-            async with self._freed:
-                self._freed.notify(max(0, self.limit - self._in_flight))
+            self._in_flight -= not admitted.cancelled()
+            self._admit()
+
+    def pause(self, is_paused: bool) -> None:
+        """While paused, no call starts."""
+        self._is_paused = is_paused
+        self._admit()
 
     def succeeded(self) -> None:
         self._limit = min(self._most, self._limit + 2 / self._limit)
@@ -38,3 +46,9 @@ class AdaptiveLimiter:
         if sent_at >= self._halved_at:
             self._limit = max(1, self._limit / 2)
             self._halved_at = time.monotonic()
+
+    def _admit(self) -> None:
+        while self._waiting and self._in_flight < self.limit:
+            if not (waiter := self._waiting.popleft()).cancelled():
+                waiter.set_result(None)
+                self._in_flight += 1

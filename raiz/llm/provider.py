@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -32,6 +33,11 @@ class Provider:
     @property
     def url(self) -> str:
         return self.base_url or OPENAI_URL
+
+    @property
+    def account(self) -> str:
+        """The same for all who share a rate limit, and safe to store."""
+        return hashlib.sha256(f"{self.url} {self.api_key}".encode()).hexdigest()[:16]
 
     @property
     def is_openai(self) -> bool:

@@ -15,12 +15,11 @@ from django.conf import settings
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
-from raiz.server.models import Heartbeat
+from raiz.server import clusters
 
 logger = logging.getLogger(__name__)
 
 TICK = 0.25
-SWEEP_EVERY = 2
 GRACE = 5  # Seconds that a stopping service gets to hand its runs back.
 
 
@@ -75,7 +74,7 @@ def supervise(services: Sequence[Service]) -> None:
     stop_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, frame: stop_signals.append(received))
-    sweeps = [Heartbeat.beat, *map(import_string, settings.RAIZ_SWEEPS)]
+    sweeps = [clusters.beat, *map(import_string, settings.RAIZ_SWEEPS)]
     # Everything is imported once, before forking, and the collector is kept off it: the children share that memory.
     get_resolver().check()
     gc.freeze()
@@ -89,7 +88,7 @@ def supervise(services: Sequence[Service]) -> None:
                     logger.warning("The %s stopped unexpectedly. Starting again.", service.name)
                     service.stop()
                     service.start()
-            if time.monotonic() - swept_at > SWEEP_EVERY:
+            if time.monotonic() - swept_at > min(2, settings.RAIZ_LEASE_SECONDS / 4):
                 _sweep(sweeps)
                 swept_at = time.monotonic()
             time.sleep(TICK)
@@ -98,12 +97,16 @@ def supervise(services: Sequence[Service]) -> None:
             service.signal(signal.SIGTERM)
         for service in services:
             service.stop()
+        _sweep([clusters.leave])
 
 
 def _sweep(sweeps: Sequence[Callable[[], object]]) -> None:
     for sweep in sweeps:
         try:
             sweep()
+        except (db.OperationalError, db.InterfaceError) as fault:
+            logger.warning("The database cannot be used by %s.", sweep.__name__, extra={"code": type(fault).__name__})
+            db.connections.close_all()
         except Exception:
             logger.exception("%s failed, and will be tried again.", sweep.__name__)
             db.connections.close_all()

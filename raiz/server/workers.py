@@ -1,32 +1,77 @@
 """The django-q2 cluster, as a service of the supervisor."""
 
+import logging
 import multiprocessing
 import os
+import re
 import signal
+import threading
+import time
 import uuid
+from multiprocessing.connection import wait
+from typing import Any
 
+from django import db
 from django_q.cluster import Sentinel
-from django_q.signals import post_spawn
+from django_q.scheduler import scheduler
+from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 
 from raiz.server.supervisor import Service, stop_with_parent
 
+logger = logging.getLogger(__name__)
 
-class AllOrNothing(Sentinel):  # type: ignore[misc]
-    """Stops when any process dies. A killed one may hold the queue's lock, and its replacement would wait for ever."""
+SCHEDULE_EVERY = 30
+FRAME = re.compile(r'^  File ".*", line \d+, in \S+$', re.MULTILINE)
+
+stopping = threading.Event()  # Set in a busy worker that got SIGTERM. A long task should watch it, and return.
+
+
+class Guard(Sentinel):  # type: ignore[misc]
+    """Replaces a worker that died at work. Any other process may have died holding the queue's lock, so all restart."""
 
     def guard(self) -> None:
         stop_with_parent()
-        super().guard()
+        scheduled_at = time.monotonic()
+        while True:
+            children = {child.sentinel: child for child in (*self.pool, self.monitor, self.pusher)}
+            for ended in wait(children, SCHEDULE_EVERY):
+                self.reincarnate(children[ended])
+            if time.monotonic() - scheduled_at >= SCHEDULE_EVERY:
+                scheduled_at = time.monotonic()
+                scheduler(broker=self.broker)
+                db.connections.close_all()  # The next fork must not share it.
 
-    def reincarnate(self, process: object) -> None:
-        os.killpg(0, signal.SIGTERM)
+    def reincarnate(self, process: Any) -> None:
+        # The timer is read without its lock, which the dead worker may hold.
+        if process not in self.pool or process.timer.get_obj().value <= 0:
+            os.killpg(0, signal.SIGTERM)
+        process.join()
+        logger.warning("A worker died at work. Another takes its place.", extra={"code": process.exitcode})
+        self.pool.remove(process)
+        self.spawn_worker()
 
 
 def run_cluster() -> None:
     post_spawn.connect(stop_with_parent)
+    pre_execute.connect(_put_off_sigterm)
+    post_execute_in_worker.connect(_after_task)
     context = multiprocessing.get_context("fork")
-    AllOrNothing(context.Event(), context.Event(), uuid.uuid4())
+    Guard(context.Event(), context.Event(), uuid.uuid4())
 
 
 def workers() -> Service:
     return Service("workers", run_cluster)
+
+
+def _put_off_sigterm(**signal_arguments: object) -> None:
+    """A reply gets a few seconds to finish, and a run to hand itself back."""
+    signal.signal(signal.SIGTERM, lambda number, frame: stopping.set())
+
+
+def _after_task(task: dict[str, Any], **signal_arguments: object) -> None:
+    db.connections.close_all()  # An idle worker holds none.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if stopping.is_set():
+        signal.raise_signal(signal.SIGTERM)
+    if not task["success"]:  # django-q2 logs and stores the exception's text, which may quote a patient.
+        task["result"] = "\n".join(FRAME.findall(task["result"]))
