@@ -52,6 +52,5 @@ def _message(entry: Entry) -> Json:
                 {"id": one.id, "type": "function", "function": {"name": one.name, "arguments": one.arguments}}
                 for one in requests
             ]
-            return {"role": "assistant", "content": text} | (
-                {"content": text or None, "tool_calls": calls} if calls else {}
-            )
+            said = {"content": text or None, "tool_calls": calls} if calls else {"content": text}
+            return {"role": "assistant", **said}

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from raiz.accounts.first_visit import setup_path
+from raiz.server.migrating import one_at_a_time
 from raiz.server.supervisor import supervise
 from raiz.server.web import web
 from raiz.server.workers import workers
@@ -40,11 +41,12 @@ class Command(BaseCommand):
             server = web(host, port)
         except (OSError, OverflowError) as fault:
             raise CommandError(f"Cannot listen on {host}:{port}. Choose another with --port. ({fault})") from None
-        call_command("migrate", verbosity=0)
-        if local_model is not None:
-            use_local_model(local_model)
-        if demo or (demo_if_new and _is_being_tried_out()):
-            call_command("example")
+        with one_at_a_time():
+            call_command("migrate", verbosity=0)
+            if local_model is not None:
+                use_local_model(local_model)
+            if demo or (demo_if_new and _is_being_tried_out()):
+                call_command("example")
         settings.ALLOWED_HOSTS.append(host)
         address = settings.RAIZ_PUBLIC_URL or f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else host}:{port}"
         self.stdout.write(f"Raíz is at {address}. Ctrl-C stops it.")
