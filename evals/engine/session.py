@@ -19,7 +19,7 @@ from raiz.llm.client import Faults, ModelClient
 from raiz.server.provider_watch import is_reply_waiting, record_faults
 
 TICK = 0.25
-DatabaseDown = (db.OperationalError, db.InterfaceError)
+DatabaseDown = (db.OperationalError, db.InterfaceError, db.InternalError)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -83,6 +83,14 @@ class Session:
 
     def _write(self, batch: list[Callable[[], object]], usage: Json) -> None:
         with transaction.atomic():
+            _limit_silence()
             self._lease.renew(usage_by_model=usage, **({"crashes": 0} if batch else {}))
             for write in batch:
                 write()
+
+
+def _limit_silence() -> None:
+    """A machine that vanished halfway through a batch would keep the run locked until TCP noticed."""
+    if db.connection.vendor == "postgresql":
+        with db.connection.cursor() as cursor:
+            cursor.execute(f"SET LOCAL idle_in_transaction_session_timeout = {settings.RAIZ_LEASE_SECONDS * 1000:.0f}")

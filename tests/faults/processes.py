@@ -78,7 +78,7 @@ class Raiz:
         return [process for service in self.main.children() for process in service.children()]
 
     def lines(self):
-        return [json.loads(line) for line in self.log.read_text().splitlines()]
+        return [json.loads(line) for line in self.log.read_text().splitlines() if line.startswith("{")]
 
     def takings(self, run):
         """The pid of each worker that has taken the run."""
