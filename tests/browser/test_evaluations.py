@@ -138,6 +138,7 @@ def test_a_first_visit_reaches_a_first_result(open_page, judge_turns, assert_acc
     fill_account(page, "luz@example.com")
     press(page, "Crear el espacio de trabajo")
     page.get_by_role("button", name="ejemplo").first.click()
+    expect(page.locator("#board")).to_have_class(re.compile("is-drawn"))
     press(page, "Evaluaciones")
     press(page, "Nueva evaluación")
     press(page, "Ejecutar evaluación")
