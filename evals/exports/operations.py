@@ -55,7 +55,7 @@ def _download(run: Run, table: Table, query: Json) -> Download:
     return response
 
 
-def _parts(run: Run, table: Table, language: str, heading: str, line: Callable[[Json], str]) -> Iterator[str]:
+def _parts(run: Run, table: Table, language: str | None, heading: str, line: Callable[[Json], str]) -> Iterator[str]:
     yield heading
     masks, listed = Masks(run.workspace_id), list(table.results.values_list("id", "conversation_id"))
     for start in range(0, len(listed), BATCH):

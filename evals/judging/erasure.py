@@ -10,6 +10,6 @@ def erase_text(conversations: QuerySet[Conversation], **signal: Any) -> None:
     """Results keep their verdicts, and lose all text."""
     results = JudgeCheckResult.objects.filter(conversation__in=conversations)
     results.update(erased=True, expectation=None, preferred_response=None, tool_results=[], error_detail="")
-    for row in results.values("id", "original", "preferred"):
-        bare = {side: row[side] and row[side] | {"reasons": []} for side in ("original", "preferred")}
-        JudgeCheckResult.objects.filter(pk=row["id"]).update(**bare)
+    for result_id, *answers in results.values_list("id", "original", "preferred"):
+        original, preferred = ({**answer, "reasons": []} if answer else None for answer in answers)
+        JudgeCheckResult.objects.filter(pk=result_id).update(original=original, preferred=preferred)

@@ -1,5 +1,6 @@
 """What the team thinks of the judge's verdicts and scores."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db.models import Count, Max, Q, QuerySet
@@ -13,7 +14,7 @@ from evals.judging.serializers import OpinionInput, OpinionQuery
 from evals.replays.models import ReplayResult, Verdict
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, Stored, needs
-from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.errors import InvalidInput, InvalidState, NotFound
 from raiz.common.lookups import found
 from raiz.common.paging import Page, filters, paged
 from raiz.common.serializers import validated
@@ -58,8 +59,9 @@ def was_judged(result: Result, criterion: str) -> bool:
 
 
 def find_result(actor: Actor, result_id: str) -> Result:
-    replayed = ReplayResult.objects.filter(run__workspace=actor.workspace, pk=result_id).first()
-    return replayed or found(EvaluationResult.objects.filter(run__workspace=actor.workspace), result_id)
+    with suppress(NotFound):
+        return found(ReplayResult.objects.filter(run__workspace=actor.workspace), result_id)
+    return found(EvaluationResult.objects.filter(run__workspace=actor.workspace), result_id)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)

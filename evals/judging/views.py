@@ -24,7 +24,8 @@ LISTED = 10
 def overview(request: PageRequest, agent_id: str) -> HttpResponse:
     actor, agent = request.actor, get_agent(request.actor, agent_id)
     newest = {"agentId": agent.id, "limit": LISTED}
-    listed = checks.list_checks(actor, newest | request.GET.dict())
+    cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
+    listed = checks.list_checks(actor, newest | cursor)
     disputed = opinions.list_opinions(actor, newest | {"agrees": False}).rows
     context = {
         "agent": agent,

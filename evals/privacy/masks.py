@@ -23,11 +23,8 @@ class Masks:
     def judge(self, models: Models, conversation_id: str | None) -> Models:
         return MaskedModels(models, self._mask(conversation_id), models.turn_timeout) if self._is_on else models
 
-    def apply(self, value: Any, conversation_id: str | None) -> Any:
-        return self._mask(conversation_id)(value) if self._is_on else value
-
     def of(self, conversation_id: str | None) -> Callable[[Any], Any]:
-        """Like `apply`, for several values that must get the same labels."""
+        """Masks any JSON value, with the same labels each time that it is called."""
         return self._mask(conversation_id) if self._is_on else lambda value: value
 
     def _mask(self, conversation_id: str | None) -> Mask:

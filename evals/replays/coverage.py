@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
-from evals.engine.models import ACTIVE, Status
+from evals.engine.models import ACTIVE, Item, Status
 from evals.replays.models import Replay, ReplayResult, Verdict
 from raiz.agents.models import Agent
 from raiz.runtime.content import Content
@@ -21,7 +21,7 @@ def runs_of(agent: Agent, content: Content) -> QuerySet[Replay]:
     return Replay.objects.filter(agent=agent, stored__sha256=content.sha256, model_names__agent=model)
 
 
-def wording(case: Case | ReplayResult) -> str:
+def wording(case: Case | Item) -> str:
     """All of a case that can change its verdict, in a form that tells true from 1."""
     return repr([getattr(case, name) for name in WORDING])
 

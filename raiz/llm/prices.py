@@ -46,7 +46,7 @@ def price_of(provider: Provider, model: str, overrides: Mapping[str, Price]) -> 
 @lru_cache(maxsize=256)
 def _listed(url: str, model: str) -> Price | None:
     """By the server's address too: the same name on someone's own server says nothing about its price."""
-    import genai_prices  # Its table is large, and a worker has no need of it: a run carries its own prices.
+    import genai_prices  # Its table is large, and only creating a run needs it: a run carries its own prices.
 
     def rate(**tokens: int) -> float:
         call = genai_prices.calc_price(genai_prices.Usage(**tokens), model, provider_api_url=url)
