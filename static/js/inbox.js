@@ -51,9 +51,14 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+const isUnsaved = () => [...byId("detail").querySelectorAll("textarea")].some((one) => one.value !== one.defaultValue);
+
+window.addEventListener("beforeunload", (event) => {
+  if (isUnsaved()) event.preventDefault();
+});
+
 onEvent("htmx:confirm", async ({ elt, issueRequest }, event) => {
-  const typed = [...byId("detail").querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue);
-  if (!(typed && elt.matches("[data-row]"))) return;
+  if (!(elt.matches("[data-row]") && isUnsaved())) return;
   event.preventDefault();
   const { unsavedQuestion, unsavedLabel } = byId("inbox").dataset;
   if (await confirmed(unsavedQuestion ?? "", unsavedLabel)) issueRequest(true);

@@ -66,6 +66,8 @@ def test_feedback_becomes_a_case_a_proposal_and_a_version_that_passed_the_gate(
 
     page.get_by_role("link", name="Conservados").click()
     button(page, "Proponer mejora").click()
+    expect(dialog).to_contain_text(EXPECTATION)
+    assert_accessible(page)
     button(dialog, "Redactar y probar").click()
     expect(page.get_by_text("Todos pasaron")).to_be_visible(timeout=SLOW)
     expect(page.locator(".result-reply")).to_contain_text(["No quedan cupos.", REPLY])
@@ -115,6 +117,9 @@ def test_a_queue_takes_one_key_a_case_and_loses_nothing_typed(page, editor, agen
     expectation.fill("A medio escribir")
     rows.last.click()
     button(page.get_by_role("alertdialog"), "Volver").click()
+    with page.expect_event("dialog") as leaving:
+        page.get_by_role("link", name="Conservados").click(no_wait_after=True)
+    leaving.value.dismiss()
     expect(expectation).to_have_value("A medio escribir")
     page.keyboard.press("d")
     expect(rows).to_have_count(1)
