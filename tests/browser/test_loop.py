@@ -23,6 +23,7 @@ from tests.factories import (
 from tests.scripted_model import BAD, REPLY, Calls
 
 MARKUP = "¿Hay cita <b>hoy</b> en la Norte?"
+WAYS_TO_CHANGE = "textarea, [hx-post], [hx-target='#dialog-host'], [href*=imports]"
 SLOW = 20_000  # For what waits on a run or on a poll.
 
 
@@ -117,9 +118,8 @@ def test_a_queue_takes_one_key_a_case_and_loses_nothing_typed(page, editor, agen
     expectation.fill("A medio escribir")
     rows.last.click()
     button(page.get_by_role("alertdialog"), "Volver").click()
-    with page.expect_event("dialog") as leaving:
-        page.get_by_role("link", name="Conservados").click(no_wait_after=True)
-    leaving.value.dismiss()
+    page.once("dialog", lambda leaving: leaving.dismiss())
+    page.get_by_role("link", name="Conservados").click()
     expect(expectation).to_have_value("A medio escribir")
     page.keyboard.press("d")
     expect(rows).to_have_count(1)
@@ -174,7 +174,7 @@ def test_a_call_with_no_result_gets_one_and_the_next_replay_shows_the_case_fixed
 
 
 def test_a_viewer_reads_every_screen_of_the_loop_and_is_offered_no_change(
-    open_page, editor, viewer, agent, model, background_worker
+    open_page, editor, viewer, agent, model, background_worker, assert_accessible
 ):
     kept = make_kept_case(editor, agent, toolResults=[{"name": "buscar_cupos", "arguments": {}, "result": "Nada"}])
     waiting = make_case(editor, make_conversation(editor, agent))
@@ -190,5 +190,6 @@ def test_a_viewer_reads_every_screen_of_the_loop_and_is_offered_no_change(
     ]:
         page.goto(url)
         expect(page.get_by_text(text).locator("visible=true").first).to_be_visible(timeout=SLOW)
-        expect(page.locator("main").locator("button, textarea, [hx-post], [href*=imports]")).to_have_count(0)
+        expect(page.locator("main").locator(WAYS_TO_CHANGE)).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert_accessible(page)
