@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from asgiref.sync import async_to_sync
+from django.utils.translation import gettext as _
 
 from raiz.agents.content_input import ToolInput
 from raiz.common.access import Actor, Scope, needs
@@ -32,9 +33,13 @@ def try_tool(actor: Actor, data: object, arguments: Json) -> Trial:
     """Really calls the tool's address, marked as a simulation, and returns what the agent would read."""
     tool = Tool.model_validate(validated(ToolInput, data) | {"in_simulation": "call"})
     allowance = Allowance(PATIENCE)
+    if missing := [name for name in tool.parameters.get("required", []) if name not in arguments]:
+        raise InvalidInput.of("arguments", _("Give a value for: %(names)s.") % {"names": ", ".join(missing)})
     try:
         if complaint := complaint_about(arguments, ToolSpec(tool.name, tool.description, tool.parameters)):
-            raise InvalidInput.of("arguments", complaint)
+            raise InvalidInput.of(
+                "arguments", _("These values do not fit the parameters. %(why)s") % {"why": complaint}
+            )
         answer = async_to_sync(integrations_of(actor.workspace.id, simulating=True).answer)(tool, arguments, allowance)
     except Failed as failure:
         return Trial(allowance.spent * 1000, failure=explain(failure.code, failure.detail))

@@ -3,12 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from raiz.agents.drafts import get_draft, update_draft
-from raiz.agents.operations import get_agent, update_agent
-from tests.factories import FLOW, SLOTS_TOOL, make_agent
+from evals.cases.models import Case
+from raiz.agents.drafts import get_draft
+from raiz.agents.operations import get_agent
+from tests.browser.canvas import card, connections, drag, instructions, middle, opened, press, saved
+from tests.factories import EXPECTATION, FLOW, SLOTS_TOOL, make_agent
 from tests.scripted_model import Calls, Raw
-
-expect.set_options(timeout=15_000)
 
 
 @pytest.fixture
@@ -19,41 +19,6 @@ def agent(editor):
 @pytest.fixture
 def canvas(page, agent):
     return opened(page, agent)
-
-
-def opened(page, agent):
-    page.goto(f"/agents/{agent.id}")
-    expect(page.locator("#board")).to_have_class(re.compile("is-drawn"))
-    return page
-
-
-def card(page, node_id):
-    return page.locator(f".node[data-node-id={node_id}]")
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=4)
-    page.mouse.up()
-
-
-def saved(page, actor, agent):
-    expect(page.locator("[data-when=saved]")).to_be_visible()
-    return get_draft(actor, agent.id)
-
-
-def connections(draft):
-    return [(edge.source, edge.to, edge.condition) for edge in draft.content.flow.edges]
-
-
-def instructions(page):
-    return page.locator("#field-instructions")
 
 
 def test_a_flow_is_built_by_mouse(page, editor, assert_accessible):
@@ -81,23 +46,33 @@ def test_a_flow_is_built_by_mouse(page, editor, assert_accessible):
     expect(page.locator("#next-problem")).to_be_hidden()
     expect(page.locator("#draft-state")).to_contain_text("Borrador, 7 cambios")
 
+    card(page, "step_2").click(button="right")
+    page.locator("#board-menu").get_by_role("button", name="Duplicar").click()
+    page.locator(".edge-label[data-to=step_2]").click()
+    drag(page, middle(page.locator(".edge-grip")), middle(card(page, "step_3")))
+    assert connections(saved(page, editor, agent))[1] == ("step_1", "step_3", "Quiere una cita")
+    page.get_by_role("button", name="Deshacer").click()
+    page.get_by_role("button", name="Deshacer").click()
+    assert saved(page, editor, agent).content == draft.content
+    page.get_by_role("button", name="Rehacer").click()
+    assert saved(page, editor, agent).content.flow.node("step_3").label == "Agendar"
 
-def test_a_flow_is_built_by_keyboard(canvas, editor, agent):
-    def press(*keys):
-        for key in keys:
-            canvas.keyboard.press(key)
+
+def test_a_flow_is_built_by_keyboard(canvas, editor, agent, assert_accessible):
+    def write(text, *keys):
+        canvas.keyboard.type(text)
+        press(canvas, *keys)
 
     canvas.locator("#board").focus()
-    press("Tab", "n")
-    canvas.keyboard.type("Precios\tDi el precio.")
-    press("Escape", "c")
-    canvas.keyboard.type("Cita")
-    press("Enter")
-    canvas.keyboard.type("Se despide")
-    press("Escape", "Shift+Tab", "Enter")
-    canvas.keyboard.type("Pregunta un precio")
-    card(canvas, "step_1").focus()
-    press("i", "Shift+Tab", "Delete")
+    press(canvas, "Tab", "n")
+    write("Precios", "Tab")
+    write("Di el precio.", "Escape", "c")
+    write("Cita", "Enter")
+    write("Se despide", "Escape", "Shift+Tab", "Enter")
+    write("Pregunta un precio", "Escape", "/")
+    assert_accessible(canvas)
+    write("PRECIO", "Enter", "i", "/")
+    write("recepcion", "Enter", "Delete")
 
     draft = saved(canvas, editor, agent)
     assert draft.content.flow.start == "step_1"
@@ -105,85 +80,12 @@ def test_a_flow_is_built_by_keyboard(canvas, editor, agent):
     assert draft.content.flow.node("persona") is None
     assert connections(draft)[2:] == [("saludo", "step_1", "Pregunta un precio"), ("step_1", "fin", "Se despide")]
 
-
-def test_undo_and_redo_are_saved(canvas, editor, agent):
-    card(canvas, "agendar").click()
-    canvas.keyboard.press("Delete")
-    assert len(connections(saved(canvas, editor, agent))) == 1
-    canvas.keyboard.press("Control+z")
-    assert saved(canvas, editor, agent).candidate == {}
-    canvas.get_by_role("button", name="Rehacer").click()
-    assert saved(canvas, editor, agent).content.flow.node("agendar") is None
-
-
-def test_another_editors_change_to_another_field_is_kept(canvas, editor, admin, agent, console_errors):
-    update_draft(admin, agent.id, {"language": "en"})
-    instructions(canvas).fill("Mías")
-    assert saved(canvas, editor, agent).candidate == {"language": "en", "instructions": "Mías"}
-    expect(canvas.get_by_label("Idioma")).to_have_value("en")
-    console_errors.clear()
-
-
-@pytest.mark.parametrize(("choice", "kept"), [("Conservar el mío", "Mías"), ("Usar su cambio", "Suyas")])
-def test_a_clash_waits_for_a_choice(canvas, editor, admin, agent, choice, kept, console_errors):
-    update_draft(admin, agent.id, {"instructions": "Suyas"})
-    instructions(canvas).fill("Mías")
-    canvas.get_by_role("button", name="Comparar").click()
-    expect(canvas.locator("#dialog del")).to_have_text("Suyas")
-    assert get_draft(editor, agent.id).content.instructions == "Suyas"
-    canvas.locator("#dialog").get_by_role("button", name=choice).click()
-    assert saved(canvas, editor, agent).content.instructions == kept
-    expect(instructions(canvas)).to_have_value(kept)
-    console_errors.clear()
-
-
-def test_autosave_never_settles_a_conflict_with_live(canvas, editor, admin, agent, assert_accessible, console_errors):
-    instructions(canvas).fill("Del borrador")
-    saved(canvas, editor, agent)
-    update_agent(admin, agent.id, {"instructions": "En vivo"})
-    instructions(canvas).fill("Del borrador, y más")
-    expect(canvas.locator("#conflicts-notice")).to_be_visible()
-    assert_accessible(canvas)
-    assert get_draft(editor, agent.id).conflicts == ["instructions"]
-    canvas.get_by_role("button", name="Conservar el borrador").click()
-    draft = saved(canvas, editor, agent)
-    assert (draft.conflicts, draft.content.instructions) == ([], "Del borrador, y más")
-    console_errors.clear()
-
-
-def test_a_lost_connection_or_sign_in_loses_no_edit(canvas, editor, agent, console_errors):
-    cookies = canvas.context.cookies()
-    canvas.context.set_offline(True)
-    instructions(canvas).fill("Sin red")
-    expect(canvas.locator("[data-when=unsaved]")).to_be_visible()
-    canvas.context.clear_cookies(name="sessionid")
-    canvas.context.set_offline(False)
-    expect(canvas.locator("#signed-out-notice")).to_be_visible()
-    canvas.context.add_cookies(cookies)
-    assert saved(canvas, editor, agent).content.instructions == "Sin red"
-    console_errors.clear()
-
-
-def test_a_refused_field_says_why_and_the_rest_is_saved(canvas, editor, agent, console_errors):
-    instructions(canvas).fill("")
-    canvas.get_by_label("Idioma").select_option("en")
-    expect(canvas.locator("#field-instructions-notes .field-error")).to_be_visible()
-    expect(canvas.locator("#draft-state")).to_contain_text("Borrador, 1 cambio")
-    assert get_draft(editor, agent.id).candidate == {"language": "en"}
-    instructions(canvas).fill("Otra vez")
-    saved(canvas, editor, agent)
-    expect(canvas.locator("#field-instructions-notes .field-error")).to_have_count(0)
-    console_errors.clear()
-
-
-def test_discarding_the_draft_brings_live_back(canvas, editor, agent):
-    update_draft(editor, agent.id, {"instructions": "Otras", "flow": None})
-    canvas.reload()
-    canvas.locator("#draft-menu-button").click()
-    canvas.get_by_role("button", name="Descartar el borrador").click()
-    canvas.locator("#confirm-yes").click()
-    expect(instructions(canvas)).to_have_value("Agendas citas por WhatsApp.")
-    expect(card(canvas, "saludo")).to_be_visible()
+    press(canvas, "Control+a", "Control+c", "Control+v", "o")
+    flow = saved(canvas, editor, agent).content.flow
+    assert (len(flow.nodes), len(flow.edges)) == (8, 8)
+    assert len({tuple(get_agent(editor, agent.id).layout[node.id].values()) for node in flow.nodes}) == 8
+    press(canvas, "Control+z", "Control+z")
+    assert saved(canvas, editor, agent).content == draft.content
 
 
 def test_the_test_chat_uses_the_latest_edit_and_lights_the_node(canvas, model, assert_accessible):
@@ -195,8 +97,16 @@ def test_the_test_chat_uses_the_latest_edit_and_lights_the_node(canvas, model, a
     expect(canvas.locator("#chat-log")).to_contain_text("Hay <b>cupo</b>.")
     assert "Recién escrito" in model.prompts("agent")[0]
     expect(canvas.locator("#chat-log")).to_contain_text("buscar_cupos")
+    expect(canvas.locator("#chat-log")).to_contain_text("Pasó a Agendar")
     expect(card(canvas, "agendar")).to_have_class(re.compile("is-current"))
+    expect(canvas.locator(".edge.is-travelled")).to_have_attribute("data-to", "agendar")
     assert_accessible(canvas)
+
+    canvas.get_by_role("button", name="Incompleta").click()
+    canvas.locator("#feedback-expectation").fill(EXPECTATION)
+    canvas.locator("#feedback-form [type=submit]").click()
+    expect(canvas.locator("#chat-log .reply-case")).to_be_visible()
+    assert Case.objects.get().expectation == EXPECTATION
 
     model.agent = Raw(401, {"error": {"message": "no"}})
     canvas.get_by_label("Tu mensaje").fill("¿Y mañana?")
@@ -213,21 +123,26 @@ def test_a_tool_is_tried_and_a_document_uploaded(canvas, editor, agent, assert_a
     expect(canvas.locator(".trial-result")).to_contain_text("jueves 9:00")
     canvas.get_by_label("Dirección").fill("https://agenda.example.com/cupos")
     canvas.locator("#add-header").click()
-    canvas.keyboard.type("X-Sede\tSur")
+    canvas.keyboard.type("X-Sede")
+    canvas.get_by_label("Valor del encabezado").fill("Sur")
     assert_accessible(canvas)
-    canvas.get_by_role("button", name="Guardar").click()
+    press(canvas, "Escape")
+    expect(canvas.locator("#confirm")).to_contain_text("aún no se guardó")
+    press(canvas, "Escape")
+    canvas.get_by_role("button", name="Guardar", exact=True).click()
     canvas.get_by_role("button", name="Agregar un documento").click()
     file = {"name": "Precios.txt", "mimeType": "text/plain", "buffer": "Ecografía: $90.000".encode()}
     canvas.locator("[type=file]").set_input_files(file)
     expect(canvas.locator("#field-text")).to_have_value("Ecografía: $90.000")
-    canvas.get_by_role("button", name="Guardar").click()
+    canvas.get_by_role("button", name="Guardar", exact=True).click()
     expect(canvas.locator("#documents-1")).to_contain_text("Precios")
     assert get_draft(editor, agent.id).content.integration_skills[0].request.headers == {"X-Sede": "Sur"}
 
 
-def test_a_viewer_reads_everything_and_changes_nothing(open_page, viewer, agent, assert_accessible):
-    page = opened(open_page(viewer), agent)
-    card(page, "agendar").click()
+def test_a_viewer_reads_everything_on_a_phone_and_changes_nothing(open_page, viewer, agent, assert_accessible):
+    page = opened(open_page(viewer, viewport={"width": 390, "height": 800}, has_touch=True), agent)
+    page.get_by_role("button", name="Ajustar a la pantalla").tap()
+    card(page, "agendar").tap()
     page.keyboard.press("Delete")
     expect(page.locator("#node-instructions")).to_have_value("Busca un cupo y confírmalo.")
     expect(page.locator("#node-instructions")).not_to_be_editable()

@@ -95,7 +95,7 @@ layout:
   saludo: {x: 40, y: 240}
   agendar: {x: 460, y: 40}
   cambiar: {x: 460, y: 440}
-  resuelta: {x: 460, y: 620}
-  agendada: {x: 880, y: 40}
-  recepcion: {x: 880, y: 240}
-  cambiada: {x: 880, y: 440}
+  resuelta: {x: 460, y: 660}
+  agendada: {x: 880, y: 60}
+  recepcion: {x: 880, y: 260}
+  cambiada: {x: 880, y: 460}

@@ -20,6 +20,12 @@ def kind_of(node: Node) -> str:
     return f"{kind} · {wording.OUTCOMES[node.outcome]}" if node.type == "end" else str(kind)
 
 
+@register.filter
+def label_in(node_id: str, flow: Flow | None) -> str:
+    node = flow.node(node_id) if flow else None
+    return (node.label if node else "") or node_id
+
+
 @register.simple_tag
 def board_data(flow: Flow | None, layout: Json) -> Json:
     words = {"types": wording.NODE_TYPES, "outcomes": wording.OUTCOMES}

@@ -57,11 +57,10 @@ def _log(request: PageRequest, agent_id: str, chat_id: str, error: DomainError |
     if chat_id:
         chat, flow = find_test_chat(request.actor, agent_id, chat_id), agent.draft.content.flow
         said = list(chat.messages.all())
-        names = {node.id: node.label for node in flow.nodes} if flow else {}
         failure = next((explain(message.error_code) for message in said if message.error_code), "")
         context |= {
             "chat": chat,
-            "said": [(message, names.get(message.end_node_id or message.node_id or "")) for message in said],
+            "flow": flow,
             "failure": failure and (error.message if error else failure),
             "awaits_reply": _awaits_reply(chat),
             "current_node": current_node([message.as_said() for message in said]) or (flow.start if flow else ""),

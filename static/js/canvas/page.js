@@ -3,5 +3,7 @@ import { onEvent } from "../system/dom.js";
 import { reload } from "./editor/autosave.js";
 import "./editor/inspector.js";
 import "./editor/fields.js";
+import "./editor/finder.js";
+import "./editor/minimap.js";
 
 onEvent("draft-changed", reload);

@@ -31,7 +31,7 @@ document.addEventListener("keydown", (event) => {
   const [menu] = openMenus();
   if (!menu) return;
   event.preventDefault();
-  const items = [.../** @type {NodeListOf<HTMLElement>} */ (menu.querySelectorAll(".menu-item:not(:disabled)"))];
+  const items = [.../** @type {NodeListOf<HTMLElement>} */ (menu.querySelectorAll(".menu-item:not(:disabled, [hidden])"))];
   const at = items.findIndex((item) => item === document.activeElement);
   items.at(event.key === "ArrowDown" ? (at + 1) % items.length : Math.max(at, 0) - 1)?.focus();
 });

@@ -8,7 +8,8 @@ import { navigate } from "./navigation.js";
 import { part } from "./parts.js";
 import { Viewport } from "./viewport.js";
 
-const READABLE_SCALE = 0.55;
+/** A flow opens no smaller than this. A phone cannot show it whole anyway. */
+export const READABLE_SCALE = innerWidth > 760 ? 0.55 : 0.75;
 
 export class Board {
   /** @type {Map<string, Box>} */
@@ -32,12 +33,13 @@ export class Board {
   /**
    * @param {Flow | null} flow
    * @param {Layout} layout With a place for every node.
+   * @param {boolean} isHasty Whether to route only the connections whose ends moved.
    */
-  draw(flow, layout) {
+  draw(flow, layout, isHasty = false) {
     flow ??= { start: "", nodes: [], edges: [] };
     this.boxes = boxesOf(flow.nodes, layout);
     this.cards.draw(flow, this.boxes);
-    this.edges.draw(flow.edges, this.boxes);
+    this.edges.draw(flow.edges, this.boxes, isHasty);
   }
 
   /** @param {number} [smallest] */
@@ -50,6 +52,6 @@ export class Board {
   reveal(item) {
     const { nodeId, edge } = item?.dataset ?? {};
     const box = nodeId === undefined ? this.edges.drawn[Number(edge)]?.route?.label : this.boxes.get(nodeId);
-    if (box) this.viewport.reveal(box);
+    if (box) this.viewport.glide(() => this.viewport.reveal(box));
   }
 }

@@ -7,6 +7,8 @@ import { part, parts, stamp } from "./parts.js";
 export class Cards {
   /** @type {WeakMap<HTMLElement, FlowNode>} */
   #shown = new WeakMap();
+  /** @type {WeakMap<HTMLElement, string>} */
+  #placed = new WeakMap();
 
   /**
    * @param {HTMLElement} board
@@ -31,8 +33,7 @@ export class Cards {
       const card = this.byId.get(node.id) ?? this.layer.appendChild(stamp(this.board, "card"));
       this.byId.set(node.id, card);
       if (this.#shown.get(card) !== node) this.#fill(card, node);
-      const { x, y, width, height } = /** @type {Box} */ (boxes.get(node.id));
-      Object.assign(card.style, { translate: `${x}px ${y}px`, width: `${width}px`, height: `${height}px` });
+      this.#place(card, /** @type {Box} */ (boxes.get(node.id)));
       card.classList.toggle("is-start", node.id === flow.start);
     }
   }
@@ -42,11 +43,22 @@ export class Cards {
     for (const [id, card] of this.byId) {
       const messages = problems.filter(({ nodeId }) => nodeId === id).map(({ message }) => message);
       const mark = part(card, ".node-problems");
+      if (mark.title === messages.join("\n")) continue;
       mark.hidden = !messages.length;
       mark.title = messages.join("\n");
       part(mark, "[data-count]").textContent = String(messages.length);
       part(mark, ".sr-only").textContent = mark.title;
     }
+  }
+
+  /**
+   * @param {HTMLElement} card
+   * @param {Box} box
+   */
+  #place(card, { x, y, width, height }) {
+    const style = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;
+    if (this.#placed.get(card) !== style) card.style.cssText = style;
+    this.#placed.set(card, style);
   }
 
   /**

@@ -18,13 +18,14 @@ export class Edges {
   /**
    * @param {Edge[]} edges
    * @param {Map<string, Box>} boxes
+   * @param {boolean} isHasty Whether to route only the connections whose ends moved.
    */
-  draw(edges, boxes) {
+  draw(edges, boxes, isHasty) {
     for (const { line, label } of this.drawn.splice(edges.length)) {
       line.remove();
       label.remove();
     }
-    routes(edges, boxes).forEach((route, index) => {
+    routes(edges, boxes, isHasty ? this.drawn.map(({ route }) => route) : []).forEach((route, index) => {
       const drawn = (this.drawn[index] ??= {
         line: this.lines.appendChild(part(stamp(this.board, "line"), "g")),
         label: this.labels.appendChild(stamp(this.board, "label")),
@@ -38,11 +39,12 @@ export class Edges {
       for (const element of [line, label]) element.toggleAttribute("hidden", !route);
       if (route && route.path !== drawn.route?.path) {
         for (const path of line.querySelectorAll(".edge-line, .edge-reach")) path.setAttribute("d", route.path);
-        part(line, ".edge-arrow").setAttribute("transform", `translate(${route.end.x} ${route.end.y})`);
+        part(line, ".edge-arrow").setAttribute("d", `M${route.end.x} ${route.end.y}l-8 -4.5v9z`);
       }
-      if (route) {
+      if (route && route !== drawn.route) {
         const { x, y, width, height } = route.label;
-        label.style.translate = `calc(${x + width / 2}px - 50%) calc(${y + height / 2}px - 50%)`;
+        label.style.maxWidth = height > 24 ? `${width}px` : "";
+        Object.assign(label.style, { left: `${x + width / 2}px`, top: `${y + height / 2}px` });
       }
       Object.assign(drawn, { edge, route });
     });

@@ -25,6 +25,12 @@ export const exitOf = (box) => ({ x: box.x + box.width, y: box.y + box.height / 
 /** @param {Box} box */
 export const entryOf = (box) => ({ x: box.x, y: box.y + box.height / 2 });
 
+/** @param {Box} box */
+export const centreOf = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+
+/** @param {Box} box As an SVG path. */
+export const outlineOf = ({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`;
+
 /**
  * @param {FlowNode[]} nodes
  * @param {Layout} layout
@@ -53,10 +59,13 @@ export function overlap(one, other, margin = 0) {
  * @returns {Box}
  */
 export function around(things) {
-  const x = Math.min(...things.map((thing) => thing.x));
-  const y = Math.min(...things.map((thing) => thing.y));
-  const right = Math.max(...things.map((thing) => thing.x + (thing.width ?? 0)));
-  const bottom = Math.max(...things.map((thing) => thing.y + (thing.height ?? 0)));
+  let [x, y, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const thing of things) {
+    x = Math.min(x, thing.x);
+    y = Math.min(y, thing.y);
+    right = Math.max(right, thing.x + (thing.width ?? 0));
+    bottom = Math.max(bottom, thing.y + (thing.height ?? 0));
+  }
   return { x, y, width: right - x, height: bottom - y };
 }
 

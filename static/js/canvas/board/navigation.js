@@ -20,13 +20,14 @@ export function navigate(board) {
     0: () => viewport.zoom(1 / viewport.scale),
     1: () => board.fit(),
   };
-  element.addEventListener("click", (event) => zooms[hit(event, "[data-zoom]")?.dataset.zoom ?? ""]?.());
+  const zoom = (key = "") => zooms[key] && viewport.glide(zooms[key]);
+  element.addEventListener("click", (event) => zoom(hit(event, "[data-zoom]")?.dataset.zoom));
   element.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     const arrow = ARROWS[event.key];
     if (arrow) event.preventDefault();
     if (arrow) viewport.pan(-arrow[0] * PAN_STEP, -arrow[1] * PAN_STEP);
-    else zooms[event.key]?.();
+    else zoom(event.key);
   });
   element.addEventListener("focusin", (event) => {
     const item = hit(event, ".node:focus-visible, .edge-label:focus-visible");

@@ -1,11 +1,12 @@
 // Where connections run. Each takes the first way that crosses no card and whose label covers nothing.
 /** @import {Box, Edge, Point} from "./geometry.js" */
+/** @import {Curve} from "./curves.js" */
+import { along, bend, pathOf, piecesOf } from "./curves.js";
 import { around, entryOf, exitOf, overlap } from "./geometry.js";
 
 /**
- * @typedef {[Point, Point, Point, Point]} Curve A cubic Bézier.
  * @typedef {{curves: Curve[], middle: Point, lane?: Box}} Way `lane` is its level stretch, if it has one.
- * @typedef {{path: string, end: Point, label: Box}} Route
+ * @typedef {{path: string, end: Point, label: Box, claimed: Box[], key: string}} Route
  */
 
 const LABEL_WIDTH = 168;
@@ -13,62 +14,90 @@ const LETTER_WIDTH = 6.4;
 const LANE_GAP = 24;
 const LANES = [1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6, 8, -8, 10, -10];
 const TURN = 56;
+const LABEL_PLACES = [0.5, 0.62, 0.38, 0.72, 0.28, 0.85];
+const COST = { card: 30, label: 20, detour: 10, line: 3 };
 
 /**
  * @param {Edge[]} edges
  * @param {Map<string, Box>} boxes
+ * @param {(Route | null | undefined)[]} kept Routes that stay unless their own ends moved, which keeps a drag quick.
  * @returns {(Route | null)[]} Null for a connection that names a missing node.
  */
-export function routes(edges, boxes) {
+export function routes(edges, boxes, kept = []) {
   const cards = [...boxes.values()];
-  /** @type {Box[]} */
-  const taken = [];
-  return edges.map((edge) => {
-    const [from, to] = [boxes.get(edge.from), boxes.get(edge.to)];
+  const spans = edges.map(({ from: source, to: target, condition }, index) => {
+    const [from, to] = [boxes.get(source), boxes.get(target)];
     if (!from || !to) return null;
-    const reach = around([from, to]);
-    const isNear = (/** @type {Box} */ box) => overlap(box, reach, 12 * LANE_GAP);
-    const [nearCards, nearTaken] = [cards.filter(isNear), taken.filter(isNear)];
-    const inTheWay = nearCards.filter((card) => card !== from && card !== to);
+    const [start, end] = [exitOf(from), entryOf(to)];
+    const key = [start.x, start.y, end.x, end.y].join();
+    const route = kept[index]?.key === key ? kept[index] : null;
+    return { from, to, start, end, key, route, condition, reach: around([from, to]), isForward: end.x - start.x > TURN };
+  });
+  const taken = spans.flatMap((span) => span?.route?.claimed ?? []);
 
-    const ways = to.x - exitOf(from).x > TURN ? forward(exitOf(from), entryOf(to)) : backward(from, to);
-    let [best, lowest] = [ways[0], Infinity];
-    for (const way of ways) {
-      const claimed = claims(way, edge);
-      const covers = (/** @type {Box} */ box) => claimed.some((claim) => overlap(claim, box, 4));
-      const hidden = 3 * nearCards.filter(covers).length + 2 * nearTaken.filter(covers).length;
-      const cost = hidden < lowest ? hidden + 3 * crossings(way, inTheWay) : hidden;
-      if (cost < lowest) [best, lowest] = [way, cost];
-      if (!cost) break;
-    }
-    const claimed = claims(best, edge);
+  return spans.map((span) => {
+    if (!span || span.route) return span?.route ?? null;
+    const { from, to, start, end, key, reach } = span;
+    const isNear = (/** @type {Box} */ box) => overlap(box, reach, 12 * LANE_GAP);
+    const size = labelSize(span.condition);
+    const way = cheapest(span.isForward ? forward(start, end, size.width) : backward(from, to), size, {
+      ends: [from, to],
+      cards: cards.filter(isNear),
+      taken: taken.filter(isNear),
+      lines: spans.flatMap((other) => (other !== span && other?.isForward && overlap(other.reach, reach) ? other : [])),
+    });
+    const claimed = claims(way, size);
     taken.push(...claimed);
-    return { path: pathOf(best.curves), end: entryOf(to), label: claimed[0] };
+    return { path: pathOf(way.curves), end, label: claimed[0], claimed, key };
   });
 }
 
 /**
- * @param {Point} start
- * @param {Point} end
+ * @param {Way[]} ways The direct ones first.
+ * @param {{width: number, height: number}} size The label's.
+ * @param {{ends: Box[], cards: Box[], taken: Box[], lines: {start: Point, end: Point, reach: Box}[]}} nearby
  */
-export function directPath(start, end) {
-  return pathOf([bend(start, end)]);
+function cheapest(ways, size, { ends, cards, taken, lines }) {
+  const inTheWay = cards.filter((card) => !ends.includes(card));
+  let [best, lowest] = [ways[0], Infinity];
+  for (const way of ways) {
+    let cost = way.lane ? COST.detour : 0;
+    if (cost >= lowest) break;
+    const claimed = claims(way, size);
+    const covers = (/** @type {Box} */ box) => claimed.some((claim) => overlap(claim, box, 4));
+    const isUnderLabel = (/** @type {Box} */ box) => overlap(claimed[0], box);
+    cost += COST.card * cards.filter(covers).length + COST.label * taken.filter(covers).length;
+    if (cost >= lowest) continue;
+    const pieces = way.curves.flatMap(piecesOf);
+    cost += COST.card * inTheWay.filter((card) => pieces.some((piece) => overlap(piece, card, 6))).length;
+    if (cost >= lowest) continue;
+    const hidden = lines.filter(({ start, end, reach }) => isUnderLabel(reach) && piecesOf(bend(start, end)).some(isUnderLabel));
+    cost += COST.line * Math.min(3, hidden.length);
+    if (cost < lowest) [best, lowest] = [way, cost];
+  }
+  return best;
 }
 
 /**
  * @param {Point} start
  * @param {Point} end
+ * @param {number} labelWidth
  * @returns {Way[]}
  */
-function forward(start, end) {
+function forward(start, end, labelWidth) {
   const direct = bend(start, end);
+  const [centre, slack] = [(start.x + end.x) / 2, Math.max(0, (end.x - start.x - labelWidth) / 2 - 16)];
+  const directs = LABEL_PLACES.map((place) => along(direct, place)).map(({ x, y }) => ({
+    curves: [direct],
+    middle: { x: Math.max(centre - slack, Math.min(centre + slack, x)), y },
+  }));
   const run = Math.min((end.x - start.x) / 2, 180);
   const detours = LANES.map((lane) => {
     const y = (start.y + end.y) / 2 + lane * LANE_GAP;
     const [on, off] = [start.x + run, end.x - run].map((x) => ({ x, y }));
     return through(bend(start, on), bend(off, end));
   });
-  return [...[0.5, 0.62, 0.38].map((part) => ({ curves: [direct], middle: along(direct, part) })), ...detours];
+  return [...directs, ...detours];
 }
 
 /**
@@ -102,51 +131,21 @@ function through(first, last) {
 }
 
 /**
- * @param {Point} start
- * @param {Point} end
- * @returns {Curve}
+ * An estimate, so that routing never waits for layout.
+ * @param {string} condition
  */
-function bend(start, end) {
-  const pull = Math.abs(end.x - start.x) / 2;
-  return [start, { x: start.x + pull, y: start.y }, { x: end.x - pull, y: end.y }, end];
+function labelSize(condition) {
+  const length = (condition.length || 16) * LETTER_WIDTH + 18;
+  return length > LABEL_WIDTH ? { width: Math.min(LABEL_WIDTH, length / 2 + 40), height: 40 } : { width: length, height: 24 };
 }
 
 /**
- * The room that a way needs, its label's first. The label's size is estimated, so that routing never waits for layout.
+ * The room that a way needs, its label's first.
  * @param {Way} way
- * @param {Edge} edge
+ * @param {{width: number, height: number}} size
  * @returns {Box[]}
  */
-function claims({ middle, lane }, { condition }) {
-  const length = (condition.length || 16) * LETTER_WIDTH + 18;
-  const [width, height] = length > LABEL_WIDTH ? [LABEL_WIDTH, 40] : [length, 24];
+function claims({ middle, lane }, { width, height }) {
   const label = { x: middle.x - width / 2, y: middle.y - height / 2, width, height };
   return lane ? [label, lane] : [label];
-}
-
-/**
- * @param {Way} way
- * @param {Box[]} cards
- */
-function crossings({ curves }, cards) {
-  const pieces = curves.flatMap((curve) =>
-    Array.from({ length: 10 }, (_, step) => around([along(curve, step / 10), along(curve, (step + 1) / 10)])),
-  );
-  return cards.filter((card) => pieces.some((piece) => overlap(piece, card, 6))).length;
-}
-
-/**
- * @param {Curve} curve
- * @param {number} t From 0 to 1.
- */
-function along([a, b, c, d], t) {
-  const u = 1 - t;
-  const [wa, wb, wc, wd] = [u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t];
-  return { x: wa * a.x + wb * b.x + wc * c.x + wd * d.x, y: wa * a.y + wb * b.y + wc * c.y + wd * d.y };
-}
-
-/** @param {Curve[]} curves */
-function pathOf(curves) {
-  const text = (/** @type {Point} */ { x, y }) => `${x} ${y}`;
-  return `M${text(curves[0][0])}${curves.map((curve) => `C${curve.slice(1).map(text).join(" ")}`).join("")}`;
 }

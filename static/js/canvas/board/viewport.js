@@ -1,19 +1,28 @@
 // Which part of the board is in view, and how large.
 /** @import {Box, Point} from "./geometry.js" */
+import { centreOf } from "./geometry.js";
 import { part } from "./parts.js";
 
 const [SMALLEST, LARGEST] = [0.05, 2];
 const DOT_GAP = 20;
 const MARGIN = { x: 32, y: 72 };
+const FAR = 0.45;
+const GLIDE_MS = 200;
+const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 
-export class Viewport {
+/** Sends `move` whenever it is painted. */
+export class Viewport extends EventTarget {
   x = 0;
   y = 0;
   scale = 1;
+  #painted = { x: 0, y: 0, scale: 0 };
+  #frame = 0;
 
   /** @param {HTMLElement} element */
   constructor(element) {
+    super();
     this.element = element;
+    this.dots = part(element, ".board-dots");
     this.world = part(element, ".board-world");
     this.percent = part(element, "[data-zoom-level]");
   }
@@ -27,9 +36,40 @@ export class Viewport {
     return { x: (clientX - left - this.x) / this.scale, y: (clientY - top - this.y) / this.scale };
   }
 
+  /** @returns {Box} What is in view, in the flow's own units. */
+  get view() {
+    const [{ width, height }, { x, y, scale }] = [this.#clearArea(), this];
+    return { x: -x / scale, y: -y / scale, width: width / scale, height: height / scale };
+  }
+
   get centre() {
-    const { clientWidth: width, clientHeight: height } = this.element;
-    return { x: (width / 2 - this.x) / this.scale, y: (height / 2 - this.y) / this.scale };
+    return centreOf(this.view);
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} scale
+   */
+  centreOn({ x, y }, scale = this.scale) {
+    const { width, height } = this.#clearArea();
+    this.#show(width / 2 - x * scale, height / 2 - y * scale, scale);
+  }
+
+  /**
+   * Ease into where `move` leaves the view, so that the eye can follow.
+   * @param {() => void} move
+   */
+  glide(move) {
+    const [from, began] = [this.#painted, performance.now()];
+    move();
+    if (prefersStill.matches) return;
+    const step = () => {
+      const left = (1 - Math.min(1, (performance.now() - began) / GLIDE_MS)) ** 3;
+      const mix = (/** @type {"x" | "y" | "scale"} */ key) => this[key] + (from[key] - this[key]) * left;
+      this.#paint(mix("x"), mix("y"), mix("scale"));
+      if (left) this.#frame = requestAnimationFrame(step);
+    };
+    step();
   }
 
   /**
@@ -56,8 +96,7 @@ export class Viewport {
   fit(box, smallest = SMALLEST) {
     const { width, height } = this.#clearArea();
     const fitting = Math.min(1, (width - 2 * MARGIN.x) / box.width, (height - 2 * MARGIN.y) / box.height);
-    const scale = Math.max(smallest, fitting);
-    this.#show(width / 2 - (box.x + box.width / 2) * scale, height / 2 - (box.y + box.height / 2) * scale, scale);
+    this.centreOn(centreOf(box), Math.max(smallest, fitting));
   }
 
   /**
@@ -91,11 +130,26 @@ export class Viewport {
    * @param {number} scale
    */
   #show(x, y, scale) {
+    cancelAnimationFrame(this.#frame);
     Object.assign(this, { x, y, scale });
-    const gap = DOT_GAP * scale * 2 ** Math.max(0, Math.ceil(Math.log2(0.6 / scale)));
+    this.#paint(x, y, scale);
+  }
+
+  /**
+   * Only transforms change, and they need no layout.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} scale
+   */
+  #paint(x, y, scale) {
+    const gap = DOT_GAP * scale * 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / scale)));
     this.world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    this.element.style.backgroundPosition = `${x}px ${y}px`;
-    this.element.style.backgroundSize = `${gap}px ${gap}px`;
-    this.percent.textContent = `${Math.round(scale * 100)}%`;
+    this.dots.style.transform = `translate(${(x % gap) - gap}px, ${(y % gap) - gap}px) scale(${gap / DOT_GAP})`;
+    if (scale !== this.#painted.scale) {
+      this.element.classList.toggle("is-far", scale < FAR);
+      this.percent.textContent = `${Math.round(scale * 100)}%`;
+    }
+    this.#painted = { x, y, scale };
+    this.dispatchEvent(new Event("move"));
   }
 }

@@ -1,6 +1,7 @@
 // Saves edits as they are made. A field that someone else changed, in the draft or live, waits for a choice.
 /** @import {Doc} from "./store.js" */
 import { api, ApiError } from "../../system/api.js";
+import { mergedFlow, mergedLayout, same } from "./merge.js";
 import { adopt, announce, change, docOf, loaded, pick, state, watch } from "./store.js";
 
 const PAUSE_MS = 600;
@@ -93,7 +94,7 @@ async function push() {
   if (names.length && !(await pushContent(pick(state.doc, names)))) return push();
   if (sendable().includes("layout")) {
     const { layout } = state.doc;
-    await api("PATCH", path, { layout });
+    await api("PATCH", path, { layout: mergedLayout(stored.layout, layout, (await api("GET", path)).layout) });
     stored = { ...stored, layout };
   }
 }
@@ -134,8 +135,11 @@ async function pull() {
   for (const name of Object.keys(theirs)) {
     if (same(theirs[name], mine[name])) theirs[name] = mine[name];
     else if (mine[name] === stored[name]) taken[name] = theirs[name];
-    else if (name === "layout") continue;
-    else if (![stored, ...unanswered].some((known) => same(known[name], theirs[name]))) saving.clashes.push(name);
+    else if (![stored, ...unanswered].some((known) => same(known[name], theirs[name]))) {
+      const both = joined(name, mine, theirs);
+      if (both) taken[name] = both;
+      else saving.clashes.push(name);
+    }
   }
   stored = theirs;
   [unanswered, settling] = [[], []];
@@ -146,12 +150,14 @@ async function pull() {
 }
 
 /**
- * @param {any} one
- * @param {any} other
- * @returns {boolean}
+ * A field that changed on both sides, with both changes in it, if that can be.
+ * @param {string} name
+ * @param {Doc} mine
+ * @param {Doc} theirs
  */
-function same(one, other) {
-  if (!(one instanceof Object && other instanceof Object)) return one === other;
-  const keys = Object.keys(one);
-  return keys.length === Object.keys(other).length && keys.every((key) => same(one[key], other[key]));
+function joined(name, mine, theirs) {
+  if (name === "layout") return mergedLayout(stored.layout, mine.layout, theirs.layout);
+  const knowsBase = !unanswered.length && !saving.clashes.includes(name);
+  const flow = name === "flow" && knowsBase ? mergedFlow(stored.flow, mine.flow, theirs.flow) : undefined;
+  return same(flow, theirs.flow) ? theirs.flow : flow;
 }

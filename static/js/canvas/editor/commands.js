@@ -1,9 +1,10 @@
 // What a button's data-command, or a key, does.
-/** @import {NodeType} from "../board/geometry.js" */
+/** @import {NodeType, Point} from "../board/geometry.js" */
+import { openDialog } from "../../system/dialog.js";
 import { byId, on } from "../../system/dom.js";
 import { arranged } from "../board/arrange.js";
 import { parts } from "../board/parts.js";
-import { addNode, connect, deleteSelected, editFlow, flow, startFlow } from "./edits.js";
+import { addNode, connect, deleteSelected, editFlow, flow, insert, selectedPiece, startFlow } from "./edits.js";
 import { focusInspector, selectedNode } from "./inspector.js";
 import { board, focusBoard, selectedItem } from "./stage.js";
 import { change, redo, select, state, undo, watch } from "./store.js";
@@ -11,10 +12,11 @@ import { change, redo, select, state, undo, watch } from "./store.js";
 /**
  * A node added while a step is selected follows that step.
  * @param {NodeType} type
+ * @param {Point} [at]
  */
-function add(type) {
+function add(type, at) {
   const selected = selectedNode();
-  addNode(type, { from: selected?.type === "step" ? selected.id : undefined });
+  addNode(type, { from: selected?.type === "step" ? selected.id : undefined, at });
   editNew();
 }
 
@@ -29,22 +31,23 @@ const keepingFocus = (action) => () => {
   if (!document.activeElement?.checkVisibility() || document.activeElement === document.body) focusBoard();
 };
 
-/** @type {Record<string, () => void>} */
+/** @type {Record<string, (at?: Point) => void>} */
 export const commands = {
   undo: keepingFocus(undo),
   redo: keepingFocus(redo),
-  addStep: () => add("step"),
-  addEnd: () => add("end"),
-  addHandoff: () => add("handoff"),
+  addStep: (at) => add("step", at),
+  addEnd: (at) => add("end", at),
+  addHandoff: (at) => add("handoff", at),
   delete() {
     deleteSelected();
     focusBoard();
   },
+  edit: () => focusInspector(),
   duplicate() {
-    const node = selectedNode();
-    if (!node) return;
-    addNode(node.type, { like: node, at: state.doc.layout[node.id] });
-    editNew();
+    if (!state.selection.nodes.length) return;
+    insert(selectedPiece());
+    board.reveal(selectedItem());
+    focusBoard();
   },
   makeStart() {
     const node = selectedNode();
@@ -58,10 +61,11 @@ export const commands = {
     connect(node.id, to);
     editNew();
   },
+  showShortcuts: () => openDialog(byId("shortcuts")),
   selectAll: () => select({ nodes: flow().nodes.map(({ id }) => id) }),
   arrange() {
     change({ layout: { ...state.doc.layout, ...arranged(flow()) } });
-    board.fit();
+    board.viewport.glide(() => board.fit());
   },
   startFlow() {
     startFlow();

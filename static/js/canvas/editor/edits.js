@@ -1,9 +1,9 @@
 // The changes that can be made to a flow. Whether the result is valid is for the server to say.
-/** @import {Edge, Flow, FlowNode, Layout, NodeType, Point} from "../board/geometry.js" */
+/** @import {Box, Edge, Flow, FlowNode, Layout, NodeType, Point} from "../board/geometry.js" */
 import { byId } from "../../system/dom.js";
-import { CARD_WIDTH, cardHeight, COLUMN, freeSpot, snapped } from "../board/geometry.js";
+import { around, boxesOf, CARD_WIDTH, cardHeight, COLUMN, freeSpot, overlap, ROW_GAP, snapped } from "../board/geometry.js";
 import { board } from "./stage.js";
-import { change, select, state } from "./store.js";
+import { change, pick, select, state } from "./store.js";
 
 const words = byId("editor").dataset;
 
@@ -21,11 +21,10 @@ export function startFlow() {
 
 /**
  * @param {NodeType} type
- * @param {{from?: string, at?: Point, like?: FlowNode}} options `from` connects to it; `at` is its left edge's middle.
+ * @param {{from?: string, at?: Point}} options `from` connects to it; `at` is its left edge's middle.
  */
-export function addNode(type, { from, at, like } = {}) {
-  const fresh = newNode(type);
-  const node = like ? { ...like, id: fresh.id } : fresh;
+export function addNode(type, { from, at } = {}) {
+  const node = newNode(type);
   const [source, { centre }] = [board.boxes.get(from ?? ""), board.viewport];
   at ??= source ? { x: source.x + COLUMN, y: source.y + source.height / 2 } : { x: centre.x - CARD_WIDTH / 2, y: centre.y };
   const corner = freeSpot({ x: at.x, y: at.y - cardHeight(type) / 2 }, type, [...board.boxes.values()]);
@@ -39,6 +38,43 @@ export function addNode(type, { from, at, like } = {}) {
     layout: { ...state.doc.layout, [node.id]: corner },
   });
   select({ nodes: [node.id] });
+}
+
+/** The selected nodes, where they stand, and the connections among them. */
+export function selectedPiece() {
+  const ids = state.selection.nodes;
+  return {
+    nodes: flow().nodes.filter(({ id }) => ids.includes(id)),
+    edges: flow().edges.filter(({ from, to }) => ids.includes(from) && ids.includes(to)),
+    layout: pick(state.doc.layout, ids),
+  };
+}
+
+/**
+ * Add a copy, below whatever is in its way.
+ * @param {{nodes: FlowNode[], edges: Edge[], layout: Layout}} piece
+ * @param {Point} [centre] Without it, the copy starts from where the piece stood.
+ */
+export function insert(piece, centre) {
+  const boxes = [...boxesOf(piece.nodes, piece.layout).values()];
+  const whole = around(boxes);
+  const by = snapped(centre ? { x: centre.x - whole.x - whole.width / 2, y: centre.y - whole.y - whole.height / 2 } : { x: 0, y: 0 });
+  const others = [...board.boxes.values()];
+  const collides = (/** @type {Box} */ box) => others.some((other) => overlap({ ...box, x: box.x + by.x, y: box.y + by.y }, other, ROW_GAP / 2));
+  while (boxes.some(collides)) by.y += ROW_GAP;
+
+  const layout = { ...state.doc.layout };
+  const newIds = new Map();
+  const nodes = piece.nodes.map((node) => {
+    const [{ id }, { x, y }] = [newNode(node.type, layout), piece.layout[node.id]];
+    newIds.set(node.id, id);
+    layout[id] = { x: x + by.x, y: y + by.y };
+    return { ...node, id };
+  });
+  const edges = piece.edges.map((edge) => ({ ...edge, from: newIds.get(edge.from), to: newIds.get(edge.to) }));
+  const start = flow().start || (nodes.find(({ type }) => type === "step")?.id ?? "");
+  change({ flow: { start, nodes: [...flow().nodes, ...nodes], edges: [...flow().edges, ...edges] }, layout });
+  select({ nodes: [...newIds.values()] });
 }
 
 /**
@@ -98,9 +134,9 @@ export function editFlow(fields, gesture) {
  * @param {NodeType} type
  * @returns {FlowNode}
  */
-function newNode(type) {
+function newNode(type, layout = state.doc.layout) {
   let number = 1;
-  while (Object.hasOwn(state.doc.layout, `${type}_${number}`)) number++;
+  while (Object.hasOwn(layout, `${type}_${number}`)) number++;
   const label = `${board.cards.words.types[type]} ${number}`;
   return { id: `${type}_${number}`, type, label, instructions: "", outcome: "resolved" };
 }

@@ -24,7 +24,7 @@ export function focusInspector({ replacing = false } = {}) {
 /** @param {string} id */
 const nameOf = (id) => flow().nodes.find((node) => node.id === id)?.label || id;
 
-/** @type {{flow?: unknown, selection?: unknown, problems?: unknown}} */
+/** @type {{flow?: unknown, edges?: unknown, selection?: unknown, problems?: unknown, names?: string}} */
 let shown = {};
 
 function show() {
@@ -35,29 +35,38 @@ function show() {
   const pane = node ? "node" : selection.edge !== null ? "edge" : selection.nodes.length ? "several" : "agent";
   for (const element of parts(inspector, "[data-pane]")) element.hidden = element.dataset.pane !== pane;
   if (shown.selection !== selection) inspector.classList.toggle("is-raised", pane !== "agent");
-  if (shown.flow !== doc.flow || shown.selection !== selection) listNodes();
-  if (node) showNode(node);
+  const names = JSON.stringify(flow().nodes.map(({ id, label }) => [id, label]));
+  if (shown.names !== names) listNodes();
+  if (shown.selection !== selection) resetPrompts();
+  if (node) showNode(node, names);
   part(inspector, "[data-selected-count]").textContent = String(selection.nodes.length);
   listProblems(byId("node-problems"), node?.id);
   listProblems(byId("flow-problems"), null);
-  shown = { flow: doc.flow, selection, problems };
+  shown = { flow: doc.flow, selection, problems, names, edges: flow().edges };
 }
 
 function listNodes() {
   for (const list of parts(inspector, "select[data-lists-nodes]")) {
     const prompts = parts(list, "option[data-prompt]");
     list.replaceChildren(...prompts, ...flow().nodes.map(({ id, label }) => new Option(label || id, id)));
-    /** @type {HTMLSelectElement} */ (list).selectedIndex = 0;
   }
+  resetPrompts();
 }
 
-/** @param {FlowNode} node */
-function showNode(node) {
+function resetPrompts() {
+  for (const prompt of parts(inspector, "option[data-prompt]")) /** @type {HTMLOptionElement} */ (prompt).selected = true;
+}
+
+/**
+ * @param {FlowNode} node
+ * @param {string} names
+ */
+function showNode(node, names) {
   const pane = part(inspector, "[data-pane=node]");
   pane.dataset.type = node.type;
   pane.classList.toggle("is-start", node.id === flow().start);
   part(pane, "h2").textContent = nameOf(node.id);
-  if (shown.flow === state.doc.flow && shown.selection === state.selection) return;
+  if (shown.edges === flow().edges && shown.names === names && shown.selection === state.selection) return;
   const rows = flow().edges.flatMap(({ from, to, condition }, index) => {
     if (from !== node.id) return [];
     const row = stamp(inspector, "exit");
@@ -100,6 +109,10 @@ on("click", "[data-show-agent]", () => {
   select({});
   inspector.classList.add("is-raised");
   part(inspector, "[data-pane=agent] :checked").focus();
+});
+on("click", "[data-widen-inspector]", () => {
+  const isWide = byId("editor").classList.toggle("is-wide");
+  for (const button of parts(inspector, "[data-widen-inspector]")) button.setAttribute("aria-pressed", String(isWide));
 });
 on("click", "[data-lower-inspector]", () => {
   select({});

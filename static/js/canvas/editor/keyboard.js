@@ -15,6 +15,8 @@ const ON_BOARD = {
   c: "chooseTarget",
   i: "makeStart",
   o: "arrange",
+  "?": "showShortcuts",
+  "shift+?": "showShortcuts",
   delete: "delete",
   backspace: "delete",
   "mod+d": "duplicate",

@@ -1,17 +1,17 @@
-// Editing by mouse or finger: moving cards, pulling a connection, and selecting an area.
-/** @import {Point} from "../board/geometry.js" */
-import { around, CARD_WIDTH, entryOf, exitOf, overlap } from "../board/geometry.js";
-import { hit, part } from "../board/parts.js";
-import { directPath } from "../board/routes.js";
+// Editing by mouse or finger: tells a click from a drag, and which drag it is.
+/** @import {Drag} from "./drags.js" */
+import { CARD_WIDTH } from "../board/geometry.js";
+import { hit } from "../board/parts.js";
 import { editNew } from "./commands.js";
-import { addNode, connect, moveSelected } from "./edits.js";
+import { carry, enclose, pull, redirect } from "./drags.js";
+import { addNode, flow } from "./edits.js";
 import { focusInspector } from "./inspector.js";
 import { board } from "./stage.js";
-import { endGesture, select, state } from "./store.js";
-
-/** @typedef {{move: (point: Point) => void, drop?: (point: Point) => void, clear?: () => void}} Drag */
+import { endGesture, state } from "./store.js";
 
 const CLICK_SLACK = 4;
+const RIM = 24;
+const RIM_SPEED = 12;
 const { element, viewport } = board;
 let hasDragged = false;
 
@@ -25,6 +25,7 @@ function begin(down) {
   // A finger moves only a selected card, so that exploring a flow on a phone changes nothing.
   const canMove = down.pointerType !== "touch" || state.selection.nodes.includes(id);
   if (hit(down, ".node-port")) follow(down, () => pull(id));
+  else if (hit(down, ".edge-grip")) follow(down, () => redirect(flow().edges[state.selection.edge ?? 0].from));
   else if (card && canMove) follow(down, () => carry(id, start));
   else if (down.shiftKey) follow(down, () => enclose(start));
   else return;
@@ -41,9 +42,11 @@ function follow(down, startDrag) {
   const options = { signal: listening.signal, capture: true };
   /** @type {Drag | undefined} */
   let drag;
+  let frame = 0;
   const end = () => {
     listening.abort();
-    drag?.clear?.();
+    cancelAnimationFrame(frame);
+    drag?.clear();
     endGesture();
   };
   /** @param {PointerEvent} event */
@@ -52,6 +55,8 @@ function follow(down, startDrag) {
     if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > CLICK_SLACK) drag ??= startDrag();
     hasDragged = Boolean(drag);
     drag?.move(viewport.pointAt(event));
+    cancelAnimationFrame(frame);
+    if (drag) frame = requestAnimationFrame(() => panAtRim(event) && move(event));
   };
   /** @param {PointerEvent} event */
   const release = (event) => {
@@ -65,59 +70,15 @@ function follow(down, startDrag) {
 }
 
 /**
- * @param {string} id
- * @param {Point} start
- * @returns {Drag}
+ * Held at the board's rim, a drag pulls the view along.
+ * @param {PointerEvent} pointer
  */
-function carry(id, start) {
-  if (!state.selection.nodes.includes(id)) select({ nodes: [id] });
-  const { layout } = state.doc;
-  return { move: ({ x, y }) => moveSelected(layout, { x: x - start.x, y: y - start.y }, "drag") };
-}
-
-/**
- * Dropped on a card it connects the two, and on nothing it makes a step there.
- * @param {string} from
- * @returns {Drag}
- */
-function pull(from) {
-  const line = part(element, ".edge-pulled");
-  const cardAt = (/** @type {Point} */ point) => [...board.boxes].findLast(([, box]) => overlap(around([point]), box, 12));
-  const aim = (target = "") => board.cards.byId.forEach((card, id) => card.classList.toggle("is-target", id === target));
-  return {
-    move(point) {
-      const [source, [id, target] = []] = [board.boxes.get(from), cardAt(point) ?? []];
-      if (source) line.setAttribute("d", directPath(exitOf(source), target && id !== from ? entryOf(target) : point));
-      aim(id === from ? "" : id);
-    },
-    drop(point) {
-      const [to] = cardAt(point) ?? [];
-      if (to === from) return;
-      if (to) connect(from, to);
-      else addNode("step", { from, at: point });
-      editNew();
-    },
-    clear() {
-      line.removeAttribute("d");
-      aim();
-    },
-  };
-}
-
-/**
- * @param {Point} start
- * @returns {Drag}
- */
-function enclose(start) {
-  const outline = part(element, ".board-area");
-  return {
-    move(point) {
-      const area = around([start, point]);
-      outline.setAttribute("d", `M${area.x} ${area.y}h${area.width}v${area.height}h${-area.width}z`);
-      select({ nodes: [...board.boxes].filter(([, box]) => overlap(area, box)).map(([id]) => id) });
-    },
-    clear: () => outline.removeAttribute("d"),
-  };
+function panAtRim({ clientX, clientY }) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  const across = Number(clientX < left + RIM) - Number(clientX > right - RIM);
+  const down = Number(clientY < top + RIM) - Number(clientY > bottom - RIM);
+  if (across || down) viewport.pan(across * RIM_SPEED, down * RIM_SPEED);
+  return Boolean(across || down);
 }
 
 /** @param {MouseEvent} event */
@@ -134,7 +95,7 @@ function click(event) {
 element.addEventListener("pointerdown", begin, { capture: true });
 element.addEventListener("click", click, { capture: true });
 element.addEventListener("dblclick", (event) => {
-  if (hit(event, ".toolbar, .node-port") || !state.doc.flow) return;
+  if (hit(event, ".toolbar, .node-port, .edge-grip") || !state.doc.flow) return;
   if (hit(event, "[data-node-id], [data-edge]")) return focusInspector();
   const { x, y } = viewport.pointAt(event);
   addNode("step", { at: { x: x - CARD_WIDTH / 2, y } });

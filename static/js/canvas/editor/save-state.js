@@ -38,7 +38,11 @@ const kindOf = (element) => /** @type {"clashes" | "conflicts"} */ (element.data
 
 startSaving();
 watch(show);
-onEvent("raiz:reconnected", flush);
+onEvent("raiz:reconnected", () => {
+  flush();
+  const name = /** @type {HTMLInputElement} */ (byId("agent-name-field"));
+  if (name.value !== name.defaultValue) name.form?.requestSubmit();
+});
 onEvent("visibilitychange", () => (document.hidden ? flush() : reload()));
 on("click", "[data-choose]", (button) => choose(kindOf(button), button.dataset.choose === "mine"));
 on("htmx:configRequest", "[data-compare]", (button, { detail }) => {

@@ -2,7 +2,9 @@
 import { byId } from "../../system/dom.js";
 import { Board } from "../board/board.js";
 import { hit, part } from "../board/parts.js";
-import { select, state, watch } from "./store.js";
+import { isInGesture, select, state, watch } from "./store.js";
+
+const TIDY_MS = 250;
 
 export const board = new Board(byId("board"));
 
@@ -26,11 +28,12 @@ export function focusBoard() {
 /** @type {Partial<typeof state>} */
 let shown = {};
 let linked = "";
+let tidying = 0;
 
 function draw() {
   const { doc, problems, selection } = state;
   const isNewFlow = doc.flow !== shown.doc?.flow;
-  if (isNewFlow || doc.layout !== shown.doc?.layout) board.draw(doc.flow, doc.layout);
+  if (isNewFlow || doc.layout !== shown.doc?.layout) drawFlow();
   if (isNewFlow || problems !== shown.problems) {
     board.cards.mark(problems);
     const button = byId("next-problem");
@@ -39,8 +42,17 @@ function draw() {
   }
   if (isNewFlow || selection !== shown.selection) drawSelection();
   byId("editor").classList.toggle("has-flow", Boolean(doc.flow));
+  drawGrip();
   if (shown.doc && doc.flow && !shown.doc.flow) board.fit();
   shown = { ...state };
+}
+
+/** While a drag or typing goes on, only what it touches is routed. The rest makes way at the next pause. */
+function drawFlow() {
+  const isHasty = isInGesture();
+  board.draw(state.doc.flow, state.doc.layout, isHasty);
+  clearTimeout(tidying);
+  if (isHasty) tidying = setTimeout(() => board.draw(state.doc.flow, state.doc.layout), TIDY_MS);
 }
 
 function drawSelection() {
@@ -51,7 +63,14 @@ function drawSelection() {
     line.classList.toggle("is-selected", index === edge || nodes.includes(from) || nodes.includes(to));
   });
   const query = nodes.length === 1 ? `?${new URLSearchParams({ node: nodes[0] })}` : "";
-  if (query !== linked) history.replaceState(null, "", location.pathname + (linked = query));
+  if (query !== linked) history.replaceState(history.state, "", location.pathname + (linked = query));
+}
+
+/** The selected connection's point, which an editor can drag to another card. */
+function drawGrip() {
+  const [grip, end] = [part(board.element, ".edge-grip"), board.edges.drawn[state.selection.edge ?? -1]?.route?.end];
+  grip.hidden = !end;
+  if (end) grip.style.translate = `${end.x}px ${end.y}px`;
 }
 
 const wanted = new URLSearchParams(location.search).get("node");
@@ -62,7 +81,7 @@ if (wanted) {
 }
 
 board.element.addEventListener("click", (event) => {
-  if (event.defaultPrevented || hit(event, ".toolbar")) return;
+  if (event.defaultPrevented || hit(event, ".toolbar, .edge-grip")) return;
   const item = hit(event, "[data-node-id], [data-edge]");
   const id = item?.dataset.nodeId;
   const { nodes } = state.selection;

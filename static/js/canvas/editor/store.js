@@ -83,6 +83,8 @@ export function change(fields, gesture = "") {
   apply(fields);
 }
 
+export const isInGesture = () => Boolean(lastGesture);
+
 export function endGesture() {
   lastGesture = "";
 }
