@@ -2,7 +2,7 @@
 
 python -m benchmarks.canvas [--nodes 100] [--frames 180]
 
-Each frame gets one input event. "Work" is the processor time of the page's main thread, which other programs do not inflate.
+Each frame gets one input event. "Work" is the processor time of the page's main thread.
 """
 
 import argparse
@@ -23,14 +23,14 @@ PLAY = """async ([gesture, frames]) => {
   const at = (turn) => ({ clientX: 900 + 150 * Math.sin(turn / 15), clientY: 450 + 150 * Math.sin(turn / 20) });
   const options = { bubbles: true, cancelable: true, isPrimary: true };
   const point = (target, type, turn) => target.dispatchEvent(new PointerEvent(type, { ...options, ...at(turn) }));
-  const wheel = (deltaY) => board.dispatchEvent(new WheelEvent("wheel", { ...options, ...at(0), ctrlKey: true, deltaY }));
+  const pinch = { ...options, ...at(0), ctrlKey: true };
   const held = { pan: board, drag: card }[gesture];
   if (held) point(held, "pointerdown", 0);
   const times = [];
   for (let turn = 0; turn <= frames; turn++) {
     times.push(await new Promise(requestAnimationFrame));
     if (held) point(held, "pointermove", turn);
-    if (gesture === "zoom") wheel(turn % 60 < 30 ? -2 : 2);
+    if (gesture === "zoom") board.dispatchEvent(new WheelEvent("wheel", { ...pinch, deltaY: turn % 60 < 30 ? -2 : 2 }));
     if (gesture === "type") text.dispatchEvent(new Event("input", options), (text.value += "a"));
   }
   if (held) point(held, "pointerup", frames);

@@ -26,7 +26,7 @@ def pdf(text="", pages=1, password=""):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
     writer, file, drawing = pypdf.PdfWriter(), io.BytesIO(), StreamObject()
-    page = [writer.add_blank_page(600, 800) for _ in range(pages)][0]
+    page = [writer.add_blank_page(600, 800) for _ in range(pages)].pop()
     font = {"Subtype": "/Type1", "BaseFont": "/Helvetica", "Encoding": "/WinAnsiEncoding"}
     page[NameObject("/Resources")] = names(Font=names(F=names(**{key: NameObject(font[key]) for key in font})))
     drawing.set_data(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode("cp1252"))
@@ -45,12 +45,12 @@ READABLE = {
     "Precios.docx": (word, f"{TEXT}\nNorte | 7 a. m."),
 }
 REFUSED = {
-    "foto.png": (lambda: b"x", "Elige un archivo"),
-    "enorme.txt": (lambda: b"x" * (MAX_MEGABYTES * 2**20 + 1), "pesa más"),
-    "escaneo.pdf": (pdf, "no tiene texto"),
-    "libro.pdf": (lambda: pdf(TEXT, pages=MAX_PAGES + 1), "Divide este"),
-    "cerrado.pdf": (lambda: pdf(TEXT, password="clave"), "contraseña"),
-    "roto.docx": (lambda: word()[:500], "No se pudo leer"),
+    "foto.png": (lambda: b"x", "Choose a .txt"),
+    "enorme.txt": (lambda: b"x" * (MAX_MEGABYTES * 2**20 + 1), "larger than"),
+    "escaneo.pdf": (pdf, "has no text"),
+    "libro.pdf": (lambda: pdf(TEXT, pages=MAX_PAGES + 1), "Split this one"),
+    "cerrado.pdf": (lambda: pdf(TEXT, password="clave"), "password"),
+    "roto.docx": (lambda: word()[:500], "could not be read"),
 }
 
 

@@ -56,7 +56,7 @@ export function choose(kind, keepMine) {
   if (kind === "clashes") saving.clashes = [];
   else settling = names;
   if (!keepMine) change(pick(kind === "clashes" ? stored : agent, names));
-  return flush().then(() => document.dispatchEvent(new Event("draft-changed")));
+  return flush().then(() => document.dispatchEvent(new Event("draft-reloaded")));
 }
 
 export function startSaving() {
