@@ -25,6 +25,8 @@ def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, erro
     if run.created_by:
         about = {"runId": run.id, "runKind": run.kind, "agentId": run.agent_id, "name": run.name, "status": status}
         outcome = {"score": run.summary.get("score"), "passed": run.summary.get("passed"), "total": run.total}
+        if "metrics" in run.summary:
+            outcome["unscored"] = run.summary["done"] - run.summary["metrics"]["scored"]
         run.created_by.notifications.create(kind="run_ended", facts=about | outcome | {"errorCode": error_code})
     run_ended.send(Run, run=run)
     facts = {"run": run.id, "status": status, "code": error_code, "done": run.summary["done"], "total": run.total}

@@ -2,7 +2,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from evals.cases.operations import cases_of
 from evals.evaluations.models import Evaluation
 from evals.evaluations.operations import get_evaluation
 from evals.evaluations.ranking import PAGE_SIZE, Ranking, RankingQuery
@@ -11,7 +10,6 @@ from raiz.agents.operations import get_agent
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.common.pages import PageRequest, page
-from raiz.runtime.transcript import replies
 
 
 def tab_context(request: PageRequest, run_id: str) -> Json:
@@ -34,17 +32,11 @@ def conversation(request: PageRequest, run_id: str, result_id: str) -> HttpRespo
     context = tab_context(request, run_id)
     run, ranking = context["run"], _ranking(request, context["run"])
     result = found(run.finished_results.select_related("conversation"), result_id)
-    transcript = result.conversation.transcript() if result.conversation else []
-    ended_by = {reply.bubbles[-1].id: reply for reply in replies(transcript)}
-    cases = {
-        case.reply_message_id: case for case in cases_of(request.actor).filter(conversation=result.conversation_id)
-    }
     context |= {
         "result": result,
         "row": context["report"].row(result, ranking.criterion),
         "ranking": ranking,
         "place": ranking.place_of(result.id),
-        "chat": [(said, reply := ended_by.get(said.id), reply and cases.get(reply.id)) for said in transcript],
     }
     return render(request, "evaluations/conversation.html", context)
 

@@ -1,6 +1,7 @@
 """An agent's evaluations and replays, as one list."""
 
 from django.db.models import Count
+from django.db.models.functions import Substr
 
 from evals.engine.models import Run
 from evals.evaluations.models import EvaluationResult
@@ -18,7 +19,9 @@ LISTED_KINDS = ("simulated", "live", "replay")
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def list_runs(actor: Actor, agent_id: str, query: object) -> Page[Run]:
     runs = actor.workspace.runs.filter(agent_id=agent_id, kind__in=LISTED_KINDS).select_related("replay")
-    return paged(runs, validated(PageQuery, query))
+    # Ids sort by time only after their prefix, and each kind has its own.
+    by_time = runs.annotate(serial=Substr("id", len(Run.prefix) + 2))
+    return paged(by_time, validated(PageQuery, query), ("-serial",))
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

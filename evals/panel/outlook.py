@@ -9,7 +9,9 @@ from evals.evaluations.live import traffic
 from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.agents.problems import flow_problems
+from raiz.agents.wording import MODELS
 from raiz.common.access import Actor, Scope, needs
+from raiz.common.json import Json
 from raiz.runtime.content import Tool
 from raiz.workspaces.providers import provider_of
 
@@ -35,11 +37,13 @@ class Outlook:
         return [tool for tool in self.draft.integration_skills if tool.request and tool.in_simulation == "call"]
 
     @property
-    def same_model(self) -> str | None:
+    def same_model(self) -> Json | None:
         """The model behind both names, when the draft changes only the name."""
         live, draft = self.agent.content.model, self.draft.model
         meant = self.provider.resolve(draft)
-        return meant if draft != live and meant == self.provider.resolve(live) else None
+        if draft == live or meant != self.provider.resolve(live):
+            return None
+        return {"live": MODELS.get(live, live), "draft": MODELS.get(draft, draft), "meant": meant}
 
     @cached_property
     def windows(self) -> list[tuple[str, str, int]]:

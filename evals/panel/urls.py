@@ -3,15 +3,15 @@ from django.urls import include, path
 from evals.panel import views
 
 panel = [
-    path("", views.panel, name="open"),
-    path("/new", views.new, name="new"),
+    path("evaluations", views.panel, name="open"),
+    path("evaluations/new", views.new, name="new"),
 ]
 runs = [
-    path("", views.show, name="show"),
-    path("/cancel", views.cancel, name="cancel"),
-    path("/delete", views.delete, name="delete"),
+    path("<run_id>", views.show, name="show"),
+    path("<run_id>/cancel", views.cancel, name="cancel"),
+    path("<run_id>/delete", views.delete, name="delete"),
 ]
 urlpatterns = [
-    path("agents/<agent_id>/evaluations", include((panel, "panel"))),
-    path("runs/<run_id>", include((runs, "runs"))),
+    path("agents/<agent_id>/", include((panel, "panel"))),
+    path("runs/", include((runs, "runs"))),
 ]

@@ -11,11 +11,11 @@ replays = [
     path("cases/<case_id>/propose", starting.propose, name="propose"),
 ]
 publish = [
-    path("", publishing.dialog, name="dialog"),
-    path("/run", publishing.run_missing, name="run"),
-    path("/conflicts/<field>", publishing.settle, name="settle"),
+    path("publish", publishing.dialog, name="dialog"),
+    path("publish/run", publishing.run_missing, name="run"),
+    path("publish/conflicts/<field>", publishing.settle, name="settle"),
 ]
 urlpatterns = [
     path("", include((replays, "replays"))),
-    path("agents/<agent_id>/publish", include((publish, "publishing"))),
+    path("agents/<agent_id>/", include((publish, "publishing"))),
 ]

@@ -5,11 +5,13 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from evals.engine.models import Run
 from evals.evaluations.models import Evaluation
 from evals.evaluations.operations import cancel_evaluation
+from evals.panel.operations import list_runs
 from evals.replays.models import Replay
 from raiz.agents.drafts import update_draft
 from tests.evaluations.test_pages import client_of, make_traffic
@@ -114,6 +116,21 @@ def test_the_table_asks_again_only_while_something_runs(editor, agent, panel):
     assert "every 2s" in panel()
     cancel_evaluation(editor, run.id)
     assert "every 2s" not in panel()
+
+
+def test_runs_of_every_kind_are_listed_newest_first(editor, agent, model):
+    make_kept_case(editor, agent)
+    oldest, middle, newest = (make(editor, agent).id for make in (make_evaluation, make_replay, make_evaluation))
+    first = list_runs(editor, agent.id, {"limit": 2})
+    assert [run.id for run in first.rows] == [newest, middle]
+    assert [run.id for run in list_runs(editor, agent.id, {"cursor": first.next_cursor}).rows] == [oldest]
+
+
+def test_the_notification_counts_what_has_no_score(editor, agent, model, work):
+    make_traffic(editor, agent, "Bien", "Ilegible")
+    model.judge = lambda request: "?" if "Ilegible" in request["messages"][-1]["content"] else None
+    work(make_evaluation(editor, agent, "live"))
+    assert "100. 1 sin puntaje." in client_of(editor).get(reverse("accounts:check_notifications")).text
 
 
 def test_queries_do_not_grow_with_runs_or_cases(editor, agent, panel, work):

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from evals.replays.gate import refusal
 from evals.replays.publishing import get_draft_coverage, replay_missing
@@ -35,7 +36,7 @@ def run_missing(request: PageRequest, agent_id: str) -> HttpResponse:
     candidate = get_draft(request.actor, agent_id).candidate
     body = {"agentId": agent_id, "candidate": candidate, "repeats": request.POST.get("repeats", 1)}
     replay_missing(request.actor, body | {"confirmCost": True})
-    return render(request, TEMPLATE, _context(request, agent_id, Form(request)))
+    return trigger_client_event(render(request, TEMPLATE, _context(request, agent_id, Form(request))), "run-changed")
 
 
 @page
