@@ -21,14 +21,18 @@ def get_map(actor: Actor, evaluation_id: str) -> FailureMap:
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def list_place_conversations(actor: Actor, evaluation_id: str, query: object) -> Page[Example]:
     """The conversations that passed through one place of the map, worst first, each with its findings there."""
-    return conversations_at(get_map(actor, evaluation_id), query)[1]
+    return conversations_at(get_map(actor, evaluation_id), query)
 
 
-def conversations_at(failures: FailureMap, data: object) -> tuple[Spot, Page[Example]]:
+def conversations_at(failures: FailureMap, data: object) -> Page[Example]:
     query = validated(PlaceQuery, data)
-    spot = next((spot for spot in failures.spots if spot.key == query["place"]), None)
-    if spot is None:
-        raise InvalidInput.of("place", _("Send the key of a place in this evaluation's map."))
+    spot = spot_of(failures, query["place"])
     ids = [result_id for result_id, faults in spot.faults.items() if faults or query["show"] == "all"]
     page = paged(failures.evaluation.results.filter(pk__in=ids).select_related("conversation"), query, WORST_FIRST)
-    return spot, Page([Example(result, spot.faults[result.id]) for result in page.rows], page.next_cursor)
+    return Page([Example(result, spot.faults[result.id]) for result in page.rows], page.next_cursor)
+
+
+def spot_of(failures: FailureMap, key: str) -> Spot:
+    if spot := next((spot for spot in failures.spots if spot.key == key), None):
+        return spot
+    raise InvalidInput.of("place", _("Send the key of a place in this evaluation's map."))

@@ -9,7 +9,7 @@ from evals.evaluations.views import tab_context
 from evals.insights import themes
 from evals.insights.faults import count_weak
 from evals.insights.models import Grouping
-from evals.insights.operations import conversations_at, get_map
+from evals.insights.operations import conversations_at, get_map, spot_of
 from evals.insights.serializers import CASES_AT_ONCE
 from raiz.common.json import Json
 from raiz.common.pages import PageRequest, done, page
@@ -25,8 +25,10 @@ def failure_map(request: PageRequest, run_id: str) -> HttpResponse:
     failures = get_map(request.actor, run_id)
     context = tab_context(request, run_id) | {"map": failures}
     if place := request.GET.get("place") or (failures.first and failures.first.key):
-        query = {"place": place, **_paging(request), "show": request.GET.get("show", "all")}
-        context["chosen"], context["examples"] = conversations_at(failures, query)
+        chosen = spot_of(failures, place)
+        show = request.GET.get("show", "flagged" if chosen.flagged else "all")
+        examples = conversations_at(failures, {"place": place, "show": show, **_paging(request)})
+        context |= {"chosen": chosen, "show": show, "examples": examples}
     return render(request, "insights/map.html", context)
 
 

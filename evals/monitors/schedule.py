@@ -6,7 +6,6 @@ django-q2 may deliver a task twice, late or never, so a schedule only wakes its 
 
 import logging
 from datetime import timedelta
-from itertools import chain, count
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,7 +15,7 @@ from django_q.models import Schedule
 
 from evals.engine import operations as runs
 from evals.evaluations import live
-from evals.evaluations.operations import is_name_taken, new_evaluation
+from evals.evaluations.operations import free_name, is_name_taken, new_evaluation
 from evals.monitors.conclusion import fail
 from evals.monitors.models import NO_REPLIES, Check, Every, Monitor, Outcome
 from raiz.agents.models import Agent
@@ -77,7 +76,7 @@ def start_check(monitor_id: str) -> None:
 def _evaluate(agent: Agent, check: Check) -> None:
     config = check.monitor.config
     if drawn := live.draw(agent, config["window"], config["count"], check.ends_at):
-        evaluation = new_evaluation(agent, _free_name(agent, check), config)
+        evaluation = new_evaluation(agent, _name(agent, check), config)
         runs.start(Actor.system(agent.workspace), evaluation, drawn)
         check.evaluation = evaluation
         check.save()
@@ -97,7 +96,7 @@ def _only_failed(agent: Agent, check: Check) -> bool:
     )
 
 
-def _free_name(agent: Agent, check: Check) -> str:
+def _name(agent: Agent, check: Check) -> str:
     day = check.ends_at.astimezone(ZoneInfo(agent.content.timezone)).date()
     name = f"{check.monitor.name} · {day}"
-    return next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if not is_name_taken(agent, one))
+    return free_name(agent, name) if is_name_taken(agent, name) else name

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evals.evaluations.operations import start_evaluation
+from evals.monitors.from_form import start_repeating
 from evals.panel.cards import CRITERION_CARDS, PERSONALITY_CARDS
 from evals.panel.operations import cancel_run, delete_run, finished_counts, get_run, list_runs
 from evals.panel.outlook import get_outlook
@@ -46,6 +47,8 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
             for cards in form.cards:
                 if cards.name == adding or (not adding and cards.typed(form.values)):
                     cards.add_typed(form)
+            if not adding and form.origin == "live" and "repeat" in form.values:
+                return start_repeating(request, form.body())
             if not adding:
                 (start_replay if form.origin == "replay" else start_evaluation)(request.actor, form.body())
                 return done(_("The evaluation has started. We will tell you when it ends."), "run-changed")

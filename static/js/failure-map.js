@@ -6,9 +6,11 @@ import { byId, onEvent } from "./system/dom.js";
 const PLACES = ".node, .edge, .edge-label";
 const element = document.getElementById("failure-map");
 if (element) layOver(new Board(element));
+onEvent("htmx:afterSettle", ({ target }) => target?.id === "places" && byId("chosen").scrollIntoView({ block: "nearest" }));
 
 /** @param {Board} board */
-function layOver({ element }) {
+function layOver(board) {
+  const { element } = board;
   const items = parts(element, PLACES);
   for (const item of items) {
     const link = linkOf(item);
@@ -17,33 +19,30 @@ function layOver({ element }) {
     if (item.matches(".node")) part(item, ".node-tags").append(mark);
     if (item.matches(".edge-label")) item.append(mark);
   }
-  showChosen(items);
+  showChosen(board, items);
 
-  let isFromBoard = false;
   /** @param {Event} event */
   const choose = (event) => {
     const item = hit(event, PLACES);
     if (!item) return;
     event.preventDefault();
-    isFromBoard = true;
     linkOf(item).click();
   };
   element.addEventListener("click", choose);
   element.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && choose(event));
-  onEvent("htmx:afterSettle", ({ target }) => {
-    if (target?.id !== "places") return;
-    showChosen(items);
-    if (isFromBoard) byId("chosen").scrollIntoView({ block: "nearest" });
-    isFromBoard = false;
-  });
+  onEvent("htmx:afterSettle", ({ target }) => target?.id === "places" && showChosen(board, items));
 }
 
-/** @param {HTMLElement[]} items */
-function showChosen(items) {
+/**
+ * @param {Board} board
+ * @param {HTMLElement[]} items
+ */
+function showChosen(board, items) {
   for (const item of items) {
     const isChosen = linkOf(item).hasAttribute("aria-current");
     if (item.matches(".edge")) item.classList.toggle("is-selected", isChosen);
     else item.ariaPressed = String(isChosen);
+    if (isChosen) board.reveal(item);
   }
 }
 

@@ -27,8 +27,8 @@ def test_an_editor_finds_the_failing_step_and_makes_cases_of_its_theme(
     expect(board.locator('[data-node-id="agendar"]')).to_contain_text("3 de 4")
     expect(examples.filter(has_text=REASON)).to_have_count(3)
     assert_accessible(page)
-    page.get_by_role("link", name="Con hallazgos", exact=True).click()
-    expect(examples).to_have_count(3)
+    page.get_by_role("link", name="Todas", exact=True).click()
+    expect(examples).to_have_count(4)
 
     board.get_by_role("button", name="Recepción").filter(has_text="Sin visitas").click()
     expect(examples).to_have_count(0)

@@ -33,8 +33,9 @@ def test_a_steady_agent_rarely_alarms_even_if_some_days_are_harder(count, troubl
     assert false_alarms(count, 365, trouble, swing) <= 0.02
 
 
-def test_an_agent_that_breaks_is_caught_in_its_first_period():
-    assert caught(50, 0.5, 100) >= 0.9
+@pytest.mark.parametrize(("trouble", "least"), [(0.3, 0.15), (0.5, 0.9)])
+def test_the_harder_an_agent_falls_the_likelier_its_first_period_alarms(trouble, least):
+    assert caught(50, trouble, 100) >= least
 
 
 def test_a_rise_or_a_trifle_is_no_drop_and_more_errors_are():

@@ -3,6 +3,7 @@ from smtplib import SMTPException
 
 import pytest
 from django import db
+from django.urls import reverse
 from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.scheduler import scheduler
@@ -231,3 +232,15 @@ def test_a_viewer_only_reads_and_an_outsider_sees_nothing(viewer, outsider, moni
     with pytest.raises(NotFound):
         operations.get_trend(outsider, monitor.id, {})
     assert operations.list_monitors(outsider, {}).rows == []
+
+
+def test_the_form_of_a_live_evaluation_can_repeat_it(client, editor, agent, model):
+    client.force_login(editor.user)
+    address = reverse("panel:new", args=[agent.id])
+    typed = {"origin": "live", "name": "Guardia", "count": 20, "criteria": "relevance", "repeat": "true"}
+    assert "elige una ventana" in client.post(address, typed | {"window": "30d"}).text
+    assert "quita el tope" in client.post(address, typed | {"window": "7d", "maxTokens": 9000}).text
+    answer = client.post(address, typed | {"window": "7d"})
+    monitor = agent.monitors.get()
+    assert (monitor.every, monitor.count, monitor.criteria) == ("week", 20, [{"key": "relevance"}])
+    assert answer.url == f"/monitors/{monitor.id}"
