@@ -34,10 +34,11 @@ def failure_map(request: PageRequest, run_id: str) -> HttpResponse:
 
 @page
 def overview(request: PageRequest, run_id: str) -> HttpResponse:
-    context = tab_context(request, run_id) | {"cases_at_once": CASES_AT_ONCE}
+    context = tab_context(request, run_id)
     context["grouping"] = Grouping.objects.filter(evaluation=context["run"]).first()
     weak = 0 if context["run"].is_active else count_weak(context["run"])
-    return render(request, "insights/themes.html", context | {"weak": weak, "calls": calls_for(weak)})
+    context |= {"weak": weak, "calls": calls_for(weak), "cases_at_once": CASES_AT_ONCE}
+    return render(request, "insights/themes.html", context)
 
 
 @require_POST

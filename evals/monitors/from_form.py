@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from evals.engine.serializers import CapInput
+from evals.engine.serializers import CAP_FIELDS
 from evals.monitors.models import Every
 from evals.monitors.operations import create_monitor
 from raiz.common.errors import InvalidInput
@@ -18,7 +18,7 @@ def start_repeating(request: PageRequest, body: Json) -> HttpResponse:
     """`body` would start the evaluation once."""
     if body.get("window") not in EVERY_BY_WINDOW:
         raise InvalidInput.of("window", _("To repeat it, choose a window of one day or of seven."))
-    if body.keys() & CapInput().fields.keys():
+    if body.keys() & CAP_FIELDS:
         raise InvalidInput.of("repeat", _("To repeat it, remove the cap. The number of conversations limits its cost."))
     own = {name: value for name, value in body.items() if name not in ("origin", "window")}
     monitor = create_monitor(request.actor, own | {"every": EVERY_BY_WINDOW[body["window"]]})

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -5,16 +7,19 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from evals.costs.operations import estimate_evaluation
 from evals.evaluations.catalog import CRITERIA, name_of
-from evals.evaluations.operations import get_evaluation
+from evals.evaluations.operations import NoConversations, get_evaluation
 from evals.monitors import operations
 from evals.monitors.chart import Chart
 from evals.monitors.models import Every
 from evals.monitors.serializers import DEFAULT_COUNT
 from raiz.agents.operations import get_agent
+from raiz.common.errors import InvalidInput
 from raiz.common.forms import Form
 from raiz.common.json import Json
 from raiz.common.pages import PageRequest, done, go_to, page
+from raiz.workspaces.providers import ModelNotConfigured
 
 CHANGED = "monitor-changed"
 
@@ -47,8 +52,8 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
     """`?from=` names an evaluation whose criteria and count to begin with."""
     request.actor.require(*operations.create_monitor.scopes)
     agent = get_agent(request.actor, agent_id)
-    config = get_evaluation(request.actor, request.GET["from"]).config if "from" in request.GET else {}
-    offered = {key: {"key": key} for key in CRITERIA} | {one["key"]: one for one in config.get("criteria", [])}
+    config = _original_config(request)
+    offered = _offered(config)
     initial = {
         "name": _("Production"),
         "every": Every.DAY if config.get("window") == "1d" else Every.WEEK,
@@ -64,7 +69,22 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
             monitor = operations.create_monitor(request.actor, body)
             return go_to(request, reverse("monitors:show", args=[monitor.id]))
     names = {key: name_of(one, CRITERIA) for key, one in offered.items()}
-    return render(request, "monitors/_form.html", {"form": form, "criteria": names, "sends_email": bool(_flags())})
+    context = {"agent": agent, "form": form, "criteria": names, "sends_email": bool(_flags())}
+    return render(request, "monitors/_form.html", context)
+
+
+@require_POST
+@page
+def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
+    """Of the first check. The form says what is wrong with its fields when it is sent."""
+    config = _original_config(request)
+    criteria = [_offered(config).get(key, {"key": key}) for key in request.POST.getlist("criteria")]
+    window = "1d" if request.POST.get("every") == Every.DAY else "7d"
+    body = {"agentId": agent_id, "origin": "live", "window": window, "count": request.POST.get("count")}
+    context = {}
+    with suppress(InvalidInput, NoConversations, ModelNotConfigured):
+        context["estimate"] = estimate_evaluation(request.actor, body | {"criteria": criteria})
+    return render(request, "costs/_estimate.html", context)
 
 
 @page
@@ -92,6 +112,14 @@ def delete(request: PageRequest, monitor_id: str) -> HttpResponse:
     agent_id = operations.get_monitor(request.actor, monitor_id).agent_id
     operations.delete_monitor(request.actor, monitor_id)
     return go_to(request, reverse("monitors:list", args=[agent_id]), _("The monitor was deleted."))
+
+
+def _original_config(request: PageRequest) -> Json:
+    return get_evaluation(request.actor, request.GET["from"]).config if "from" in request.GET else {}
+
+
+def _offered(config: Json) -> dict[str, Json]:
+    return {key: {"key": key} for key in CRITERIA} | {one["key"]: one for one in config.get("criteria", [])}
 
 
 def _asked(request: PageRequest, name: str) -> Json:
