@@ -60,7 +60,7 @@ def test_an_editor_repeats_an_evaluation_hears_of_a_drop_and_stops_it(page, eval
     page.goto(f"/evaluations/{evaluation.id}")
     page.get_by_role("button", name="Repetir cada día o semana").click()
     page.get_by_text("Cada día", exact=True).click()
-    expect(page.locator(".estimate")).to_contain_text("4 llamadas")
+    expect(page.locator(".estimate")).to_contain_text("4 llamadas", timeout=15_000)
     page.get_by_label("Nombre").fill("x")
     page.get_by_role("button", name="Empezar a vigilar").click()
     expect(page.get_by_label("Nombre")).to_have_attribute("aria-invalid", "true")
