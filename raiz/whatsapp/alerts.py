@@ -1,8 +1,8 @@
-"""Telling the team. A notification holds no name, number or text of a contact."""
+"""Telling the team. A notification names the contact, so it is erased with their conversation."""
 
-from collections.abc import Collection
 from enum import StrEnum
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from raiz.common.json import Json
@@ -34,18 +34,32 @@ def hand_over(conversation: Conversation, reason: Reason) -> None:
 
 
 def tell_team(conversation: Conversation, reason: Reason) -> None:
-    _notify(conversation.workspace_id, NEEDS_TEAM, {"conversationId": conversation.id, "reason": reason.value})
+    """Not again for someone who has yet to read the same."""
+    told = _unread(conversation).filter(facts__reason=reason.value).values("user_id")
+    untold = _members(conversation.workspace_id, Role.EDITOR, Role.ADMIN).exclude(pk__in=told)
+    about = {"conversationId": conversation.id, "agentId": conversation.agent_id, "contact": conversation.title}
+    _notify(untold, NEEDS_TEAM, about | {"reason": reason.value})
+
+
+def mark_attended(conversation: Conversation) -> None:
+    """Someone has dealt with it, so the others need not."""
+    _unread(conversation).update(read_at=timezone.now())
 
 
 def report_problem(channel: Channel, code: str) -> None:
     """Once for each new problem, however many messages meet it."""
     if Channel.objects.filter(pk=channel.pk).exclude(problem=code).update(problem=code):
-        _notify(channel.workspace_id, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code}, [Role.ADMIN])
+        admins = _members(channel.workspace_id, Role.ADMIN)
+        _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
 
 
-def _notify(workspace_id: str, kind: str, facts: Json, roles: Collection[Role] = (Role.EDITOR, Role.ADMIN)) -> None:
-    same = {f"facts__{name}__iexact": value for name, value in facts.items()}
-    told = Notification.objects.filter(kind=kind, read_at=None, **same)
-    members = User.objects.filter(membership__workspace_id=workspace_id, membership__role__in=roles)
-    untold = members.exclude(pk__in=told.values("user_id"))
-    Notification.objects.bulk_create(Notification(user=user, kind=kind, facts=facts) for user in untold)
+def _unread(conversation: Conversation) -> QuerySet[Notification]:
+    return Notification.objects.filter(kind=NEEDS_TEAM, read_at=None, facts__conversationId=conversation.id)
+
+
+def _members(workspace_id: str, *roles: Role) -> QuerySet[User]:
+    return User.objects.filter(membership__workspace_id=workspace_id, membership__role__in=roles)
+
+
+def _notify(users: QuerySet[User], kind: str, facts: Json) -> None:
+    Notification.objects.bulk_create(Notification(user=user, kind=kind, facts=facts) for user in users)

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_delete
 
 
 class WhatsAppConfig(AppConfig):
@@ -7,7 +8,8 @@ class WhatsAppConfig(AppConfig):
     def ready(self) -> None:
         from raiz.conversations.signals import erasing, turn_ended
         from raiz.whatsapp.answering import follow_turn
-        from raiz.whatsapp.erasure import forget_conversations
+        from raiz.whatsapp.erasure import forget_agent, forget_conversations
 
         turn_ended.connect(follow_turn)
         erasing.connect(forget_conversations)
+        pre_delete.connect(forget_agent, "agents.Agent")

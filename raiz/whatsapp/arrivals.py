@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
+from raiz.whatsapp.alerts import mark_attended
 from raiz.whatsapp.models import WINDOW, Event, Thread
 from raiz.whatsapp.outbox import withhold_replies
 from raiz.whatsapp.threads import learn_contact, lock_latest, lock_thread, start_thread, threads_of
@@ -43,6 +44,7 @@ def give_to_team(thread: Thread, *, has_answered: bool) -> None:
     withhold_replies(thread)
     if has_answered:
         thread.waiting_since = thread.answer_at = None
+        mark_attended(thread.conversation)
 
 
 def take_edit(event: Event, original: Message | None) -> None:

@@ -5,7 +5,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from raiz.agents.models import Agent
+from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation, Message
 from raiz.whatsapp.alerts import NEEDS_TEAM
 from raiz.whatsapp.models import Event, Receipt, Thread
@@ -24,6 +27,13 @@ def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -
         part_of_it = same_contact(thread) & (Q(sent_at__lte=closed_at) if closed_at else Q())
         about_it = Q(about__in=Message.objects.filter(conversation_id=thread.pk).values("external_id"))
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
+
+
+def forget_agent(instance: Agent, **signal: Any) -> None:
+    """Deleting the agent of a connected number would leave its contacts unanswered, with nobody told."""
+    if instance.channels.filter(is_connected=True).exists():
+        raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))
+    Notification.objects.filter(kind=NEEDS_TEAM, facts__agentId=instance.id).delete()
 
 
 def forget_old() -> None:

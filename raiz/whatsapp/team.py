@@ -16,6 +16,7 @@ from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.conversations.operations import conversations_of, lock_conversation, require_open
 from raiz.whatsapp import codes, outbox
+from raiz.whatsapp.alerts import mark_attended
 from raiz.whatsapp.arrivals import give_to_team
 from raiz.whatsapp.marks import Mark, marks_of
 from raiz.whatsapp.models import STOPPED, State, Thread
@@ -118,6 +119,7 @@ def hand_back(actor: Actor, conversation_id: str) -> Standing:
             raise InvalidState(_("The agent is switched off for this number. An admin can switch it on in Settings."))
         thread.conversation.handed_off = thread.conversation.escalated = False
         thread.conversation.save()
+        mark_attended(thread.conversation)
         if thread.waiting_since:
             thread.answer_at = thread.answer_at or timezone.now()
             thread.save()

@@ -1,12 +1,16 @@
 from datetime import timedelta
 
+import pytest
 from django.apps import apps
 from django.utils import timezone
 
 from evals.privacy.operations import update_policy
 from evals.privacy.retention import erase_expired
+from raiz.agents.operations import delete_agent
+from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import delete_conversation
+from raiz.whatsapp.channels import disconnect_channel
 from raiz.whatsapp.erasure import forget_old
 from raiz.whatsapp.models import Event
 from tests.whatsapp.conftest import chat, settle, take_in
@@ -52,3 +56,14 @@ def test_an_event_that_keeps_failing_goes_after_a_day_but_one_that_only_waited_s
     Event.objects.filter(text="Falla").update(failures=20)
     forget_old()
     assert Event.objects.get().text == "Espera"
+
+
+def test_an_agent_is_deleted_only_once_disconnected_and_leaves_nothing(meta, admin, agent, channel):
+    meta.delivers("Tengo diabetes")
+    settle()
+    meta.delivers("y también asma")
+    with pytest.raises(InvalidState):
+        delete_agent(admin, agent.id)
+    disconnect_channel(admin, channel.id)
+    delete_agent(admin, agent.id)
+    assert traces("diabetes", "asma", MARTA, "Marta") == []

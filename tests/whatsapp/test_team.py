@@ -53,6 +53,7 @@ def test_answering_silences_the_agent_until_it_is_handed_back(answered, meta, gr
     team.hand_back(editor, answered.id)
     settle()
     assert graph.texts == [REPLY, BETTER, REPLY]
+    assert not editor.user.notifications.filter(read_at=None).exists()
 
 
 def test_handing_back_after_a_failed_turn_answers_the_contact(meta, model, graph, editor):
