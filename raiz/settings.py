@@ -141,6 +141,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "raiz.common.middleware.PageMiddleware",
+    "raiz.server.body_limit.refusing_cut_bodies",
 ]
 ROOT_URLCONF = "raiz.urls"
 TEMPLATES = [

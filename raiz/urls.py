@@ -44,6 +44,7 @@ urlpatterns = [
     path("", include("evals.cases.urls")),
     path("", include("evals.evaluations.urls")),
     path("", include("evals.panel.urls")),
+    path("", include("evals.engine.urls")),
     path("", include("evals.example.urls")),
     path("", include("evals.costs.urls")),
     path("", include("evals.judging.urls")),

@@ -75,6 +75,10 @@ class Run(Resource):
         return self.status in ACTIVE
 
     @property
+    def can_resume(self) -> bool:
+        return self.status == Status.FAILED
+
+    @property
     def error_message(self) -> str | None:
         if self.error_code in ADVICE:
             return " ".join(

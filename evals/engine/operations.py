@@ -1,8 +1,9 @@
-"""What starting, cancelling and deleting mean for every kind of run."""
+"""What starting, cancelling, resuming and deleting mean for every kind of run."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -11,12 +12,14 @@ from evals.engine.cap import set_terms
 from evals.engine.ending import end
 from evals.engine.models import CANCELLED, Item, Run, Status
 from evals.engine.queue import enqueue
+from evals.engine.serializers import ResumeInput
 from raiz.agents.operations import lock_agent
-from raiz.common.access import Actor
+from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.workspaces.providers import provider_of
+from raiz.common.serializers import validated
+from raiz.workspaces.providers import configured_provider, provider_of
 
 
 def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = None) -> None:
@@ -37,6 +40,23 @@ def cancel(run: Run) -> None:
     """The worker loses its lease, and stops at its next tick."""
     if not end(Run.objects.filter(pk=run.id), Status.CANCELLED, CANCELLED):
         raise InvalidState(_("This has already ended, so there is nothing to cancel."))
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def resume_run(actor: Actor, run_id: str, data: object) -> None:
+    """It keeps its content, its models and its cap, and takes the connection as that is now."""
+    validated(ResumeInput, data)
+    runs = actor.workspace.runs.all()
+    with transaction.atomic():
+        lock_agent(actor, found(runs, run_id).agent_id)  # Against a deletion, or a second click.
+        run = found(runs, run_id)
+        if not run.can_resume:
+            raise InvalidState(_("Only a run that failed can be resumed."))
+        configured_provider(run.workspace_id)
+        run.status, run.error_code, run.error_detail, run.crashes = Status.QUEUED, None, "", 0
+        run.completed_at = run.final_summary = None
+        run.save()
+        enqueue(run.id)
 
 
 def lock_for_deletion(actor: Actor, runs: QuerySet[Any], run_id: str) -> Any:

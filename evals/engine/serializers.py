@@ -42,6 +42,10 @@ class RunInput(CapInput):
     confirm_cost = Confirmation()
 
 
+class ResumeInput(Input):
+    confirm_cost = Confirmation()
+
+
 class UsageOutput(Output):
     calls = serializers.IntegerField()
     input_tokens = serializers.IntegerField()
@@ -56,6 +60,7 @@ class RunOutput(Output):
     status = serializers.CharField()
     error_code = serializers.CharField(allow_null=True)
     error_message = serializers.CharField(allow_null=True)
+    can_resume = serializers.BooleanField()
     content_sha256 = serializers.CharField(source="stored.sha256", allow_null=True)
     total = serializers.IntegerField()
     done = serializers.IntegerField(source="summary.done")

@@ -1,3 +1,4 @@
+from evals.engine.serializers import ResumeInput
 from evals.evaluations import operations
 from evals.evaluations.config_input import EvaluationInput
 from evals.evaluations.serializers import EvaluationOutput, EvaluationQuery, EvaluationResultOutput, SnapshotOutput
@@ -24,5 +25,12 @@ routes = [
     ),
     Route("evaluations.snapshot", "GET /evaluations/{id}/snapshot", operations.get_snapshot, SnapshotOutput),
     Route("evaluations.cancel", "POST /evaluations/{id}/cancel", operations.cancel_evaluation, EvaluationOutput),
+    Route(
+        "evaluations.resume",
+        "POST /evaluations/{id}/resume",
+        operations.resume_evaluation,
+        EvaluationOutput,
+        ResumeInput,
+    ),
     Route("evaluations.delete", "DELETE /evaluations/{id}", operations.delete_evaluation),
 ]

@@ -110,6 +110,13 @@ def cancel_evaluation(actor: Actor, evaluation_id: str) -> Evaluation:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def resume_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
+    """Go on with an evaluation that failed, once the cause is mended. Only what is left is paid for."""
+    runs.resume_run(actor, get_evaluation(actor, evaluation_id).id, data)
+    return get_evaluation(actor, evaluation_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def delete_evaluation(actor: Actor, evaluation_id: str) -> None:
     """Final. Its simulated conversations go with it, except those that a case refers to."""
     with transaction.atomic():

@@ -1,3 +1,4 @@
+from evals.engine.serializers import ResumeInput
 from evals.replays import operations, publishing
 from evals.replays.serializers import (
     CoverageOutput,
@@ -15,6 +16,7 @@ routes = [
     Route("evalRuns.list", "GET /eval-runs", operations.list_replays, ReplaySummary, query=ReplayQuery),
     Route("evalRuns.get", "GET /eval-runs/{id}", operations.get_replay, ReplayOutput),
     Route("evalRuns.cancel", "POST /eval-runs/{id}/cancel", operations.cancel_replay, ReplayOutput),
+    Route("evalRuns.resume", "POST /eval-runs/{id}/resume", operations.resume_replay, ReplayOutput, ResumeInput),
     Route("evalRuns.delete", "DELETE /eval-runs/{id}", operations.delete_replay),
     Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", publishing.apply_proposal, DraftOutput),
     Route("evalRuns.coverage", "GET /eval-runs/{id}/coverage", publishing.get_run_coverage, CoverageOutput),

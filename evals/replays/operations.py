@@ -103,6 +103,13 @@ def cancel_replay(actor: Actor, run_id: str) -> Replay:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def resume_replay(actor: Actor, run_id: str, data: object) -> Replay:
+    """Go on with a run that failed, once the cause is mended. Only what is left is paid for."""
+    runs.resume_run(actor, get_replay(actor, run_id).id, data)
+    return get_replay(actor, run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def delete_replay(actor: Actor, run_id: str) -> None:
     with transaction.atomic():
         runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()

@@ -13,8 +13,8 @@ def launch(transactional_db, model, tmp_path):
     """`launch("worker")` starts that command on the test's database and model. All are killed afterwards."""
     launched = []
 
-    def launch_one(*words, **environment):
-        launched.append(Raiz(tmp_path, model, *words, **environment))
+    def launch_one(*words, **overrides):
+        launched.append(Raiz(tmp_path, *words, **overrides))
         return launched[-1]
 
     yield launch_one

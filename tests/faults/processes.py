@@ -2,18 +2,25 @@
 
 import contextlib
 import json
+import logging.config
+import multiprocessing
 import os
-import subprocess
 import sys
 import time
 
 import psutil
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection
+from django.test import override_settings
+from django.urls import get_resolver
+from django_q.conf import Conf
 
+from evals.engine import session
+from raiz.server import clusters
 from raiz.server.models import Cluster
 
-CONCURRENCY = 4
+CONCURRENCY = WORKERS = 4
 LEASE = 2
 
 
@@ -31,37 +38,33 @@ def is_running(process):
     return False
 
 
+def run_command(words, log, overrides):
+    """In a fork of the test, which spares seconds of imports and brings its database and model along."""
+    with log.open("w", buffering=1) as sys.stderr:
+        sys.stdout = sys.stderr
+        logging.config.dictConfig(settings.LOGGING)
+        clusters._supervisor_pid, Conf.WORKERS, session.TICK = os.getpid(), WORKERS, 0.1
+        usual = {"RAIZ_MAX_CONCURRENCY": CONCURRENCY, "RAIZ_LEASE_SECONDS": LEASE, "RAIZ_WORKERS": WORKERS}
+        with override_settings(RAIZ_ALLOWED_TOOL_HOSTS=["127.0.0.1"], **usual | overrides):
+            call_command(*words)
+
+
 class Raiz:
-    def __init__(self, folder, model, *words, **environment):
+    def __init__(self, folder, *words, **overrides):
         self.log = folder / f"{time.monotonic_ns()}.log"
-        environment = {
-            "PATH": os.environ["PATH"],
-            "DJANGO_SETTINGS_MODULE": "tests.faults.settings",
-            "TEST_DATABASE": json.dumps(connection.settings_dict, default=str),
-            "RAIZ_DATA_DIR": str(folder),
-            "RAIZ_SECRET_KEY": settings.SECRET_KEY,
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_API_KEY": settings.OPENAI_API_KEY,
-            "RAIZ_MODEL": "agent",
-            "RAIZ_ALLOWED_TOOL_HOSTS": "127.0.0.1",
-            "RAIZ_MAX_CONCURRENCY": CONCURRENCY,
-            "RAIZ_LEASE_SECONDS": LEASE,
-            "RAIZ_WORKERS": 4,
-        } | environment
-        with self.log.open("w") as log:
-            self.main = psutil.Popen(
-                [sys.executable, settings.ASSETS_DIR / "manage.py", *words],
-                cwd=folder,
-                env={name: str(value) for name, value in environment.items()},
-                stdout=subprocess.DEVNULL,
-                stderr=log,
-            )
+        self.log.touch()
+        get_resolver().check()
+        connection.close()
+        self._process = multiprocessing.get_context("fork").Process(
+            target=run_command, args=(words, self.log, overrides)
+        )
+        self._process.start()
+        self.main = psutil.Process(self._process.pid)
         self._seen = {self.main}
 
     def wait_until_up(self):
-        wait_for(lambda: self.main.poll() is not None or self.cluster().exists())
-        assert self.main.poll() is None, self.log.read_text()
-        return self
+        wait_for(lambda: not self._process.is_alive() or self.cluster().exists())
+        assert self._process.is_alive()
 
     def cluster(self):
         return Cluster.objects.filter(name__endswith=f":{self.main.pid}")
@@ -94,4 +97,4 @@ class Raiz:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
             time.sleep(0.02)
-        self.main.wait()
+        self._process.join()

@@ -12,7 +12,7 @@ from evals.engine.models import Run
 from evals.engine.runner import MAX_CRASHES
 from raiz.workspaces.models import Workspace
 from tests.factories import make_agent, make_evaluation, make_kept_case, make_member, make_replay
-from tests.faults.processes import LEASE, is_running, wait_for
+from tests.faults.processes import LEASE, WORKERS, is_running, wait_for
 from tests.faults.runs import assert_finishes_whole, ended, start_simulation
 from tests.scripted_model import REPLY, Calls
 
@@ -29,7 +29,7 @@ def test_a_worker_that_is_killed_at_work_is_replaced_alone(launch, editor, agent
 def test_killing_idle_workers_leaves_no_lock_held(launch, editor, agent, model):
     raiz = launch("worker")
     run = start_simulation(editor, agent, model)
-    for idle in set(sorted(raiz.pool(), key=lambda process: process.pid)[:4]) - {raiz.worker_of(run)}:
+    for idle in set(sorted(raiz.pool(), key=lambda process: process.pid)[:WORKERS]) - {raiz.worker_of(run)}:
         if is_running(idle):
             idle.kill()  # One of them holds the queue's lock.
     assert_finishes_whole(run, model)
