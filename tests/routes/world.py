@@ -1,0 +1,80 @@
+"""A workspace with one of everything that a route can name."""
+
+import json
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from evals.comparisons.operations import repeat_evaluation
+from evals.insights.themes import request_themes
+from evals.monitors.operations import create_monitor
+from evals.replays.operations import start_replay
+from raiz.accounts.invitations import invite
+from raiz.agents.drafts import update_draft
+from raiz.agents.resources import mark_of
+from raiz.conversations.playground import say_in_test_chat
+from raiz.imports.operations import create_import
+from raiz.workspaces.keys import create_key
+from raiz.workspaces.secrets import set_secret
+from tests import factories as make
+from tests.factories import bot, contact
+from tests.scripted_model import BAD, Calls
+
+CONFIRMED = {"confirmCost": True}
+
+
+def chat_file(text="Hola"):
+    return SimpleUploadedFile("chats.jsonl", json.dumps({"externalId": text, "messages": [contact(text)]}).encode())
+
+
+def build_world(admin, model, work, word):
+    """The values that each parameter can take, by its name. `word` is in every text, so that a leak shows."""
+    skill = {"name": f"Mover {word}", "description": "Cuando piden mover una cita", "instructions": word}
+    resources = {
+        "skills": [skill],
+        "integrationSkills": [make.SLOTS_TOOL],
+        "knowledge": [{"title": word, "text": word}],
+    }
+    agent = make.make_agent(admin, name=f"Citas {word}", instructions=f"Eres {word}.", flow=make.FLOW, **resources)
+    update_draft(admin, agent.id, {"instructions": f"Eres {word}, y saludas."})
+    said = [contact(f"Soy {word}"), bot(f"{BAD} {word}", nodeId="saludo", endNodeId="agendar")]
+    make.make_conversation(admin, agent, said, status="closed", contact={"name": word})
+    still_open = make.make_conversation(admin, agent, [*said, contact("¿Hay cupo?")])
+    added = [{"name": "otra", "arguments": {}, "result": word}]
+    case = make.make_kept_case(admin, agent, said, expectation=f"Saludar a {word}.", toolResults=added)
+    imported = create_import(admin, {"agentId": agent.id, "file": chat_file(word)})
+    previewed = create_import(admin, {"agentId": agent.id, "file": chat_file(f"{word} 2"), "preview": True})
+
+    model.agent = [Calls(make.SLOTS_TOOL["name"], {"sede": word}), f"Hay cupo, {word}."]  # A call with no recording.
+    replay = work(make.make_replay(admin, agent, name=word))
+    proposal = work(start_replay(admin, {"agentId": agent.id, "feedbackCaseId": case.id, **CONFIRMED}))
+    simulated = work(make.make_evaluation(admin, agent, name=f"Simulada {word}", count=1))
+    repeat = work(repeat_evaluation(admin, simulated.id, CONFIRMED))
+    live = work(make.make_evaluation(admin, agent, "live", name=f"En vivo {word}"))
+    model.judge = [{"themes": [{"name": word, "expectation": word}]}, {"c1": 1}, None]
+    theme = work(request_themes(admin, live.id, CONFIRMED)).themes.get()
+    monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
+    set_secret(admin, word, {"value": word, "host": "agenda.example"})
+    key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
+    content = agent.content
+
+    return {
+        "agent_id": [agent.id],
+        "version_id": [agent.live_id],
+        "conversation_id": [case.conversation_id, still_open.id],
+        "message_id": [case.reply_message_id],
+        "chat_id": [say_in_test_chat(admin, agent.id, "", word).id],
+        "import_id": [imported.id, previewed.id],
+        "case_id": [case.id],
+        "eval_run_id": [replay.id, proposal.id],
+        "evaluation_id": [live.id, repeat.id],
+        "run_id": [live.id, replay.id, repeat.id, proposal.id],
+        "baseline_id": [simulated.id, proposal.id],
+        "result_id": [live.results.get().id, replay.results.get().id],
+        "theme_id": [theme.id],
+        "monitor_id": [monitor.id],
+        "member_id": [make.make_member(admin.workspace, "editor").user.membership.id],
+        "invitation_id": [invite(admin, {"role": "editor", "note": word}).id],
+        "key_id": [key.id],
+        "secret_name": [word],
+        "mark": [mark_of(one[0]) for one in (content.skills, content.integration_skills, content.knowledge)],
+    }
