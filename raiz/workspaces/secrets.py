@@ -17,7 +17,7 @@ HOST = RegexValidator(
     r"\A([A-Za-z0-9_.-]+|[0-9A-Fa-f]*(:[0-9A-Fa-f]*){2,7})\Z",
     gettext_lazy("Give only the host, such as agenda.example.com: no https://, port or path."),
 )
-ONE_LINE = RegexValidator(r"[\x00-\x1f\x7f]", gettext_lazy("Write it on one line."), inverse_match=True)
+ONE_LINE = RegexValidator(r"\A[^\x00-\x1f\x7f]*\Z", gettext_lazy("Write it on one line."))
 
 
 class SecretInput(Input):

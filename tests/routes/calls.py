@@ -42,7 +42,7 @@ FIELDS = {
     "value": "secreto",
 }
 # What a page's form needs before it gets as far as its operation.
-FORMS = {}
+FORMS = {"agents:compare": {"mine": "{}"}, "monitors:pause": {"paused": "true"}}
 
 
 class Unknown(AssertionError):
@@ -101,6 +101,12 @@ def calls_to(endpoint, world):
         form = FORMS.get(endpoint.name, {}) if endpoint.method == "POST" else {}
         data = {name: [value] for name, value in form.items()}
     return [Call(endpoint, one, other) for one in _combinations(path) for other in _combinations(data)]
+
+
+def with_optional_ids(call, world, also=()):
+    """The call with one more id, for each that it can take."""
+    for name in sorted({*fields_of(call.endpoint), *also} - call.data.keys()):
+        yield from (call.plus({name: real}) for real in reals_for(call.endpoint, name, world))
 
 
 def fields_of(endpoint):

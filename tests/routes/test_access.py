@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.routes.calls import Unknown, calls_to, fields_of, reals_for
+from tests.routes.calls import Unknown, calls_to, with_optional_ids
 from tests.routes.conftest import WORD
 from tests.routes.finding import endpoints
 from tests.routes.visitor import Visitor
@@ -16,6 +16,7 @@ PUBLIC = {
 }
 # A viewer may change these, which are theirs alone.
 PERSONAL = {"settings:profile", "settings:password", "accounts:read_notifications"}
+MAKES_BY_NAME = {"secrets.set"}  # Another workspace gets one of its own.
 MOST_CALLS = 3  # To one endpoint.
 
 
@@ -42,7 +43,7 @@ class Survey:
             return
         reached = [pair for pair in answers if pair[1].status not in (400, 404, 405)]
         if not reached and endpoint.api:  # It may need an id that it does not require.
-            more = [one for call in calls for one in self.with_optional_ids(call, set())]
+            more = [one for call in calls for one in with_optional_ids(call, self.world)]
             reached = [(call, answer) for call in more if (answer := self.admin(call, self.ours)).status < 400]
         if not reached:
             yield f"the admin gets {answers[0][1].status}: add what it needs to tests/routes/world.py or calls.py"
@@ -51,18 +52,14 @@ class Survey:
             self.tried += 1
             yield from self.as_stranger(call)
             yield from self.as_viewer(call, answer)
-            yield from self.as_outsider(call, call.reals)
+            yield from self.as_outsider(call, call.reals, must_miss=call.reals and endpoint.name not in MAKES_BY_NAME)
         for call, answer in reached[:1]:
             for real in call.reals if len(call.reals) > 1 else []:
                 yield from self.as_outsider(call, [real])
-            for fuller in self.with_optional_ids(call, answer.asked_for):
+            for fuller in with_optional_ids(call, self.world, answer.asked_for):
                 yield from self.as_outsider(fuller, fuller.reals[-1:])
             if call.reals and (status := self.admin(call, lambda real: "\0ñ'%").status) not in (400, 404):
                 yield f"a malformed id gets {status}"
-
-    def with_optional_ids(self, call, asked_for):
-        for name in sorted({*fields_of(call.endpoint), *asked_for} - call.data.keys()):
-            yield from (call.plus({name: real}) for real in reals_for(call.endpoint, name, self.world))
 
     def as_stranger(self, call):
         answer = self.stranger(call, self.ours)
@@ -78,13 +75,13 @@ class Survey:
             return
         if answer.written:
             yield f"a viewer writes to {answer.written}"
-        is_a_change = admins.written or (endpoint.method != "GET" and (admins.read_a_form or admins.status == 409))
+        is_a_change = admins.written or (endpoint.method != "GET" and (admins.tried_a_form or admins.status == 409))
         if is_a_change and answer.status != 403:
             yield f"a viewer gets {answer.status}, not 403. If the form was refused first, add a good one to FORMS"
         if "/join/" in answer.text or "/reset/" in answer.text:
             yield "a viewer sees a link that signs somebody in"
 
-    def as_outsider(self, call, foreign):
+    def as_outsider(self, call, foreign, must_miss=False):
         """With our ids for the `foreign` ones, and their own for the rest. Ours must pass for ids that do not exist."""
 
         def choose(real, change=str):
@@ -100,7 +97,7 @@ class Survey:
         unknown = self.outsider(call, partial(choose, change=lambda value: value[:4] + value[:3:-1]))
         if (answer.status, answer.written) != (unknown.status, unknown.written) or answer.status >= 500:
             yield f"{who} gets {answer.status} and writes {answer.written}; with unknown ids, {unknown.status}"
-        if any(real in foreign for real in call.path.values()) and answer.status != 404 and call.endpoint.name != "secrets.set":
+        if must_miss and answer.status != 404:
             yield f"{who} gets {answer.status}, not 404. If the form was refused first, add a good one to FORMS"
         yield from self.keeps_secrets(who, call, answer, choose)
 

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 import schemathesis
 from django.core import signals
+from django.core.files import File
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -16,10 +17,11 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
+from werkzeug.datastructures import FileStorage
 
 from raiz.common.access import KEY_SCOPES
 from raiz.workspaces.keys import create_key
-from tests.routes.calls import calls_to, fields_of, reals_for
+from tests.routes.calls import calls_to, fields_of, reals_for, with_optional_ids
 from tests.routes.finding import endpoints
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
@@ -65,16 +67,20 @@ class Fuzzer:
         part = "body" if self.endpoint.api.body else "query"
         made_up = getattr(case, part)
         made_up = made_up if isinstance(made_up, dict) else {}
-        kept = {name: value for name, value in made_up.items() if keeps(name)}
-        for name in kept.keys() & fields_of(self.endpoint).keys():
+        kept = {name: value for name, value in made_up.items() if name in fields_of(self.endpoint) and keeps(name)}
+        for name in kept:
             if reals := reals_for(self.endpoint, name, self.world):
                 kept[name] = real(reals[0])
-        setattr(case, part, call.filled(real)[1] | kept)
+        good = {
+            name: FileStorage(value, value.name) if isinstance(value, File) else value
+            for name, value in call.filled(real)[1].items()
+        }
+        setattr(case, part, good | kept)
         return case
 
     def run(self):
         media_type = self.endpoint.api.body and self.endpoint.api.parser.media_type
-        for call in self.calls:
+        for call in self.calls + [one for call in self.calls for one in with_optional_ids(call, self.world)]:
             self.send(self.aimed(self.operation.Case(media_type=media_type), call, lambda name: False))
         if not fields_of(self.endpoint):
             return

@@ -9,6 +9,8 @@ from django.db import connection, transaction
 from django.http import QueryDict
 from django.test import Client
 
+from raiz.common.forms import Form
+
 WRITE = re.compile(r'(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "?(\w+)')
 
 
@@ -18,7 +20,7 @@ class Outcome:
     text: str  # The headers and the body.
     written: set  # Tables.
     asked_for: set  # The names that the view looked for in the query or the form.
-    read_a_form: bool
+    tried_a_form: bool
 
 
 class Visitor:
@@ -29,14 +31,18 @@ class Visitor:
 
     def __call__(self, call, choose):
         cookies = self.client.cookies.copy()
-        with transaction.atomic(), _tables_written() as written, _names_asked_for() as asked_for:
+        with (
+            transaction.atomic(),
+            _tables_written() as written,
+            _names_asked_for() as asked_for,
+            patch.object(Form, "__enter__") as form,
+        ):
             response = call.send(self.client, choose)
             text = f"{response.headers} {response.getvalue().decode(errors='replace')}"
             transaction.set_rollback(True)
         self.client.cookies.clear()
         self.client.cookies.update(cookies)
-        read_a_form = "_post" in vars(response.wsgi_request)
-        return Outcome(response.status_code, text, written - {"django_session"}, asked_for, read_a_form)
+        return Outcome(response.status_code, text, written - {"django_session"}, asked_for, form.called)
 
 
 @contextmanager

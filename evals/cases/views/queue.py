@@ -42,6 +42,7 @@ def show(request: PageRequest, agent_id: str, case_id: str) -> HttpResponse:
 @page
 def sample(request: PageRequest, agent_id: str) -> HttpResponse:
     request.actor.require(Scope.WRITE_AGENTS)
+    get_agent(request.actor, agent_id)
     form = Form(request, {"count": 10})
     if form.is_posted:
         with form:

@@ -45,6 +45,7 @@ def switch(request: PageRequest, agent_id: str, name: str) -> HttpResponse:
 
 @page
 def delete(request: PageRequest, agent_id: str) -> HttpResponse:
+    request.actor.require(*delete_agent.scopes)
     agent, form = get_agent(request.actor, agent_id), Form(request)
     if form.is_posted:
         with form:

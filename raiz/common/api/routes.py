@@ -25,6 +25,8 @@ from raiz.common.errors import Unauthorized
 from raiz.common.paging import Page
 from raiz.common.serializers import Input, Output, validated
 
+REFUSALS = (400, 401, 403, 404, 409, 413, 429, "5XX")
+
 
 @dataclass(frozen=True)
 class Route:
@@ -81,7 +83,7 @@ class Route:
             description=f"{summary}\n\nScopes: {', '.join(self.operation.scopes)}.".strip(),
             parameters=[self.query] if self.query else [],
             request={self.parser.media_type: self.body} if self.body else None,
-            responses={**(files or dict.fromkeys(statuses, output)), "default": ErrorEnvelope},
+            responses={**(files or dict.fromkeys(statuses, output)), **dict.fromkeys(REFUSALS, ErrorEnvelope)},
         )(handle)
 
 
