@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_snake
 from tests.routes.finding import Endpoint
 from tests.routes.world import chat_file
 
-# Parameters and fields that take the values of another name in the world. ROUTE.NAME holds for one route.
+# Parameters and fields that take the values of another name in the world. APP.NAME holds for one app's routes.
 SAME_AS = {
     "eval_case_id": "case_id",
     "feedback_case_id": "case_id",
@@ -18,14 +18,19 @@ SAME_AS = {
     "version": "version_id",
     "from": "evaluation_id",
     "chat": "chat_id",
-    "settings:delete_secret.name": "secret_name",
+    "like": "run_id",
+    "settings.name": "secret_name",
+    "whatsapp.conversation_id": "whatsapp_conversation_id",
+    "whatsapp.message_id": "whatsapp_message_id",
 }
 # Parameters that name nothing of a workspace.
 PLAIN = {"position": [0], "field": ["instructions"], "name": ["evalGate"], "token": ["spent"]}
-NOT_OURS = {"external_id", "node_id", "end_node_id"}  # They look like ids, but the caller makes them up.
+# These look like ids, but come from elsewhere.
+NOT_OURS = {"external_id", "node_id", "end_node_id", "phone_number_id", "business_account_id"}
 
 # A good value for each field that the API requires.
 FIELDS = {
+    "agrees": True,
     "confirmCost": True,
     "count": 1,
     "every": "day",
@@ -117,7 +122,7 @@ def fields_of(endpoint):
 def reals_for(endpoint, name, world):
     """What a parameter or a field can name, if it names anything."""
     name = to_snake(name)
-    known = SAME_AS.get(f"{endpoint.name}.{name}") or SAME_AS.get(name, name)
+    known = SAME_AS.get(f"{endpoint.app}.{name}") or SAME_AS.get(name, name)
     if known not in world and name.endswith(("_id", "_ids")) and name not in NOT_OURS:
         raise Unknown(f"{endpoint}: add {name!r} to tests/routes/world.py, or to SAME_AS in tests/routes/calls.py.")
     return [Real(known, place, name.endswith("_ids")) for place in range(len(world.get(known, [])))]
@@ -130,7 +135,7 @@ def _path_values(endpoint, name, world):
 
 
 def _good_value(endpoint, name):
-    for key in (f"{endpoint.name}.{name}", name):
+    for key in (f"{endpoint.app}.{name}", name):
         if key in FIELDS:
             return FIELDS[key]
     raise Unknown(f"{endpoint}: add a good {name!r} to FIELDS in tests/routes/calls.py.")

@@ -1,17 +1,19 @@
 import socket
+from urllib.parse import urlsplit
 
 import pytest
 from django.db import connection
 
 from tests.routes.world import build_world
+from tests.whatsapp.conftest import graph  # noqa: F401
 
 WORD = "zafiro"
 
 
 @pytest.fixture(autouse=True)
-def _only_the_scripted_model_is_reachable(model, monkeypatch):
+def _only_our_own_servers_are_reachable(model, graph, monkeypatch):  # noqa: F811
     """These tests make up input, and no address in it may be called, or even looked up."""
-    allowed = {("127.0.0.1", int(model.url.split(":")[2].removesuffix("/v1")))}
+    allowed = {("127.0.0.1", urlsplit(server.url).port) for server in (model, graph)}
     known_hosts = {"127.0.0.1", connection.settings_dict["HOST"] or "127.0.0.1"}
     connect, look_up = socket.socket.connect, socket.getaddrinfo
 

@@ -25,6 +25,10 @@ class Endpoint:
         return f"{self.method} {self.template} ({self.name})"
 
     @property
+    def app(self):
+        return re.split("[.:]", self.name)[0]
+
+    @property
     def parameters(self):
         return re.findall(r"\{(\w+)\}", self.template)
 

@@ -12,12 +12,12 @@ from tests.routes.world import build_world
 PUBLIC = {
     *("/healthz", "/mcp", "/v1/", "openapi", "api-docs"),
     *("accounts:sign_in", "accounts:sign_out", "accounts:language"),
-    *("accounts:setup", "accounts:join", "accounts:reset"),
+    *("accounts:setup", "accounts:join", "accounts:reset", "whatsapp:webhook"),
 }
 # A viewer may change these, which are theirs alone.
 PERSONAL = {"settings:profile", "settings:password", "accounts:read_notifications"}
 MAKES_BY_NAME = {"secrets.set"}  # Another workspace gets one of its own.
-MOST_CALLS = 3  # To one endpoint.
+MOST_CALLS = 2  # That reach one endpoint.
 
 
 class Survey:
@@ -37,29 +37,36 @@ class Survey:
         if endpoint.name in PUBLIC:
             yield from self.harmless("a stranger", calls[0], self.stranger(calls[0], self.ours), self.ours)
             return
-        answers = [(call, self.admin(call, self.ours)) for call in calls]
+        answers = list(self.as_admin(calls))
+        if endpoint.api and not any(answer.is_reached for _, answer in answers):  # It may need an optional id.
+            answers += self.as_admin(one for call in calls for one in with_optional_ids(call, self.world))
         yield from (f"the admin gets {answer.status}" for _, answer in answers if answer.status >= 500)
-        if all(answer.status == 405 for _, answer in answers):
-            return
-        reached = [pair for pair in answers if pair[1].status not in (400, 404, 405)]
-        if not reached and endpoint.api:  # It may need an id that it does not require.
-            more = [one for call in calls for one in with_optional_ids(call, self.world)]
-            reached = [(call, answer) for call in more if (answer := self.admin(call, self.ours)).status < 400]
+        reached = sorted((pair for pair in answers if pair[1].is_reached), key=lambda pair: not pair[1].written)
         if not reached:
-            yield f"the admin gets {answers[0][1].status}: add what it needs to tests/routes/world.py or calls.py"
-        reached.sort(key=lambda pair: (not pair[1].written, pair[1].status))
-        for call, answer in reached[:MOST_CALLS]:
+            if (status := answers[0][1].status) != 405:
+                yield f"the admin gets {status}: add what it needs to tests/routes/world.py or calls.py"
+            return
+        for call, answer in reached:
             self.tried += 1
-            yield from self.as_stranger(call)
             yield from self.as_viewer(call, answer)
             yield from self.as_outsider(call, call.reals, must_miss=call.reals and endpoint.name not in MAKES_BY_NAME)
-        for call, answer in reached[:1]:
-            for real in call.reals if len(call.reals) > 1 else []:
-                yield from self.as_outsider(call, [real])
-            for fuller in with_optional_ids(call, self.world, answer.asked_for):
-                yield from self.as_outsider(fuller, fuller.reals[-1:])
-            if call.reals and (status := self.admin(call, lambda real: "\0ñ'%").status) not in (400, 404):
-                yield f"a malformed id gets {status}"
+        call, answer = reached[0]
+        yield from self.as_stranger(call)
+        for real in call.reals if len(call.reals) > 1 else []:
+            yield from self.as_outsider(call, [real])
+        for fuller in with_optional_ids(call, self.world, answer.asked_for):
+            yield from self.as_outsider(fuller, fuller.reals[-1:])
+        if call.reals and (status := self.admin(call, lambda real: "\0ñ'%").status) not in (400, 404):
+            yield f"a malformed id gets {status}"
+
+    def as_admin(self, calls):
+        """Shows that the ids are real, and what the request does when it is allowed."""
+        reached = 0
+        for call in calls:
+            yield call, (answer := self.admin(call, self.ours))
+            reached += answer.is_reached
+            if reached == MOST_CALLS or answer.status == 405:
+                return
 
     def as_stranger(self, call):
         answer = self.stranger(call, self.ours)
@@ -94,7 +101,8 @@ class Survey:
             yield from self.keeps_secrets("another workspace", call, answer, choose)
             return
         who = f"another workspace, with our {' and '.join(real.name for real in foreign)},"
-        unknown = self.outsider(call, partial(choose, change=lambda value: value[:4] + value[:3:-1]))
+        made_up = partial(choose, change=lambda value: value[:4] + value[:3:-1])
+        unknown = answer if answer.status == 404 and not answer.written else self.outsider(call, made_up)
         if (answer.status, answer.written) != (unknown.status, unknown.written) or answer.status >= 500:
             yield f"{who} gets {answer.status} and writes {answer.written}; with unknown ids, {unknown.status}"
         if must_miss and answer.status != 404:

@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
-from werkzeug.datastructures import FileStorage
 
 from raiz.common.access import KEY_SCOPES
 from raiz.workspaces.keys import create_key
@@ -72,7 +71,7 @@ class Fuzzer:
             if reals := reals_for(self.endpoint, name, self.world):
                 kept[name] = real(reals[0])
         good = {
-            name: FileStorage(value, value.name) if isinstance(value, File) else value
+            name: value.read() if isinstance(value, File) else value
             for name, value in call.filled(real)[1].items()
         }
         setattr(case, part, good | kept)
@@ -105,7 +104,7 @@ class Fuzzer:
 def test_no_request_gets_a_500_or_an_undocumented_answer(schema, world, admin, subtests):
     _, token = create_key(admin, {"name": "Fuzz", "scopes": [scope.value for scope in KEY_SCOPES]})
     for endpoint in endpoints():
-        if endpoint.api and os.environ.get("FUZZ_ONLY", "") in endpoint.name:
+        if endpoint.api:
             with subtests.test(str(endpoint)):
                 fuzzer = Fuzzer(schema, world, token, endpoint)
                 fuzzer.run()

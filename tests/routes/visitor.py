@@ -22,6 +22,10 @@ class Outcome:
     asked_for: set  # The names that the view looked for in the query or the form.
     tried_a_form: bool
 
+    @property
+    def is_reached(self):
+        return self.status not in (400, 404, 405)
+
 
 class Visitor:
     def __init__(self, actor=None):

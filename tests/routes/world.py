@@ -6,6 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evals.comparisons.operations import repeat_evaluation
 from evals.insights.themes import request_themes
+from evals.judging.checks import start_check
+from evals.judging.opinions import give_opinion
 from evals.monitors.operations import create_monitor
 from evals.replays.operations import start_replay
 from raiz.accounts.invitations import invite
@@ -13,11 +15,14 @@ from raiz.agents.drafts import update_draft
 from raiz.agents.resources import mark_of
 from raiz.conversations.playground import say_in_test_chat
 from raiz.imports.operations import create_import
+from raiz.whatsapp.models import Channel
 from raiz.workspaces.keys import create_key
 from raiz.workspaces.secrets import set_secret
 from tests import factories as make
 from tests.factories import bot, contact
 from tests.scripted_model import BAD, Calls
+from tests.whatsapp.conftest import settle
+from tests.whatsapp.meta import Meta, make_channel
 
 CONFIRMED = {"confirmCost": True}
 
@@ -55,9 +60,17 @@ def build_world(admin, model, work, word):
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
     set_secret(admin, word, {"value": word, "host": "agenda.example"})
     key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
+    check = work(start_check(admin, {"agentId": agent.id, **CONFIRMED}))
+    opinion = give_opinion(admin, {"resultId": replay.results.get().id, "agrees": False}).row
+    Channel.objects.update(phone_number_id="999")  # The fake Graph API has one number, which an earlier world took.
+    channel = make_channel(admin, agent)
+    Meta(channel).delivers(f"Soy {word}")
+    settle()
+    on_whatsapp = channel.threads.get().conversation
     content = agent.content
 
     return {
+        "workspace_id": [admin.workspace.id],
         "agent_id": [agent.id],
         "version_id": [agent.live_id],
         "conversation_id": [case.conversation_id, still_open.id],
@@ -67,11 +80,16 @@ def build_world(admin, model, work, word):
         "case_id": [case.id],
         "eval_run_id": [replay.id, proposal.id],
         "evaluation_id": [live.id, repeat.id],
-        "run_id": [live.id, replay.id, repeat.id, proposal.id],
+        "run_id": [live.id, replay.id, check.id, repeat.id, proposal.id],
         "baseline_id": [simulated.id, proposal.id],
-        "result_id": [live.results.get().id, replay.results.get().id],
+        "result_id": [replay.results.get().id, live.results.get().id],
         "theme_id": [theme.id],
         "monitor_id": [monitor.id],
+        "judge_check_id": [check.id],
+        "opinion_id": [opinion.id],
+        "channel_id": [channel.id],
+        "whatsapp_conversation_id": [on_whatsapp.id],
+        "whatsapp_message_id": [on_whatsapp.messages.last().id],
         "member_id": [make.make_member(admin.workspace, "editor").user.membership.id],
         "invitation_id": [invite(admin, {"role": "editor", "note": word}).id],
         "key_id": [key.id],
