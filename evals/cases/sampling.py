@@ -1,3 +1,4 @@
+import random
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,8 +11,11 @@ from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.paging import Page
 from raiz.common.serializers import validated
-from raiz.conversations.models import Message, MessageStatus, Origin, Role
+from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role
+from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
+
+CONVERSATIONS_AT_ONCE, REPLIES_AT_ONCE = 2000, 50
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
@@ -26,17 +30,32 @@ def sample_cases(actor: Actor, data: object) -> Page[Case]:
 
 
 def _shuffled_cases(agent: Agent) -> Iterator[Case]:
+    """Conversations are drawn first, many at a time, and then replies among all of theirs: no million is shuffled."""
+    answered = agent.conversations.filter(origin=Origin.LIVE, has_reply=True)
+    ids = list(answered.values_list("id", flat=True))
+    random.shuffle(ids)
+    for start in range(0, len(ids), CONVERSATIONS_AT_ONCE):
+        drawn = _first_bubbles(ids[start : start + CONVERSATIONS_AT_ONCE])
+        for first in range(0, len(drawn), REPLIES_AT_ONCE):
+            yield from _cases_of(drawn[first : first + REPLIES_AT_ONCE])
+
+
+def _first_bubbles(conversation_ids: list[str]) -> list[tuple[str, str]]:
     previous = Message.objects.filter(conversation=OuterRef("conversation"), position=OuterRef("position") - 1)
-    first_bubbles = Message.objects.filter(
+    unmarked = Message.objects.filter(
         Exists(previous.filter(role=Role.CONTACT)),
         ~Exists(Case.objects.filter(reply_message_id=OuterRef("pk"))),
-        conversation__agent=agent,
-        conversation__origin=Origin.LIVE,
+        conversation_id__in=conversation_ids,
         role=Role.AGENT,
         status=MessageStatus.COMPLETED,
     )
-    for message_id, conversation_id in first_bubbles.order_by("?").values_list("id", "conversation_id"):
-        for conversation in agent.conversations.filter(pk=conversation_id):
-            reply = reply_with(conversation.transcript(), message_id)
-            if reply and reply.text:
-                yield Case.of(conversation, reply, Source.SAMPLE)
+    return list(unmarked.order_by("?").values_list("id", "conversation_id"))
+
+
+def _cases_of(drawn: list[tuple[str, str]]) -> Iterator[Case]:
+    conversations = Conversation.objects.in_bulk([conversation_id for _, conversation_id in drawn])
+    said = transcripts(conversations)
+    for message_id, conversation_id in drawn:
+        reply = reply_with(said[conversation_id], message_id)
+        if reply and reply.text:
+            yield Case.of(conversations[conversation_id], reply, Source.SAMPLE)

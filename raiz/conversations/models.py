@@ -82,8 +82,12 @@ class Conversation(Resource):
             models.UniqueConstraint(fields=["external_id", "agent"], name="one_conversation_per_external_id")
         ]
         indexes = [
-            models.Index(fields=["workspace", "origin", "id"]),
-            models.Index(fields=["agent", "origin", "id"]),
+            # A list's filters, each before the order, so that a rare value is found without reading the others.
+            *(
+                models.Index(fields=[owner, "origin", *narrowed, "id"])
+                for owner in ("workspace", "agent")
+                for narrowed in ([], ["status"], ["close_reason"])
+            ),
             models.Index(
                 fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"
             ),

@@ -46,14 +46,17 @@ def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
     query = validated(ConversationQuery, data)
     text = query.pop("q", "").strip()
     needs_team = {None: Q(), True: NEEDS_TEAM, False: ~NEEDS_TEAM}[query.pop("needs_team", None)]
-    rows = conversations_of(actor).filter(needs_team, **filters(query))
+    # One owner only: given both, SQLite may walk the whole workspace for the rows of a small agent.
+    owner = {"agent__workspace" if "agent_id" in query else "workspace": actor.workspace}
+    rows = Conversation.objects.filter(needs_team, **owner, **filters(query))
     return search(rows, text, query) if text else paged(rows, query)
 
 
 @needs(Scope.READ_CONVERSATIONS)
 def open_traffic(actor: Actor, agent_id: str) -> Json:
     """How many real conversations are `open` and `waiting` for the team, and a `revision` that changes with them."""
-    rows = conversations_of(actor).filter(agent_id=agent_id, origin=Origin.LIVE, status=Status.OPEN)
+    agent = found(Agent.objects.filter(workspace=actor.workspace), agent_id)
+    rows = agent.conversations.filter(origin=Origin.LIVE, status=Status.OPEN)
     counts = rows.aggregate(open=Count("id"), waiting=Count("id", filter=NEEDS_TEAM), messages=Sum("message_count"))
     return counts | {"revision": "-".join(map(str, counts.values()))}
 
