@@ -27,7 +27,9 @@ ONE_CASE_IN = 20
 # Words to search for, by which conversations have them.
 IN_ALL, IN_SOME, IN_OLD, IN_ONE = "cita", "ecografía", "convenio", "otorrinolaringología"
 SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprst" for vowel in "aeiou"]
-VOCABULARY = [first + second + third for first in SYLLABLES for second in SYLLABLES for third in ("r", "s", "do", "ción")]
+VOCABULARY = [
+    first + second + third for first in SYLLABLES for second in SYLLABLES for third in ("r", "s", "do", "ción")
+]
 FREQUENT_FIRST = [word for rank, word in enumerate(VOCABULARY, 1) for _ in range(max(1, 10_000 // rank))]
 
 
@@ -39,7 +41,9 @@ def write(template: Model, rows: Iterable[dict], model: type[Model] | None = Non
 
     def prepared(row: dict) -> list:
         odd = (name for name, value in row.items() if isinstance(value, datetime | dict))
-        return list((same | row | {name: fields[name].get_db_prep_save(row[name], connection) for name in odd}).values())
+        return list(
+            (same | row | {name: fields[name].get_db_prep_save(row[name], connection) for name in odd}).values()
+        )
 
     into = f"{meta.db_table} ({', '.join(connection.ops.quote_name(field.column) for field in fields.values())})"
     with connection.cursor() as cursor:
@@ -78,7 +82,9 @@ def _add_batch(world: dict, agent: Agent, ages: list[int]) -> None:
             about = {"id": f"evc_{key}", "conversation_id": row["id"], "reply_message_id": messages[-1]["id"]}
             cases.append(about | {"status": ("kept", "open", "dismissed")[age % 3]})
     owner = {"workspace_id": agent.workspace_id, "agent": agent}
-    write(Conversation(**owner, message_count=MESSAGES_EACH, next_position=MESSAGES_EACH, has_reply=True), conversations)
+    write(
+        Conversation(**owner, message_count=MESSAGES_EACH, next_position=MESSAGES_EACH, has_reply=True), conversations
+    )
     write(Message(role="contact"), messages)
     write(SearchEntry(), entries)
     write(Case(**owner, source="authored", feedback_kind="incomplete", expectation="Ofrecer otra sede."), cases)
@@ -100,6 +106,9 @@ def copy_run(run: Run, results: int) -> str:
     copy_id, items = new_id(run.prefix), run.results.order_by("position")[:results]
     write(run, [{"id": copy_id, "name": copy_id, "total": results}], Run)
     write(run, [{"run_ptr_id": copy_id}])
-    changes = ({"id": new_id("res"), "position": position, "conversation_id": conversation_id} for position, conversation_id in items.values_list("position", "conversation_id"))
+    changes = (
+        {"id": new_id("res"), "position": position, "conversation_id": conversation_id}
+        for position, conversation_id in items.values_list("position", "conversation_id")
+    )
     write(items[0], [change | {"run_id": copy_id} for change in changes])
     return copy_id

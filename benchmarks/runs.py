@@ -110,9 +110,10 @@ def time_alone(product: Product, kind: str, repeats: int) -> None:
             assert (run["passed"] if kind == "replay" else run["metrics"]["scored"]) == SIZES[kind], run
             assert len(seen["calls"]["judge"]) == SIZES[kind] and seen["peak"] <= IN_FLIGHT, "It called too much."
     median, cpu = statistics.median(times), (product.cpu_seconds() - cpu_before) / repeats
+    calls = sum(map(len, seen["calls"].values()))
     print(
         f"{kind:9} {SIZES[kind]:4}: {median:5.2f} s ({min(times):.2f} to {max(times):.2f}), "
-        f"{median / limit(kind):.2f} × the limit of {limit(kind):.2f} s, {sum(map(len, seen['calls'].values()))} calls, "
+        f"{median / limit(kind):.2f} × the limit of {limit(kind):.2f} s, {calls} calls, "
         f"{cpu:.1f} s of CPU, {max(*memory, product.megabytes()):.0f} MB",
         flush=True,
     )

@@ -54,7 +54,9 @@ def _of_pages(patterns, prefix="/", namespace=""):
         if pattern == f"{API}/":
             continue
         if hasattr(entry, "url_patterns"):
-            yield from _of_pages(entry.url_patterns, pattern, namespace + (f"{entry.namespace}:" * bool(entry.namespace)))
+            yield from _of_pages(
+                entry.url_patterns, pattern, namespace + (f"{entry.namespace}:" * bool(entry.namespace))
+            )
             continue
         template = PARAMETER.sub(lambda m: f"{{{m[1] or m[3]}}}", pattern)
         choices = {name: listed.split("|") for name, listed, _ in PARAMETER.findall(pattern) if "|" in listed}

@@ -71,15 +71,14 @@ class Fuzzer:
             if reals := reals_for(self.endpoint, name, self.world):
                 kept[name] = real(reals[0])
         good = {
-            name: value.read() if isinstance(value, File) else value
-            for name, value in call.filled(real)[1].items()
+            name: value.read() if isinstance(value, File) else value for name, value in call.filled(real)[1].items()
         }
         setattr(case, part, good | kept)
         return case
 
     def run(self):
         media_type = self.endpoint.api.body and self.endpoint.api.parser.media_type
-        for call in self.calls + [one for call in self.calls for one in with_optional_ids(call, self.world)]:
+        for call in self.calls + [one for plain in self.calls for one in with_optional_ids(plain, self.world)]:
             self.send(self.aimed(self.operation.Case(media_type=media_type), call, lambda name: False))
         if not fields_of(self.endpoint):
             return

@@ -4,28 +4,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('agents', '0001_initial'),
-        ('conversations', '0002_search'),
-        ('workspaces', '0001_initial'),
+        ("agents", "0001_initial"),
+        ("conversations", "0002_search"),
+        ("workspaces", "0001_initial"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='conversation',
-            index=models.Index(fields=['workspace', 'origin', 'status', 'id'], name='conversatio_workspa_3a1d38_idx'),
+            model_name="conversation",
+            index=models.Index(fields=["workspace", "origin", "status", "id"], name="conversatio_workspa_3a1d38_idx"),
         ),
         migrations.AddIndex(
-            model_name='conversation',
-            index=models.Index(fields=['workspace', 'origin', 'close_reason', 'id'], name='conversatio_workspa_0b94eb_idx'),
+            model_name="conversation",
+            index=models.Index(
+                fields=["workspace", "origin", "close_reason", "id"], name="conversatio_workspa_0b94eb_idx"
+            ),
         ),
         migrations.AddIndex(
-            model_name='conversation',
-            index=models.Index(fields=['agent', 'origin', 'status', 'id'], name='conversatio_agent_i_ee59ee_idx'),
+            model_name="conversation",
+            index=models.Index(fields=["agent", "origin", "status", "id"], name="conversatio_agent_i_ee59ee_idx"),
         ),
         migrations.AddIndex(
-            model_name='conversation',
-            index=models.Index(fields=['agent', 'origin', 'close_reason', 'id'], name='conversatio_agent_i_cc3b18_idx'),
+            model_name="conversation",
+            index=models.Index(fields=["agent", "origin", "close_reason", "id"], name="conversatio_agent_i_cc3b18_idx"),
         ),
     ]
