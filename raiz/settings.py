@@ -176,20 +176,14 @@ LOCALE_PATHS = [ASSETS_DIR / "locale"]
 TIME_ZONE = "UTC"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "raiz.sqlite3",
-            "OPTIONS": {
-                # A writer takes the lock up front, so it waits its turn instead of failing halfway.
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 20,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-            },
-        }
+SQLITE = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "raiz.sqlite3"}
+DATABASES = {"default": env.db("DATABASE_URL") if env.str("DATABASE_URL", "") else SQLITE}
+if DATABASES["default"]["ENGINE"] == SQLITE["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",  # A writer waits its turn up front, instead of failing halfway.
+        "timeout": 20,
+        # With less than FULL, a power cut could lose a webhook that got its 200, or send a reply twice.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 
 EMAIL_URL = env.str("EMAIL_URL", "")

@@ -46,7 +46,9 @@ def forget_messages(conversation: Conversation, messages: QuerySet[Message], **s
 
 def guard_kept_cases(conversations: QuerySet[Conversation], actor: Actor, **signal: Any) -> None:
     """Erasing a kept case weakens the gate, so it takes the right to change agents."""
-    if Case.objects.filter(conversation__in=conversations, status=Status.KEPT).exists():
+    # The lock waits for a run that is copying these cases, so that its copies are erased too.
+    cases = Case.objects.filter(conversation__in=conversations).select_for_update().order_by("-id")
+    if Status.KEPT in cases.values_list("status", flat=True):
         actor.require(Scope.WRITE_AGENTS)
 
 

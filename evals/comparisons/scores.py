@@ -1,6 +1,5 @@
 """Did the change help? Two evaluations, compared."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +9,9 @@ from evals.comparisons.runs import Comparison
 from evals.core.scores import mean
 from evals.core.statistics import Difference, Interval, paired_difference, unpaired_difference
 from evals.evaluations.catalog import CRITERIA, name_of
+from evals.evaluations.measures import Measure, ended_in_error, resolved, score_on
 from evals.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import dumps
-from raiz.conversations.models import CloseReason
-
-Measure = Callable[[EvaluationResult], float | None]
 
 PAIRED_FROM = 0.8  # The share of the smaller evaluation that the other must have too.
 NEGLIGIBLE = 5
@@ -154,15 +151,3 @@ def _test_of(result: EvaluationResult) -> str:
     if result.scenario:
         return dumps([result.scenario["goal"], result.scenario["facts"], result.personality])
     return result.conversation_id or result.id
-
-
-def score_on(keys: set[str]) -> Measure:
-    return lambda result: mean(finding["score"] for finding in result.findings if finding["key"] in keys)
-
-
-def resolved(result: EvaluationResult) -> float | None:
-    return None if result.close_reason == CloseReason.UNKNOWN else 100 * (result.close_reason == CloseReason.RESOLVED)
-
-
-def ended_in_error(result: EvaluationResult) -> float:
-    return 100 * (result.close_reason in (CloseReason.ERROR, None))

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from evals.cases.copies import wording
 from evals.comparisons.runs import Comparison
 from evals.replays.models import Replay, ReplayResult, Verdict
 
@@ -36,8 +37,7 @@ class CaseChange:
     @property
     def case_edited(self) -> bool:
         """Then the case may explain the outcome, and not the agent."""
-        asked = {repr((one.expectation, one.preferred_response, one.tool_results)) for one in self.sides if one}
-        return len(asked) > 1
+        return len({wording(one) for one in self.sides if one}) > 1
 
 
 class VerdictComparison(Comparison):

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, create_model
 
@@ -58,10 +60,12 @@ async def judge_conversation(
     labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)}
     told = {labels[sha256]: describe_agent(author, visited_nodes(transcript)) for sha256, author in distinct.items()}
 
+    new_days = _new_days(transcript, date, content.timezone)
+
     def describe(number: int, said: Said, author: Content) -> Json:
         by_agent = said.role == "agent"
         context = {"version": by_agent and len(told) > 1 and labels[author.sha256], "step": by_agent and said.node_id}
-        return {"n": number, **without_empty(context), **describe_message(said)}
+        return {"n": number, **without_empty(context | {"date": new_days.get(number)}), **describe_message(said)}
 
     material = {
         "criteria": {one.key: {"type": one.type, "description": one.rubric} for one in criteria},
@@ -84,6 +88,18 @@ def visited_nodes(transcript: Sequence[Said]) -> set[str]:
     moves = (call["arguments"] for said in transcript for call in said.tool_calls if call["name"] == GO_TO)
     passed_through = {str(move.get("node")) for move in moves if isinstance(move, dict)}
     return passed_through | {node for said in transcript for node in (said.node_id, said.end_node_id) if node}
+
+
+def _new_days(transcript: Sequence[Said], date: datetime | None, zone: str) -> dict[int, str]:
+    """By number, the time of each message that begins another day. A simulation has one date, whatever the clock."""
+    timed = [(number, said.sent_at) for number, said in enumerate(transcript, 1) if said.sent_at]
+    if not timed or timed[0][1] != date:
+        return {}
+    return {
+        number: local_time(at, zone)
+        for (_, before), (number, at) in pairwise(timed)
+        if at.astimezone(ZoneInfo(zone)).date() != before.astimezone(ZoneInfo(zone)).date()
+    }
 
 
 @lru_cache(maxsize=16)

@@ -1,10 +1,10 @@
 """General guidance, written from one case's feedback."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from pydantic import Field
 
+from evals.core.masking import LABEL, Mask
 from evals.core.material import describe_agent, describe_message, without_empty
 from evals.core.prompts import prompt
 from evals.core.replay_judge import Attempt, Expected
@@ -13,7 +13,6 @@ from raiz.llm.structured import Answer, ask
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Reply
 
-IDENTIFIER = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d{6,}")
 HEADINGS = {
     "es": ("Cuándo aplica", "Qué hacer", "Excepciones"),
     "pt": ("Quando se aplica", "O que fazer", "Exceções"),
@@ -34,7 +33,7 @@ class Proposal(Answer):
 
 
 async def write_proposal(
-    models: Models, writer: str, content: Content, reply: Reply, expected: Expected, contact_details: Iterable[str]
+    models: Models, writer: str, content: Content, reply: Reply, expected: Expected, contact: Mapping[str, str | None]
 ) -> Proposal:
     material = {
         "agent": describe_agent(content, [reply.node_id or ""]),
@@ -42,16 +41,13 @@ async def write_proposal(
         "reply": Attempt(reply.text, reply.tool_calls).describe(),
         "feedback": expected.describe(),
     }
-    typed = [found for said in reply.history if said.role == "contact" for found in IDENTIFIER.findall(said.text)]
-    personal = [
-        re.compile(rf"(?<!\w){re.escape(detail)}(?!\w)")
-        for detail in [*contact_details, *typed]
-        if len(detail) > 2 and detail not in content.instructions
-    ]
+    mask = Mask(contact)
+    typed = [said.text for said in reply.history if said.role == "contact"]
+    personal = mask.found_in([*filter(None, contact.values()), *typed]) - mask.found_in([content.instructions])
 
     def is_usable(proposal: Proposal) -> bool:
         text = proposal.added_to("", content.language)
-        return bool(proposal.guidance.strip()) and not any(detail.search(text) for detail in personal)
+        return bool(proposal.guidance.strip()) and not LABEL.search(text) and not personal & mask.found_in([text])
 
     system = prompt("proposal", content.language)
     return await ask(models, writer, system, without_empty(material), Proposal, accept=is_usable)

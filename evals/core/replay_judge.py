@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from raiz.llm.errors import Failure
 from raiz.llm.structured import Answer, ask
 from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
+from raiz.runtime.tools import ESCALATE, TRANSFER
 from raiz.runtime.transcript import Reply, ToolCall
 
 Reasons = Annotated[list[str], Field(min_length=1, max_length=5)]
@@ -49,20 +50,38 @@ class Attempt:
     escalated: bool = False
     handed_off: bool = False
 
+    @classmethod
+    def recorded(cls, reply: Reply, content: Content) -> Self:
+        """A reply that was really sent, by an agent with this content's flow."""
+        called = {call["name"] for call in reply.tool_calls}
+        last_node = content.flow and content.flow.node(reply.bubbles[-1].end_node_id or "")
+        handed_off = TRANSFER in called or bool(last_node and last_node.type == "handoff")
+        return cls(reply.text, reply.tool_calls, ESCALATE in called, handed_off)
+
     def describe(self) -> Json:
         actions = {"toolCalls": list(self.tool_calls), "escalated": self.escalated, "handedOver": self.handed_off}
         return without_empty(actions) | {"text": self.text}
 
 
 async def judge_reply(
-    models: Models, judge: str, content: Content, original: Reply, expected: Expected, attempt: Attempt
+    models: Models,
+    judge: str,
+    content: Content,
+    original: Reply,
+    expected: Expected,
+    attempt: Attempt,
+    *,
+    live: Content | None = None,
 ) -> Ruling | RulingWithGaps:
-    """Raises Failed when the judge gives no readable answer: that is neither a pass nor a fail."""
+    """Raises Failed when the judge gives no readable answer: that is neither a pass nor a fail.
+
+    `live` has the flow that the original followed, which a candidate may have changed.
+    """
     material = without_empty(
         {
             "date": original.sent_at and local_time(original.sent_at, content.timezone),
             "history": [describe_message(said) for said in original.history],
-            "expected": expected.describe() or {"asGoodAs": Attempt(original.text, original.tool_calls).describe()},
+            "expected": expected.describe() or {"asGoodAs": Attempt.recorded(original, live or content).describe()},
             "newReply": attempt.describe(),
         }
     )

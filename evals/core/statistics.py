@@ -56,6 +56,12 @@ def rate_interval(hits: int, count: int) -> Interval | None:
     return max(0, centre - margin), min(1, centre + margin)
 
 
+def percent_interval(values: Sequence[float]) -> Interval | None:
+    """For values that are each 0 or 100."""
+    rate = rate_interval(values.count(100), len(values))
+    return rate and (100 * rate[0], 100 * rate[1])
+
+
 def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference | None:
     changes = [after - before for before, after in pairs]
     if len(changes) < 2:

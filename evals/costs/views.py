@@ -14,6 +14,7 @@ from evals.panel.outlook import get_outlook
 from evals.panel.run_form import RunForm
 from evals.replays.operations import again_body, get_replay
 from raiz.agents.drafts import get_draft
+from raiz.agents.operations import get_agent
 from raiz.common.errors import DomainError, Forbidden, NotFound
 from raiz.common.json import Json
 from raiz.common.pages import PageRequest, page
@@ -55,7 +56,8 @@ def proposal(request: PageRequest, case_id: str) -> HttpResponse:
 
 @page
 def judge_check(request: PageRequest, agent_id: str) -> HttpResponse:
-    return _show(request, lambda: estimate_judge_check(request.actor, {"agentId": agent_id}))
+    body = {"agentId": get_agent(request.actor, agent_id).id}
+    return _show(request, lambda: estimate_judge_check(request.actor, body))
 
 
 def _repeats(request: PageRequest) -> Json:

@@ -47,7 +47,7 @@ class Run(Resource):
     stored = models.ForeignKey(StoredContent, models.CASCADE, null=True, related_name="+")  # What it tests.
     model_names = models.JSONField()  # By role: what the aliases meant when it was created.
     trial_model = models.BooleanField(default=False)  # Whether the small trial model did any of its work.
-    prompt_version = models.CharField(max_length=20)
+    prompt_version = models.TextField()  # Several, joined by +, if it went on across an upgrade.
     total = models.PositiveIntegerField()
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 

@@ -5,6 +5,7 @@ import contextlib
 import logging
 from typing import Any
 
+from evals.core.prompts import prompt_version
 from evals.engine.cap import Cap, CapReached
 from evals.engine.concurrency import first_of, together
 from evals.engine.ending import end
@@ -49,6 +50,8 @@ def _see_through(run: Run, lease: Lease) -> None:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.run.update(trial_model=True)
+        if prompt_version() not in run.prompt_version:
+            lease.run.update(prompt_version=f"{run.prompt_version}+{prompt_version()}")
         asyncio.run(_work(lease, job_type(run.kind)(run.id), provider, run))
     except LeaseLost:
         pass

@@ -54,5 +54,5 @@ class LiveJob(EvaluationJob[list[Said]]):
         if not source:
             raise Failed(Failure.SOURCE_DELETED)
         date = next((said.sent_at for said in source if said.sent_at), None)
-        judge = self.masks.judge(session.models, item.conversation_id)
+        judge = self.masks.masked(session.models, item.conversation_id)
         session.save(self.finish, item, **await self.score(judge, source, date, self.versions))

@@ -93,7 +93,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
             result = self.unscored(progress.transcript, None)
         else:
-            result = await self.score(self.masks.judge(session.models, None), progress.transcript, self.now, {})
+            result = await self.score(self.masks.masked(session.models, None), progress.transcript, self.now, {})
         session.save(self._store, item, progress, result)
 
     async def _take_turn(

@@ -1,7 +1,7 @@
 from collections import Counter, defaultdict
 
 from evals.core.scores import health, mean
-from evals.core.statistics import rate_interval, score_interval
+from evals.core.statistics import percent_interval, rate_interval, score_interval
 from evals.evaluations.catalog import as_criterion
 from evals.evaluations.models import UNSCORED, Evaluation
 from raiz.common.json import Json
@@ -39,9 +39,8 @@ def summarize(evaluation: Evaluation) -> Json:
 
 
 def _criterion(chosen: Json, scores: list[int]) -> Json:
-    kind, interval = as_criterion(chosen).type, score_interval(scores)
-    if kind == "boolean" and (rate := rate_interval(scores.count(100), len(scores))):
-        interval = 100 * rate[0], 100 * rate[1]
+    kind = as_criterion(chosen).type
+    interval = percent_interval(scores) if kind == "boolean" else score_interval(scores)
     return {**chosen, "type": kind, "score": rounded(mean(scores)), "scoreInterval": interval, "judged": len(scores)}
 
 

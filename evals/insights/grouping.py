@@ -20,7 +20,6 @@ from evals.evaluations.models import Evaluation
 from evals.evaluations.operations import WORST_FIRST
 from evals.insights.faults import low_findings
 from evals.insights.models import Grouping
-from raiz.conversations.models import Conversation
 from raiz.llm.calls import Usage
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed, Failure, ProviderDown
@@ -64,11 +63,6 @@ def find_themes(grouping_id: str) -> None:
     except Exception:
         logger.exception("Grouping %s failed.", grouping_id)
         running.update(stage=Status.FAILED, failure=Failure.INTERNAL)
-
-
-def forget_themes(conversations: QuerySet[Conversation], **signal: Any) -> None:
-    """Any theme may echo any conversation that the model read about, so all go, even those being written."""
-    Grouping.objects.filter(evaluation__results__conversation__in=conversations).delete()
 
 
 async def _ask(

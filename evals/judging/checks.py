@@ -16,15 +16,13 @@ from raiz.common.paging import Page, filters, paged
 from raiz.common.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
-COPIED = ("conversation_id", "reply_message_id", "expectation", "preferred_response", "tool_results")
-
 
 def checks_of(actor: Actor) -> QuerySet[JudgeCheck]:
     return JudgeCheck.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def start_check(actor: Actor, data: object) -> JudgeCheck:
+def start_judge_check(actor: Actor, data: object) -> JudgeCheck:
     """Ask the judge about each kept case's original reply and preferred response, whose verdicts are known."""
     fields = validated(JudgeCheckInput, data)
     with transaction.atomic():
@@ -33,31 +31,30 @@ def start_check(actor: Actor, data: object) -> JudgeCheck:
         cases = cases_to_check(agent.cases.select_for_update(no_key=True), fields.get("case_ids"))
         judge = configured_provider(agent.workspace_id).judge
         check = JudgeCheck(agent=agent, kind="judge_check", stored=agent.live.stored, model_names={"judge": judge})
-        copies = [JudgeCheckResult(case_id=case.id, **{name: getattr(case, name) for name in COPIED}) for case in cases]
-        runs.start(actor, check, copies, fields)
+        runs.start(actor, check, [JudgeCheckResult.of(case) for case in cases], fields)
     return check
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_checks(actor: Actor, data: object) -> Page[JudgeCheck]:
+def list_judge_checks(actor: Actor, data: object) -> Page[JudgeCheck]:
     query = validated(JudgeCheckQuery, data)
     return paged(checks_of(actor).filter(**filters(query)), query)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_check(actor: Actor, check_id: str) -> JudgeCheck:
+def get_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
     """With its finished cases, those to review first."""
     return found(checks_of(actor), check_id)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def cancel_check(actor: Actor, check_id: str) -> JudgeCheck:
-    runs.cancel(get_check(actor, check_id))
-    return get_check(actor, check_id)
+def cancel_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
+    runs.cancel(get_judge_check(actor, check_id))
+    return get_judge_check(actor, check_id)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def delete_check(actor: Actor, check_id: str) -> None:
+def delete_judge_check(actor: Actor, check_id: str) -> None:
     with transaction.atomic():
         runs.lock_for_deletion(actor, checks_of(actor), check_id).delete()
 

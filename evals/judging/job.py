@@ -52,7 +52,7 @@ class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
         answers: dict[str, Json] = {}
         error: Json = {}
         for side, (standard, attempt, right_verdict) in questions(item, source, self.content).items():
-            judge = self.masks.judge(session.models, item.conversation_id)
+            judge = self.masks.masked(session.models, item.conversation_id)
             answers[side] = {"expected": right_verdict, "verdict": "error", "reasons": []}
             try:
                 ruling = await judge_reply(
@@ -60,7 +60,7 @@ class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
                 )
                 if ruling.verdict == "recording_missing":
                     raise Failed(Failure.RECORDING_MISSING)
-                answers[side] |= ruling.model_dump()
+                answers[side] |= {"verdict": ruling.verdict, "reasons": ruling.reasons}
             except Failed as failure:
                 error = {"error_code": failure.code, "error_detail": failure.detail}
         session.save(self.finish, item, outcome=outcome_of(answers), **answers, **error)

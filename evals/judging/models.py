@@ -1,7 +1,8 @@
 from django.db import models
 
-from evals.engine.models import Item, Run
-from raiz.common.models import OrderedJSONField, Resource
+from evals.cases.copies import CaseCopy
+from evals.engine.models import Run
+from raiz.common.models import Resource
 
 
 class Outcome(models.TextChoices):
@@ -26,15 +27,8 @@ class JudgeCheck(Run):
         return sorted(finished, key=lambda result: Outcome.values.index(result.outcome))
 
 
-class JudgeCheckResult(Item):
+class JudgeCheckResult(CaseCopy):
     run = models.ForeignKey(JudgeCheck, models.CASCADE, related_name="results", db_index=False)
-
-    # A copy of the case, so that editing it never rewrites a past result.
-    case_id = models.CharField(max_length=30)
-    reply_message_id = models.CharField(max_length=30)
-    expectation = models.TextField(null=True)
-    preferred_response = models.TextField(null=True)
-    tool_results = OrderedJSONField(default=list)
 
     outcome = models.CharField(max_length=20, choices=Outcome, default=Outcome.NOT_JUDGED)
     # Each is {expected, verdict, reasons}, or null where the judge was not asked.

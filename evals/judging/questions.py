@@ -7,7 +7,6 @@ from evals.core.replay_judge import Attempt, Expected
 from evals.judging.models import JudgeCheckResult, Outcome
 from raiz.common.json import Json
 from raiz.runtime.content import Content
-from raiz.runtime.tools import ESCALATE, TRANSFER
 from raiz.runtime.transcript import Reply, ToolCall
 
 
@@ -21,7 +20,9 @@ def questions(case: Case | JudgeCheckResult, original: Reply, content: Content) 
     """By the result's field that takes the answer."""
     standard = Expected(case.expectation or "", case.preferred_response or "")
     asked = {
-        "original": Question(standard, _as_it_was(original, content), "failed" if standard.describe() else "passed")
+        "original": Question(
+            standard, Attempt.recorded(original, content), "failed" if standard.describe() else "passed"
+        )
     }
     if case.preferred_response:
         # The case's own tool results are the calls that a good reply would have made.
@@ -45,10 +46,3 @@ def outcome_of(answers: dict[str, Json]) -> Outcome:
     if wrong:
         return Outcome.ORIGINAL_PASSED if answers["original"]["verdict"] == "passed" else Outcome.GOOD_REPLY_FAILED
     return Outcome.NOT_JUDGED if any(one["verdict"] == "error" for one in answers.values()) else Outcome.AS_EXPECTED
-
-
-def _as_it_was(reply: Reply, content: Content) -> Attempt:
-    called = {call["name"] for call in reply.tool_calls}
-    last_node = content.flow and content.flow.node(reply.bubbles[-1].end_node_id or "")
-    handed_off = TRANSFER in called or bool(last_node and last_node.type == "handoff")
-    return Attempt(reply.text, reply.tool_calls, ESCALATE in called, handed_off)

@@ -25,7 +25,7 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
     actor, agent = request.actor, get_agent(request.actor, agent_id)
     newest = {"agentId": agent.id, "limit": LISTED}
     cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
-    listed = checks.list_checks(actor, newest | cursor)
+    listed = checks.list_judge_checks(actor, newest | cursor)
     disputed = opinions.list_opinions(actor, newest | {"agrees": False}).rows
     context = {
         "agent": agent,
@@ -40,18 +40,18 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
 
 @page
 def start(request: PageRequest, agent_id: str) -> HttpResponse:
-    request.actor.require(*checks.start_check.scopes)
+    request.actor.require(*checks.start_judge_check.scopes)
     agent, form = get_agent(request.actor, agent_id), Form(request, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
-            check = checks.start_check(request.actor, form.data | {"agentId": agent.id, "confirmCost": True})
+            check = checks.start_judge_check(request.actor, form.data | {"agentId": agent.id, "confirmCost": True})
             return go_to(request, reverse("judging:results", args=[check.id]))
     return render(request, "judging/_start.html", {"agent": agent, "form": form})
 
 
 @page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
-    run, shows_all = checks.get_check(request.actor, run_id), "all" in request.GET
+    run, shows_all = checks.get_judge_check(request.actor, run_id), "all" in request.GET
     shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
     said = transcripts(result.conversation_id for result in shown)
     cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
@@ -71,24 +71,25 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
 @page
 @require_POST
 def cancel(request: PageRequest, run_id: str) -> HttpResponse:
-    checks.cancel_check(request.actor, run_id)
+    checks.cancel_judge_check(request.actor, run_id)
     return done("", "run-changed")
 
 
 @page
 @require_POST
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
-    agent_id = checks.get_check(request.actor, run_id).agent_id
-    checks.delete_check(request.actor, run_id)
+    agent_id = checks.get_judge_check(request.actor, run_id).agent_id
+    checks.delete_judge_check(request.actor, run_id)
     return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
 
 
 @page
 @require_POST
 def opine(request: PageRequest, result_id: str) -> HttpResponse:
-    actor, criterion, agrees = request.actor, request.GET.get("criterion", ""), request.GET.get("agrees")
-    if "withdraw" in request.GET:
-        opinions.withdraw_opinion(actor, request.GET["withdraw"])
+    actor, asked = request.actor, request.GET.dict() | request.POST.dict()
+    criterion, agrees = asked.get("criterion", ""), asked.get("agrees")
+    if "withdraw" in asked:
+        opinions.withdraw_opinion(actor, asked["withdraw"])
     else:
         opinions.give_opinion(actor, {"resultId": result_id, "criterion": criterion or None, "agrees": agrees})
     result = opinions.find_result(actor, result_id)

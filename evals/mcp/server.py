@@ -1,11 +1,11 @@
 """The MCP server. It is stateless, so each request gets one of its own, bound to its actor."""
 
-import asyncio
 import inspect
 import json
 from functools import cache
 from typing import Any
 
+import httpx2
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +14,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.types import ASGIApp, Message
+from starlette.types import ASGIApp
 
 from evals.cases.api import routes
 from evals.cases.operations import record_feedback
@@ -73,17 +73,7 @@ def _record_feedback(actor: Actor, arguments: Json) -> types.CallToolResult:
 
 async def _response_of(app: ASGIApp, request: HttpRequest, body: bytes) -> HttpResponse:
     """Put a Django request to an ASGI app."""
-    response = HttpResponse()
-    incoming: asyncio.Queue[Message] = asyncio.Queue()
-    incoming.put_nowait({"type": "http.request", "body": body})
-
-    async def send(message: Message) -> None:
-        response.status_code = message.get("status", response.status_code)
-        for name, value in message.get("headers", []):
-            response[name.decode("latin-1")] = value.decode("latin-1")
-        response.write(message.get("body", b""))
-
-    headers = [(name.lower().encode("latin-1"), value.encode("latin-1")) for name, value in request.headers.items()]
-    scope = {"type": "http", "method": request.method, "path": request.path, "query_string": b"", "headers": headers}
-    await app(scope, incoming.get, send)
-    return response
+    headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in request.headers.items()]
+    asked = httpx2.Request(request.method or "", request.build_absolute_uri(), headers=headers, content=body)
+    answered = await httpx2.ASGITransport(app).handle_async_request(asked)
+    return HttpResponse(await answered.aread(), status=answered.status_code, headers=answered.headers)

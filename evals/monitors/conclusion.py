@@ -4,10 +4,10 @@ from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
-from evals.comparisons.scores import Measure, ended_in_error, resolved, score_on
-from evals.core.statistics import rate_interval, score_interval
+from evals.core.statistics import percent_interval, score_interval
 from evals.engine.models import CANCELLED, Run, Status
 from evals.evaluations.catalog import as_criterion
+from evals.evaluations.measures import Measure, ended_in_error, resolved, score_on
 from evals.evaluations.models import EvaluationResult
 from evals.monitors.alerts import alert
 from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
@@ -47,7 +47,7 @@ def record(check: Check, samples: Samples, judge: str) -> None:
     fields = {"judge": judge, "samples": samples, "readings": _readings(check.monitor, samples), "drops": drops}
     already_told = {drop["measure"] for one in takewhile(lambda one: one.drops, recent) for drop in one.drops}
     is_news = any(drop["measure"] not in already_told for drop in drops)
-    if _save(check, outcome=Outcome.DROP if drops else quiet, **fields) and is_news:
+    if _save(check, outcome=Outcome.DROP if drops else quiet, error_code=None, error_detail="", **fields) and is_news:
         alert(check)
 
 
@@ -72,8 +72,7 @@ def _readings(monitor: Monitor, samples: Samples) -> Json:
     rates = {RESOLUTION, ERRORS, *(one["key"] for one in monitor.criteria if as_criterion(one).type == "boolean")}
     readings = {}
     for key, values in samples.items():
-        rate = rate_interval(values.count(100), len(values)) if key in rates else None
-        interval = (100 * rate[0], 100 * rate[1]) if rate else score_interval(values)
+        interval = percent_interval(values) if key in rates else score_interval(values)
         if values:
             readings[key] = {"value": round(fmean(values), 2), "interval": interval, "count": len(values)}
     return readings

@@ -77,10 +77,10 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
 @page
 def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
     """Of the first check. The form says what is wrong with its fields when it is sent."""
-    config = _original_config(request)
+    agent, config = get_agent(request.actor, agent_id), _original_config(request)
     criteria = [_offered(config).get(key, {"key": key}) for key in request.POST.getlist("criteria")]
     window = "1d" if request.POST.get("every") == Every.DAY else "7d"
-    body = {"agentId": agent_id, "origin": "live", "window": window, "count": request.POST.get("count")}
+    body = {"agentId": agent.id, "origin": "live", "window": window, "count": request.POST.get("count")}
     context = {}
     with suppress(InvalidInput, NoConversations, ModelNotConfigured):
         context["estimate"] = estimate_evaluation(request.actor, body | {"criteria": criteria})

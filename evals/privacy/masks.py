@@ -20,7 +20,7 @@ class Masks:
         if self._is_on:
             self._contacts.update(Conversation.objects.filter(pk__in=conversation_ids).values_list("id", "contact"))
 
-    def judge(self, models: Models, conversation_id: str | None) -> Models:
+    def masked(self, models: Models, conversation_id: str | None) -> Models:
         return MaskedModels(models, self._mask(conversation_id), models.turn_timeout) if self._is_on else models
 
     def of(self, conversation_id: str | None) -> Callable[[Any], Any]:

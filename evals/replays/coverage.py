@@ -3,27 +3,23 @@
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce, Now
 
-from evals.cases.models import Case
+from evals.cases.copies import WORDING, wording
 from evals.cases.models import Status as CaseStatus
-from evals.engine.models import ACTIVE, Item, Status
+from evals.engine.models import ACTIVE, Status
 from evals.replays.models import Replay, ReplayResult, Verdict
 from raiz.agents.models import Agent
 from raiz.runtime.content import Content
 from raiz.workspaces.providers import provider_of
 
-WORDING = ("expectation", "preferred_response", "tool_results")
-
 
 def runs_of(agent: Agent, content: Content) -> QuerySet[Replay]:
     """The replays of exactly this content, with the model that its alias means now."""
-    model = provider_of(agent.workspace_id).resolve(content.model)
-    return Replay.objects.filter(agent=agent, stored__sha256=content.sha256, model_names__agent=model)
-
-
-def wording(case: Case | Item) -> str:
-    """All of a case that can change its verdict, in a form that tells true from 1."""
-    return repr([getattr(case, name) for name in WORDING])
+    provider = provider_of(agent.workspace_id)
+    runs = Replay.objects.filter(agent=agent, stored__sha256=content.sha256)
+    runs = runs.filter(model_names__agent=provider.resolve(content.model))
+    return runs if provider.is_trial else runs.filter(trial_model=False)  # It answers to any model's name.
 
 
 class Coverage:
@@ -42,7 +38,8 @@ class Coverage:
         results = ReplayResult.objects.filter(
             Q(run__status=Status.COMPLETED) | Q(verdict=Verdict.FAILED), run__in=self._runs
         )
-        oldest_first = results.order_by("run__created_at", "run_id").only("case_id", "verdict", *WORDING)
+        judged_at = Coalesce("finished_at", "run__completed_at", Now())  # A repeat can fail in an unfinished case.
+        oldest_first = results.order_by(judged_at, "run_id").only("case_id", "verdict", *WORDING)
         latest = {result.case_id: result for result in oldest_first}
         kept = self.agent.cases.filter(status=CaseStatus.KEPT).order_by("-id").only("agent_id", *WORDING)
         return {

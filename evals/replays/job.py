@@ -9,7 +9,7 @@ from evals.engine.concurrency import together
 from evals.engine.job import Job
 from evals.engine.session import Session
 from evals.privacy.masks import Masks
-from evals.replays.models import WORST_FIRST, Replay, ReplayResult, Verdict
+from evals.replays.models import VERDICTS_WORST_FIRST, Replay, ReplayResult, Verdict
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.client import Models
@@ -42,7 +42,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
     async def prepare(self, session: Session) -> None:
         if self.run.stored_id is None:
             conversation_id, question = await session.read(self._feedback)
-            writer = self.masks.judge(session.models, conversation_id)
+            writer = self.masks.masked(session.models, conversation_id)
             proposal = await write_proposal(writer, self.run.model_names["judge"], self.content, *question)
             instructions = proposal.added_to(self.content.instructions, self.content.language)
             self.content = self.content.replacing({"instructions": instructions})
@@ -57,7 +57,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
                 session.save(self._save_attempts, item, list(attempts))
 
         await together(*(repeat() for _repeat in range(self.run.repeats - len(attempts))))
-        worst = min(attempts, key=lambda attempt: WORST_FIRST.index(attempt["verdict"]))
+        worst = min(attempts, key=lambda attempt: VERDICTS_WORST_FIRST.index(attempt["verdict"]))
         unstable = {Verdict.PASSED, Verdict.FAILED} <= {attempt["verdict"] for attempt in attempts}
         session.save(self.finish, item, **worst, attempts=attempts, unstable=unstable)
 
@@ -76,7 +76,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             "handed_off": turn.handed_off,
         }
         try:
-            return did | await self._rule(self.masks.judge(models, item.conversation_id), item, original, turn)
+            return did | await self._rule(self.masks.masked(models, item.conversation_id), item, original, turn)
         except Failed as failure:
             return did | {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
 
@@ -88,22 +88,29 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
                 return {"verdict": Verdict.FAILED, "reasons": [_("The agent wrote no reply.")]}
         attempt = Attempt(turn.text, turn.tool_calls, turn.escalated, turn.handed_off)
         ruling = await judge_reply(
-            models, self.run.model_names["judge"], self.content, original, _expected(item), attempt
+            models,
+            self.run.model_names["judge"],
+            self.content,
+            original,
+            _expected(item),
+            attempt,
+            live=self.run.base.content,
         )
         if ruling.verdict == "recording_missing":
             return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": ruling.reasons}
         return {"verdict": ruling.verdict, "reasons": ruling.reasons}
 
-    def _feedback(self) -> tuple[str, tuple[Reply, Expected, list[str]]]:
+    def _feedback(self) -> tuple[str, tuple[Reply, Expected, Json]]:
         item = self.run.results.get(case_id=self.run.feedback_case_id)
         (reply,) = self.load([item])
         if reply is None or item.conversation is None:
             raise Failed(Failure.SOURCE_DELETED)
-        contact_details = [detail for detail in item.conversation.contact.values() if detail]
-        return item.conversation.id, (reply, _expected(item), contact_details)
+        return item.conversation.id, (reply, _expected(item), item.conversation.contact)
 
     def _save_attempts(self, item: ReplayResult, attempts: list[Json]) -> None:
-        self.items().filter(pk=item.pk, finished_at=None, erased=False).update(attempts=attempts)
+        """One failed attempt fails the case, even if the run is cancelled before the others."""
+        verdict = Verdict.FAILED if any(one["verdict"] == Verdict.FAILED for one in attempts) else Verdict.ERROR
+        self.items().filter(pk=item.pk, finished_at=None, erased=False).update(attempts=attempts, verdict=verdict)
 
     def _save_proposal(self, proposal: Proposal) -> None:
         Replay.objects.filter(pk=self.run.id).update(

@@ -1,7 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext as _
 
-from evals.engine.models import Item, Run, Status
+from evals.cases.copies import CaseCopy
+from evals.engine.models import Run, Status
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
 from raiz.runtime.content import Content
@@ -13,7 +14,7 @@ class Verdict(models.TextChoices):
     ERROR = "error"
 
 
-WORST_FIRST = [Verdict.FAILED, Verdict.ERROR, Verdict.PASSED]
+VERDICTS_WORST_FIRST = [Verdict.FAILED, Verdict.ERROR, Verdict.PASSED]
 
 
 class Replay(Run):
@@ -57,15 +58,8 @@ class Replay(Run):
         return self.results.exclude(finished_at=None).order_by("position")
 
 
-class ReplayResult(Item):
+class ReplayResult(CaseCopy):
     run = models.ForeignKey(Replay, models.CASCADE, related_name="results", db_index=False)
-
-    # A copy of the case, so that editing it never rewrites a past result.
-    case_id = models.CharField(max_length=30, db_index=True)
-    reply_message_id = models.CharField(max_length=30)
-    expectation = models.TextField(null=True)
-    preferred_response = models.TextField(null=True)
-    tool_results = OrderedJSONField(default=list)
 
     attempts = OrderedJSONField(default=list)  # One for each repeat. The fields below are those of the worst.
     unstable = models.BooleanField(default=False)  # It both passed and failed.

@@ -7,6 +7,7 @@ from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.engine import operations as runs
 from evals.engine.serializers import cap_body
+from evals.replays.coverage import Coverage
 from evals.replays.models import Replay, ReplayResult
 from evals.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
 from raiz.agents.models import Agent
@@ -61,7 +62,7 @@ def start_replay(actor: Actor, data: object) -> Replay:
             repeats=fields["repeats"],
             model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
         )
-        runs.start(actor, run, [_pending_result(case) for case in cases], fields)
+        runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
     return run
 
 
@@ -112,7 +113,13 @@ def resume_replay(actor: Actor, run_id: str, data: object) -> Replay:
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def delete_replay(actor: Actor, run_id: str) -> None:
     with transaction.atomic():
-        runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
+        run = runs.lock_for_deletion(actor, replays_of(actor), run_id)
+        agent, content = run.agent, (run.stored or run.base).content
+        is_awaited = agent.settings["evalGateStrict"] and content.sha256 != agent.content.sha256
+        held_back = Coverage(agent, content).missing_case_ids if is_awaited else []
+        run.delete()
+        if held_back and not set(held_back) <= set(Coverage(agent, content).missing_case_ids):
+            raise InvalidState(_("Without this run, a case that did not pass would count as passed. Replay it first."))
 
 
 def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:
@@ -129,14 +136,3 @@ def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:
     if not cases:
         raise no_kept_case()
     return cases
-
-
-def _pending_result(case: Case) -> ReplayResult:
-    return ReplayResult(
-        case_id=case.id,
-        conversation_id=case.conversation_id,
-        reply_message_id=case.reply_message_id,
-        expectation=case.expectation,
-        preferred_response=case.preferred_response,
-        tool_results=case.tool_results,
-    )

@@ -2,7 +2,7 @@ import math
 from datetime import timedelta
 
 from django.contrib.auth import authenticate
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -15,7 +15,7 @@ from raiz.accounts.serializers import MAX_PASSWORD_LENGTH, Email, NewPassword
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, RateLimited
 from raiz.common.serializers import Input, Text, validated
-from raiz.workspaces.models import User
+from raiz.workspaces.models import Membership, Role, User
 
 WINDOW = timedelta(minutes=15)
 TRIES_PER_ACCOUNT = 10
@@ -52,13 +52,17 @@ def change_password(user: User, data: object, address: str) -> None:
 @needs(Scope.ADMIN)
 def reset_path(actor: Actor, member_id: str) -> str:
     """A link for a member who forgot their password. It lasts three days, or until they next sign in."""
-    member = get_member(actor, member_id)
-    return reverse("accounts:reset", args=[member.id, default_token_generator.make_token(member.user)])
+    assert actor.user
+    member, maker_id = get_member(actor, member_id), actor.user.membership.id
+    return reverse("accounts:reset", args=[member.id, f"{maker_id}-{_tokens_of(maker_id).make_token(member.user)}"])
 
 
 def user_to_reset(member_id: str, token: str) -> User:
+    """A link ends with its maker's role, or a removed admin could come back as somebody else."""
+    maker_id, _dash, signed = token.partition("-")
     user = User.objects.filter(membership=member_id).first()
-    if user is None or not default_token_generator.check_token(user, token):
+    is_admin = Membership.objects.filter(pk=maker_id, role=Role.ADMIN).exists()
+    if user is None or not is_admin or not _tokens_of(maker_id).check_token(user, signed):
         raise LinkSpent
     return user
 
@@ -67,6 +71,12 @@ def reset_password(member_id: str, token: str, data: object) -> User:
     user = user_to_reset(member_id, token)
     _set_password(user, validated(NewPasswordInput, data)["password"])
     return user
+
+
+def _tokens_of(maker_id: str) -> PasswordResetTokenGenerator:
+    tokens = PasswordResetTokenGenerator()
+    tokens.key_salt += maker_id
+    return tokens
 
 
 def _set_password(user: User, password: str) -> None:

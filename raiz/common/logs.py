@@ -27,14 +27,12 @@ class PrivateFormatter(logging.Formatter):
     """Logs where an exception happened and its type, never its text, which may quote a patient or a secret."""
 
     def format(self, record: logging.LogRecord) -> str:
-        message = record.getMessage()
         line: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
             "pid": record.process,
-            # asyncio goes on to quote the task, with its arguments and its exception.
-            "message": re.split(r"[\n(]", message)[0] if record.name == "asyncio" else message,
+            "message": _message(record),
             "run": _run_id.get(),
         }
         line |= {name: getattr(record, name) for name in FIELDS if hasattr(record, name)}
@@ -43,3 +41,12 @@ class PrivateFormatter(logging.Formatter):
             line["exception"] = kind.__qualname__
             line["traceback"] = [f"{at.filename}:{at.lineno} in {at.name}" for at in traceback.extract_tb(frames)]
         return json.dumps({name: value for name, value in line.items() if value is not None}, default=str)
+
+
+def _message(record: logging.LogRecord) -> str:
+    message, request = record.getMessage(), getattr(record, "request", None)
+    if record.name == "asyncio":  # It goes on to quote the task, with its arguments and its exception.
+        return re.split(r"[\n(]", message)[0]
+    if match := getattr(request, "resolver_match", None):  # A path can hold a token that signs somebody in.
+        return f"{message.partition(':')[0]}: /{match.route}"
+    return message

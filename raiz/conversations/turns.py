@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from asgiref.sync import async_to_sync
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -49,7 +49,12 @@ class BegunTurn:
     provider: Provider
     integrations: Integrations
 
-    async def take(self) -> Turn:
+    def take(self) -> Turn:
+        if not connection.in_atomic_block:
+            connection.close()  # Many turns wait for a model at once, and PostgreSQL has few connections.
+        return async_to_sync(self._take)()
+
+    async def _take(self) -> Turn:
         async with models_for_reply(self.provider) as models:
             agent = Responder(self.content, self.provider.resolve(self.content.model), models, self.integrations)
             return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history, timezone.now())
@@ -60,7 +65,7 @@ def reply(actor: Actor, conversation_id: str) -> Message:
     """The agent takes a turn. If it fails, the conversation is handed to the team."""
     with transaction.atomic():
         begun = begin_turn(lock_conversation(actor, conversation_id))
-    turn = async_to_sync(begun.take)()
+    turn = begun.take()
     message = finish_turn(begun, turn)
     if turn.failure:
         raise TurnFailed(explain(turn.failure.code, turn.failure.detail), errorCode=turn.failure.code)
@@ -105,7 +110,8 @@ def record_turn(conversation: Conversation, turn: Turn, version_id: str | None =
     message = Message.from_said(said, turn.failure.code if turn.failure else None)
     message.position = conversation.turn_position
     conversation.turn_position = conversation.turn_deadline = None
-    was_taken_over = conversation.handed_off
+    answers_since = conversation.messages.filter(role=Role.TEAM, position__gt=message.position)
+    was_taken_over = conversation.handed_off or answers_since.exists()  # They may have handed it back already.
     conversation.escalated |= turn.escalated
     conversation.handed_off |= turn.handed_off or turn.failure is not None
     if turn.ending and conversation.is_open and not conversation.handed_off:

@@ -36,6 +36,7 @@ class ModelClient:
         self.provider = provider
         self.turn_timeout = provider.turn_timeout
         self.limiter = AdaptiveLimiter(provider.max_concurrency)
+        self.before_call: Callable[[], None] = lambda: None  # It may raise, to stop the call.
         self._on_rate_limit = on_rate_limit
         self._transport = Transport(provider)
         self._usage: dict[str, Usage] = defaultdict(Usage)
@@ -81,11 +82,13 @@ class ModelClient:
         """A call is only blamed if the model answers a trivial one. What an outage stops can be resumed."""
         try:
             await self._attempt(Call(model, "Answer with one word.", [UserSays("Hi")]), Allowance(self.turn_timeout))
-        except (PassingFault, Failed):
-            raise ProviderDown(Outage.UNAVAILABLE, model) from None
+        except (PassingFault, Failed) as fault:
+            if not (isinstance(fault, PassingFault) and fault.is_rate_limit):
+                raise ProviderDown(Outage.UNAVAILABLE, model) from None
 
     async def _attempt(self, call: Call, allowance: Allowance) -> ModelSays:
         async with self.limiter.slot():
+            self.before_call()
             sent_at = time.monotonic()
             try:
                 said, usage = await self._send(call, allowance)

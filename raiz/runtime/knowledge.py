@@ -47,11 +47,15 @@ class _Index:
         return [{"title": title, "text": text} for title, text in self._database.execute(best, (wanted, MOST_PASSAGES))]
 
     def _terms(self, text: str) -> list[str]:
-        # Without their accents a word and its plural can stem apart ("examen", "examenes"), so the plural goes first.
-        return [self._stem(re.sub(r"(?<=\w{3})e?s$", "", word)) for word in re.findall(r"[^\W_]+", plain(text))]
+        return [self._stem(_without_number(word)) for word in re.findall(r"[^\W_]+", plain(text))]
 
 
 _index = lru_cache(maxsize=8)(_Index)
+
+
+def _without_number(word: str) -> str:
+    """Unaccented, a word and its plural can stem apart: examen and examenes, pais and paises, vez and veces."""
+    return re.sub("z$", "c", word[:3] + word[3:].rstrip("es"))
 
 
 def _passages(text: str) -> Iterator[str]:

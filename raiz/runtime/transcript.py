@@ -48,7 +48,8 @@ class Reply:
 
     @property
     def later(self) -> Sequence[Said]:
-        return self.conversation[self.start + len(self.bubbles) :]
+        end = next(n for n in range(self.start, len(self.conversation)) if self.conversation[n] is self.bubbles[-1])
+        return self.conversation[end + 1 :]
 
     @property
     def question(self) -> str:

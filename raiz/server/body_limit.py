@@ -6,11 +6,10 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.utils.translation import gettext as _
 
 from raiz.common.api.envelope import error_response
+from raiz.common.api.parsers import too_large
 from raiz.common.error_pages import error_page
-from raiz.common.errors import TooLarge
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
@@ -55,7 +54,7 @@ def refusing_cut_bodies(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not (limit := getattr(request, "scope", {}).get(EXCEEDED)):
             return get_response(request)
-        refusal = TooLarge(_("This is larger than %(limit)s MB. Send it in smaller parts.") % {"limit": limit // MB})
+        refusal = too_large(limit)
         if "HX-Request" in request.headers or "text/html" in request.headers.get("Accept", ""):
             return error_page(request, refusal.status, refusal.message)
         return error_response(refusal)

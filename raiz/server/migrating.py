@@ -21,4 +21,4 @@ def one_at_a_time() -> Iterator[None]:
     try:
         yield
     finally:
-        connection.close()  # Which releases it.
+        connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [LOCK_ID])

@@ -10,7 +10,7 @@ from raiz.conversations.models import Conversation
 from raiz.whatsapp.models import WINDOW, Channel
 from raiz.workspaces.models import Notification, Role, User
 
-NEEDS_TEAM = "whatsapp_needs_team"
+TEAM_NEEDED = "whatsapp_needs_team"
 CHANNEL_PROBLEM = "whatsapp_problem"
 
 
@@ -38,7 +38,7 @@ def tell_team(conversation: Conversation, reason: Reason) -> None:
     told = _unread(conversation).filter(facts__reason=reason.value).values("user_id")
     untold = _members(conversation.workspace_id, Role.EDITOR, Role.ADMIN).exclude(pk__in=told)
     about = {"conversationId": conversation.id, "agentId": conversation.agent_id, "contact": conversation.title}
-    _notify(untold, NEEDS_TEAM, about | {"reason": reason.value})
+    _notify(untold, TEAM_NEEDED, about | {"reason": reason.value})
 
 
 def mark_attended(conversation: Conversation) -> None:
@@ -53,8 +53,12 @@ def report_problem(channel: Channel, code: str) -> None:
         _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
 
 
+def clear_problem(channel: Channel) -> None:
+    Channel.objects.filter(pk=channel.pk, problem=channel.problem).update(problem="")
+
+
 def _unread(conversation: Conversation) -> QuerySet[Notification]:
-    return Notification.objects.filter(kind=NEEDS_TEAM, read_at=None, facts__conversationId=conversation.id)
+    return Notification.objects.filter(kind=TEAM_NEEDED, read_at=None, facts__conversationId=conversation.id)
 
 
 def _members(workspace_id: str, *roles: Role) -> QuerySet[User]:

@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.utils import timezone
 
@@ -35,7 +34,7 @@ def answer(conversation_id: str) -> None:
     try:
         if asked := thread.conversation.messages.filter(role=Role.CONTACT).exclude(external_id=None).last():
             graph.show_typing(thread.channel, asked.external_id or "")
-        turn = async_to_sync(begun.take)()
+        turn = begun.take()
     except Exception:
         logger.exception("A turn on WhatsApp failed unexpectedly.")
         turn = Turn(failure=Failed(Failure.INTERNAL))

@@ -27,8 +27,10 @@ def take_message(event: Event) -> None:
     if event.role == Role.TEAM:
         give_to_team(thread, has_answered=is_last)
     else:
-        thread.heard_at = max(event.sent_at, thread.heard_at or event.sent_at)
-        threads_of(thread).filter(heard_at__lt=thread.heard_at).update(heard_at=thread.heard_at)
+        thread.contact_wrote_at = max(event.sent_at, thread.contact_wrote_at or event.sent_at)
+        threads_of(thread).filter(contact_wrote_at__lt=thread.contact_wrote_at).update(
+            contact_wrote_at=thread.contact_wrote_at
+        )
         if event.wants_answer:
             now, pause = timezone.now(), timedelta(seconds=settings.RAIZ_WHATSAPP_PAUSE)
             thread.waiting_since = thread.waiting_since or now

@@ -111,9 +111,9 @@ def check_channel(actor: Actor, channel_id: str) -> list[Finding]:
         refusal = next(iter(error.details.values()))[0]
     except InvalidState as error:
         refusal = error.message
-    if not channel.app_secret or (channel.bad_signature_at and not channel.heard_at):
-        no_webhook = _("Calls arrive with a signature that does not match. Enter the app secret again.")
-    elif not channel.heard_at:
+    if not channel.app_secret or channel.bad_signature_at:
+        no_webhook = codes.explain(codes.BAD_SIGNATURE)
+    elif not channel.last_webhook_at:
         no_webhook = _("Nothing has arrived yet. Set up the webhook in Meta, then write to the number.")
     if not provider_of(channel.workspace_id).is_configured:
         no_model = _("No model is connected, so every conversation goes to the team.")

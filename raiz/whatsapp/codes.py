@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 ACCOUNT = "account"
+BAD_SIGNATURE = "bad_signature"
 DISCONNECTED = "disconnected"
 EARLIER_PART = "earlier_part"
 NO_OUTCOME = "no_outcome"
@@ -59,6 +60,11 @@ _MEANINGS: list[tuple[tuple[int | str, ...], Remedy, StrOrPromise]] = [
     ((131026, 131062), Remedy.NONE, _("WhatsApp cannot deliver to this contact. Try to reach them another way.")),
     ((131030,), Remedy.NONE, _("A test number writes only to its allowed recipients. Add this one in Meta's app.")),
     ((2593109,), Remedy.NONE, _("Sharing the history was declined in the WhatsApp Business app.")),
+    (
+        (BAD_SIGNATURE,),
+        Remedy.NONE,
+        _("Calls arrive with a signature that does not match. Enter the app secret again."),
+    ),
     ((DISCONNECTED,), Remedy.NONE, _("This number is no longer connected. An admin can connect it again.")),
     ((EARLIER_PART,), Remedy.NONE, _("An earlier part of this message did not leave.")),
     (
@@ -80,6 +86,9 @@ def remedy_for(code: str) -> Remedy:
     return _BY_CODE.get(code, _OTHER).remedy
 
 
+def advice_for(code: str) -> str:
+    return str(_BY_CODE.get(code, _OTHER).advice)
+
+
 def explain(code: str) -> str:
-    advice = _BY_CODE.get(code, _OTHER).advice
-    return f"{advice} ({code})" if code.isdigit() else str(advice)
+    return f"{advice_for(code)} ({code})" if code.isdigit() else advice_for(code)

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from raiz.agents.models import Agent
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation, Message
-from raiz.whatsapp.alerts import NEEDS_TEAM
-from raiz.whatsapp.models import Event, Receipt, Thread
+from raiz.whatsapp import codes
+from raiz.whatsapp.alerts import TEAM_NEEDED, clear_problem
+from raiz.whatsapp.models import Channel, Event, Receipt, Thread
 from raiz.whatsapp.threads import same_contact
 from raiz.workspaces.models import Notification
 
@@ -21,7 +22,7 @@ KEEP_RECEIPTS = timedelta(days=30)  # Meta repeats a webhook for up to 7 days.
 
 def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -> None:
     threads = list(Thread.objects.filter(conversation__in=conversations).select_related("conversation"))
-    Notification.objects.filter(kind=NEEDS_TEAM, facts__conversationId__in=[one.pk for one in threads]).delete()
+    Notification.objects.filter(kind=TEAM_NEEDED, facts__conversationId__in=[one.pk for one in threads]).delete()
     for thread in threads:
         closed_at = thread.conversation.closed_at
         part_of_it = same_contact(thread) & (Q(sent_at__lte=closed_at) if closed_at else Q())
@@ -33,7 +34,7 @@ def forget_agent(instance: Agent, **signal: Any) -> None:
     """Deleting the agent of a connected number would leave its contacts unanswered, with nobody told."""
     if instance.channels.filter(is_connected=True).exists():
         raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))
-    Notification.objects.filter(kind=NEEDS_TEAM, facts__agentId=instance.id).delete()
+    Notification.objects.filter(kind=TEAM_NEEDED, facts__agentId=instance.id).delete()
 
 
 def forget_old() -> None:
@@ -41,3 +42,5 @@ def forget_old() -> None:
     for old in (failing, Receipt.objects.filter(created_at__lt=timezone.now() - KEEP_RECEIPTS)):
         if old.exists():  # Reading first spares SQLite's write lock.
             old.delete()
+    for channel in Channel.objects.filter(problem=codes.NOT_STORED).exclude(events__failures__gt=0):
+        clear_problem(channel)  # So that the next one is reported too.

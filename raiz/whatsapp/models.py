@@ -30,7 +30,7 @@ class Channel(Resource):
     agent_answers = models.BooleanField(default=True)
 
     verified_at = models.DateTimeField(null=True)
-    heard_at = models.DateTimeField(null=True)
+    last_webhook_at = models.DateTimeField(null=True)
     bad_signature_at = models.DateTimeField(null=True)
     problem = models.CharField(max_length=30, blank=True)  # A code of raiz.whatsapp.codes.
     history_progress = models.PositiveSmallIntegerField(null=True)
@@ -44,7 +44,7 @@ class Channel(Resource):
 
     @property
     def awaits_webhook(self) -> bool:
-        return self.heard_at is None
+        return self.last_webhook_at is None
 
 
 class Receipt(models.Model):
@@ -100,13 +100,13 @@ class Thread(models.Model):
     phone = models.CharField(max_length=40, blank=True, db_index=True)
     user_id = models.CharField(max_length=200, blank=True, db_index=True)
     is_history = models.BooleanField(default=False)
-    heard_at = models.DateTimeField(null=True)  # The contact's latest message, in this conversation or another.
+    contact_wrote_at = models.DateTimeField(null=True)  # The contact's latest message, in this conversation or another.
     waiting_since = models.DateTimeField(null=True)  # Set while a message has had no answer.
     answer_at = models.DateTimeField(null=True, db_index=True)
 
     @property
     def window_ends_at(self) -> datetime | None:
-        return self.heard_at + WINDOW if self.heard_at else None
+        return self.contact_wrote_at + WINDOW if self.contact_wrote_at else None
 
     @property
     def is_window_open(self) -> bool:

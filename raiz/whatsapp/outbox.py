@@ -18,10 +18,16 @@ def queue(thread: Thread, message: Message, state: State = State.QUEUED) -> None
     Delivery.objects.bulk_create(Delivery(thread=thread, message=message, part=part, state=state) for part in parts)
 
 
-def withhold_replies(thread: Thread) -> None:
+def withhold_replies(thread: Thread, **only: object) -> None:
     """The agent's replies that have not begun to leave."""
-    unsent = thread.deliveries.filter(part=0, state=State.QUEUED, message__role=Role.AGENT).values("message_id")
+    unsent = thread.deliveries.filter(part=0, state=State.QUEUED, message__role=Role.AGENT, **only).values("message_id")
     thread.deliveries.filter(message__in=unsent, state=State.QUEUED).update(state=State.WITHHELD, error_code="")
+
+
+def release_last_reply(thread: Thread) -> None:
+    """A withheld reply that nothing followed is still the answer that the contact waits for."""
+    last = thread.conversation.messages.last()
+    thread.deliveries.filter(message=last, state=State.WITHHELD).update(state=State.QUEUED, due_at=timezone.now())
 
 
 def advance(delivery: Delivery, state: State, wamid: str) -> None:
@@ -40,6 +46,9 @@ def refused(thread: Thread, delivery: Delivery, code: str) -> None:
     delivery.due_at = timezone.now() + timedelta(seconds=WAITS[delivery.retries])
     delivery.retries += 1
     delivery.save()
+    later = thread.conversation.messages.filter(position__gt=delivery.message.position)
+    if later.filter(role=Role.TEAM).exists():
+        withhold_replies(thread, message=delivery.message)
 
 
 def give_up(thread: Thread, delivery: Delivery, state: State, code: str) -> None:

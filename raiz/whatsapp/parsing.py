@@ -16,6 +16,8 @@ ACCOUNT_TROUBLE = {
     "ACCOUNT_OFFBOARDED",
     "ACCOUNT_RESTRICTION",
     "ACCOUNT_VIOLATION",
+    "DISABLED_UPDATE",
+    "PARTNER_APP_UNINSTALLED",
     "PARTNER_REMOVED",
 }
 
@@ -33,7 +35,8 @@ def events_of(change: Loose) -> Iterator[Event]:
         case "history":
             yield from _history(value)
         case "account_update" if value["event"].text() in ACCOUNT_TROUBLE:
-            yield _problem(codes.ACCOUNT)
+            if value["ban_info"]["waba_ban_state"].text() != "REINSTATE":
+                yield _problem(codes.ACCOUNT)
 
 
 def _live(value: Loose, messages: Loose, role: Role) -> Iterator[Event]:

@@ -14,6 +14,8 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from raiz.common.errors import Forbidden, InvalidInput
+from raiz.whatsapp import codes
+from raiz.whatsapp.alerts import clear_problem, report_problem
 from raiz.whatsapp.loose import Loose
 from raiz.whatsapp.models import Channel, Event, Receipt
 from raiz.whatsapp.parsing import events_of
@@ -33,9 +35,8 @@ def receive(workspace_id: str, body: bytes, signature: str) -> None:
     connected = _connected(workspace_id)
     signers = [one for one in connected.select_related("agent__live__stored") if _is_signed(body, signature, one)]
     if not signers:
-        now = timezone.now()
-        if signature and (unmarked := connected.exclude(bad_signature_at__gt=now - timedelta(minutes=1))).exists():
-            unmarked.update(bad_signature_at=now)
+        if signature:
+            _note_bad_signature(connected)
         raise Forbidden(_("The signature does not match the app secret in Settings › Channels."))
     try:
         payload = Loose(json.loads(body))
@@ -45,12 +46,23 @@ def receive(workspace_id: str, body: bytes, signature: str) -> None:
     with transaction.atomic():
         for channel in sorted(by_channel, key=lambda channel: channel.id):
             # The update also locks the channel, so two copies of a webhook cannot both pass for new.
-            if connected.filter(pk=channel.pk).update(heard_at=timezone.now(), bad_signature_at=None):
+            if connected.filter(pk=channel.pk).update(last_webhook_at=timezone.now(), bad_signature_at=None):
                 _store(channel, by_channel[channel])
+                if channel.problem == codes.BAD_SIGNATURE:
+                    clear_problem(channel)
 
 
 def _connected(workspace_id: str) -> QuerySet[Channel]:
     return Channel.objects.filter(workspace_id=workspace_id, is_connected=True)
+
+
+def _note_bad_signature(channels: QuerySet[Channel]) -> None:
+    """Anybody can send one. Meta keeps trying, so admins hear only of those that go on with no good call between."""
+    now = timezone.now()
+    for channel in channels.exclude(bad_signature_at__gt=now - timedelta(minutes=1)):
+        channels.filter(pk=channel.pk).update(bad_signature_at=now)
+        if channel.bad_signature_at and not channel.problem:
+            report_problem(channel, codes.BAD_SIGNATURE)
 
 
 def _is_signed(body: bytes, signature: str, channel: Channel) -> bool:
@@ -63,10 +75,10 @@ def _read(payload: Loose, channels: list[Channel]) -> dict[Channel, list[Event]]
     for channel in channels:
         with translation.override(channel.agent.content.language):  # Of the labels, which the agent reads.
             for entry in payload["entry"]:
-                is_its_account = entry["id"].text() == channel.business_account_id
                 for change in entry["changes"]:
                     number = change["value"]["metadata"]["phone_number_id"].text()
-                    if number == channel.phone_number_id or (not number and is_its_account):
+                    accounts = entry["id"].text(), change["value"]["waba_info"]["waba_id"].text()
+                    if number == channel.phone_number_id or (not number and channel.business_account_id in accounts):
                         by_channel[channel] += events_of(change)
     return by_channel
 

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from raiz.whatsapp import codes, graph, outbox
-from raiz.whatsapp.alerts import report_problem
-from raiz.whatsapp.models import PENDING, Channel, Delivery, State, Thread
+from raiz.whatsapp.alerts import clear_problem, report_problem
+from raiz.whatsapp.models import PENDING, Delivery, State, Thread
 from raiz.whatsapp.splitting import split
 from raiz.whatsapp.threads import lock_thread
 
@@ -35,8 +35,8 @@ def send_next(conversation_id: str) -> None:
             report_problem(thread.channel, error.code)
     else:
         _record(delivery, wamid=wamid)
-        if codes.remedy_for(problem := thread.channel.problem) == codes.Remedy.FIX_CHANNEL:
-            Channel.objects.filter(pk=thread.channel_id, problem=problem).update(problem="")
+        if thread.channel.problem in codes.BAD_TOKEN:  # Others can still come in a status, so they wait for delivery.
+            clear_problem(thread.channel)
 
 
 def give_up_on_unconfirmed() -> None:

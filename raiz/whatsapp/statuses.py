@@ -1,5 +1,5 @@
 from raiz.whatsapp import codes, outbox
-from raiz.whatsapp.alerts import report_problem
+from raiz.whatsapp.alerts import clear_problem, report_problem
 from raiz.whatsapp.models import Delivery, Event, State
 from raiz.whatsapp.threads import lock_thread
 
@@ -27,3 +27,5 @@ def take_status(event: Event) -> None:
     # `sent` also comes before a failure, so only delivery outweighs one.
     elif status in REACHED and (is_in_doubt or status != "sent"):
         outbox.advance(delivery, REACHED[status], event.about)
+        if status == "delivered" and codes.remedy_for(event.channel.problem) == codes.Remedy.FIX_CHANNEL:
+            clear_problem(event.channel)

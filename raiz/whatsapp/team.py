@@ -120,6 +120,7 @@ def hand_back(actor: Actor, conversation_id: str) -> Standing:
         thread.conversation.handed_off = thread.conversation.escalated = False
         thread.conversation.save()
         mark_attended(thread.conversation)
+        outbox.release_last_reply(thread)
         if thread.waiting_since:
             thread.answer_at = thread.answer_at or timezone.now()
             thread.save()
@@ -158,7 +159,5 @@ def _cannot_send(thread: Thread) -> DomainError | None:
     if not thread.channel.is_connected:
         return InvalidState(codes.explain(codes.DISCONNECTED))
     if not thread.is_window_open:
-        return WindowClosed(
-            _("The contact has not written in the last 24 hours, so WhatsApp takes no reply until they do.")
-        )
+        return WindowClosed(codes.advice_for(codes.WINDOW_CLOSED))
     return None

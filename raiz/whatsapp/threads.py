@@ -43,7 +43,7 @@ def start_thread(event: Event, previous: Thread | None) -> Thread:
         agent_id=channel.agent_id,
         contact=previous.conversation.contact if previous else {},
     )
-    carried = {name: getattr(previous, name) for name in ("phone", "user_id", "heard_at")} if previous else {}
+    carried = {name: getattr(previous, name) for name in ("phone", "user_id", "contact_wrote_at")} if previous else {}
     return Thread.objects.create(conversation=conversation, channel=channel, **carried)
 
 

@@ -81,7 +81,7 @@ def test_a_notification_is_announced_once_and_stays_under_the_bell(browser_of, e
 @pytest.mark.parametrize(
     ("facts", "said"),
     [
-        ({}, "puntaje de 83,4"),
+        ({}, "puntaje de 83."),
         ({"score": 0}, "puntaje de 0"),
         ({"score": None}, "no se pudo puntuar"),
         ({"status": "failed"}, "con un error"),

@@ -6,6 +6,7 @@ from django.test import Client
 from raiz.accounts import passwords
 from raiz.accounts.models import PasswordAttempt
 from raiz.common.errors import InvalidInput, NotFound, RateLimited
+from raiz.workspaces.models import Membership
 
 PASSWORD = "raíces profundas"
 
@@ -77,6 +78,13 @@ def test_an_admins_link_resets_a_password_once(admin, editor, email):
     assert Client().post(path, {"password": "otra clave larga"}).url == "/"
     assert identify(email, "otra clave larga") == editor.user
     assert Client().get(path).status_code == 410
+
+
+def test_a_reset_link_ends_with_its_makers_role(admin, editor):
+    path = passwords.reset_path(admin, editor.user.membership.id)
+    assert Client().get(path).status_code == 200
+    Membership.objects.filter(user=admin.user).update(role="viewer")
+    assert Client().get(path).status_code != 200
 
 
 def test_an_admin_cannot_reset_a_password_in_another_workspace(admin, outsider):

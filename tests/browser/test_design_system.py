@@ -9,7 +9,7 @@ pytestmark = pytest.mark.urls("tests.browser.gallery.urls")
 
 
 @pytest.fixture(autouse=True)
-def gallery(settings, page):
+def gallery(settings, page, agent):
     templates = deepcopy(settings.TEMPLATES)
     templates[0]["DIRS"].append(Path(__file__).parent / "gallery")
     settings.TEMPLATES = templates

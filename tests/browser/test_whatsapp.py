@@ -82,7 +82,7 @@ def test_the_team_answers_resends_and_hands_back(page, open_page, viewer, meta, 
     behind_the_page(whatsapp.settle)
     assert graph.texts == [REPLY, "También hay cupo en el Centro.", REPLY]
 
-    Thread.objects.update(heard_at=None)
+    Thread.objects.update(contact_wrote_at=None)
     expect(page.get_by_text("no ha escrito en las últimas 24 horas")).to_be_visible()
     expect(box).to_be_visible()
     box.fill("")

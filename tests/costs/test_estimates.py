@@ -6,7 +6,7 @@ import pytest
 
 from evals.costs.operations import estimate_evaluation, estimate_judge_check, estimate_missing, estimate_replay
 from evals.costs.sizes import tokens
-from evals.judging.checks import start_check
+from evals.judging.checks import start_judge_check
 from raiz.common.errors import NotFound
 from tests.factories import (
     FLOW,
@@ -52,7 +52,7 @@ def test_a_replay_and_a_proposal(editor, agent, model, work):
 def test_what_is_missing_and_a_check_of_the_judge(editor, agent, model, work):
     cases = [make_kept_case(editor, agent, CHAT, preferredResponse=text) for text in (None, None, "Hay en la Sur.")]
     body = {"agentId": agent.id, "confirmCost": True}
-    assert_close(estimate_judge_check(editor, body), work(start_check(editor, body)), model)
+    assert_close(estimate_judge_check(editor, body), work(start_judge_check(editor, body)), model)
     work(make_replay(editor, agent, caseIds=[cases[0].id]))
     model.requests.clear()
     rest = [case.id for case in cases[1:]]

@@ -80,3 +80,9 @@ def test_the_results_page_of_a_failed_run_offers_it_to_editors(client, work, edi
     assert not is_offered(viewer) and is_offered(editor)
     assert "run-changed" in client.post(f"/runs/{run.id}/resume")["HX-Trigger"]
     assert not is_offered(editor)
+
+
+def test_a_run_that_goes_on_after_an_upgrade_records_both_prompt_versions(failed, work, editor, monkeypatch):
+    monkeypatch.setattr("evals.engine.runner.prompt_version", lambda: "newer")
+    resume_run(editor, failed.id, CONFIRMED)
+    assert work(failed).prompt_version == f"{failed.prompt_version}+newer"

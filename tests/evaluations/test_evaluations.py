@@ -187,3 +187,12 @@ def test_custom_keys_are_unique_and_a_config_duplicates_its_evaluation(editor, a
     config = make_evaluation(editor, agent, criteria=criteria).config
     assert [one["key"] for one in config["criteria"]] == ["relevance_2", "saludo", "saludo_2"]
     assert make_evaluation(editor, agent, **config).config == config
+
+
+def test_the_judge_is_told_when_a_real_conversation_goes_on_another_day(editor, agent, model, work):
+    times = ["2026-03-02T22:00:00Z", "2026-03-02T23:59:00Z", "2026-03-03T08:00:00Z", "2026-03-03T08:01:00Z"]
+    said = [say("Hola", sentAt=at) for say, at in zip([contact, bot] * 2, times, strict=True)]
+    make_conversation(editor, agent, said, status="closed")
+    work(make_evaluation(editor, agent, "live", window="all"))
+    transcript = json.loads(model.requests[-1]["messages"][1]["content"])["transcript"]
+    assert ["date" in message for message in transcript] == [False, False, True, False]

@@ -32,3 +32,11 @@ def test_what_asyncio_quotes_of_a_task_is_cut(caplog):
         logging.getLogger("asyncio").error("Task exception was never retrieved\nfuture: <Task %s>", PATIENT)
         line = PrivateFormatter().format(caplog.records[0])
     assert '"Task exception was never retrieved"' in line and '"run": "evl_1"' in line and "52987654" not in line
+
+
+def test_a_failed_request_is_logged_by_its_route_and_not_its_token(client, db, caplog, monkeypatch):
+    monkeypatch.setattr("raiz.accounts.passwords.user_to_reset", lambda *link: 1 / 0)
+    client.raise_request_exception = False
+    client.get("/reset/mem_1/a-live-token")
+    line = PrivateFormatter().format(caplog.records[-1])
+    assert "/reset/<slug:member_id>" in line and "a-live-token" not in line

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from evals.cases.operations import update_case
-from evals.judging.checks import cancel_check, get_check, start_check
+from evals.judging.checks import cancel_judge_check, get_judge_check, start_judge_check
 from evals.privacy.operations import update_policy
 from evals.replays.gate import refusal
 from raiz.common.errors import Forbidden, NotFound
@@ -16,11 +16,15 @@ CHECKS = "/v1/raiz/judge-checks"
 def judge_by_the_reply(request):
     """Each reply of these tests says what the judge will make of it."""
     verdict = json.loads(request["messages"][-1]["content"])["newReply"]["text"]
-    return "no es JSON" if verdict == "unreadable" else {"quote": "", "reasons": ["Un motivo."], "verdict": verdict}
+    return (
+        "no es JSON"
+        if verdict == "unreadable"
+        else {"quote": "Sus palabras", "reasons": ["Un motivo."], "verdict": verdict}
+    )
 
 
 def make_check(actor, agent):
-    return start_check(actor, {"agentId": agent.id, "confirmCost": True})
+    return start_judge_check(actor, {"agentId": agent.id, "confirmCost": True})
 
 
 def case_with(editor, agent, original, preferred=None, **changes):
@@ -83,6 +87,7 @@ def test_erasure_wipes_finished_and_pending_results(api, editor, agent, model, w
     (kept,), (lost,) = (api.get(f"{CHECKS}/{check.id}").json()["results"] for check in (finished, pending))
     assert (kept["outcome"], kept["erased"], kept["expectation"]) == ("as_expected", True, None)
     assert (kept["preferredResponse"], kept["original"]["reasons"], kept["preferred"]["reasons"]) == (None, [], [])
+    assert "Sus palabras" not in str(list(finished.results.values()))
     assert (lost["outcome"], lost["errorCode"], lost["expectation"]) == ("not_judged", "SOURCE_DELETED", None)
 
 
@@ -106,6 +111,6 @@ def test_who_may_and_what_it_needs(api, editor, viewer, outsider, agent, model):
         make_check(viewer, agent)
     check = make_check(editor, agent)
     with pytest.raises(NotFound):
-        get_check(outsider, check.id)
+        get_judge_check(outsider, check.id)
     assert api.delete(f"{CHECKS}/{check.id}").status_code == 409
-    assert cancel_check(editor, check.id).status == "cancelled"
+    assert cancel_judge_check(editor, check.id).status == "cancelled"

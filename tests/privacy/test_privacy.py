@@ -21,6 +21,8 @@ PERSONAL = "Soy ana maria, cc 52.987.654, ana@example.com"
         (PERSONAL, "Soy [name 1] [name 2], cc [number 3], [email 4]"),
         ("Llama al 3001234567 o al +57 (300) 123-4567", "Llama al [phone 1] o al [phone 1]"),
         ("cc52987654 y no 52 987 655, sino 52.987.654", "cc[number 1] y no [number 2], sino [number 1]"),
+        ("52,123,456 o 52.123.456", "[number 1] o [number 1]"),
+        ("1020304050 300 123 4567 52987654", "[number 1] [phone 2] [number 3]"),
         ("CURP GODE561231HDFRRN09", "CURP [document 1]"),
         ("cc 52987654 10:30 am", "cc [number 1] 10:30 am"),
         *(
@@ -35,6 +37,17 @@ def test_the_same_value_gets_the_same_label_and_dates_and_prices_stay(text, mask
 
 def test_numbers_in_tool_calls_are_masked_like_those_in_text():
     assert Mask({})(["52.987.654", {"cc": 52987654, "ok": True}]) == ["[number 1]", {"cc": "[number 1]", "ok": True}]
+
+
+def test_keys_and_floats_are_masked_but_not_the_names_of_fields():
+    assert Mask(ANA)({"1020304050": {"Ana": 1020304050.0, "ana": 0.5}}) == {
+        "[number 1]": {"[name 2]": "[number 1]", "ana": 0.5}
+    }
+
+
+def test_an_amount_that_is_a_price_in_the_reply_stays_in_the_tools_result():
+    said = [{"precio": 1500000}, "Son 1.500.000, sí: $1.500.000"]
+    assert Mask({})(said) == said
 
 
 @pytest.mark.parametrize("masking", [True, False])

@@ -7,7 +7,7 @@ from evals.replays.operations import CasesUnavailable, cancel_replay, delete_rep
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.operations import delete_conversation
 from raiz.workspaces.providers import ModelNotConfigured
-from tests.factories import EXPECTATION, SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay
+from tests.factories import EXPECTATION, FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Calls, Raw, completion
 
 PASSED = {"quote": "", "reasons": ["Cumple."], "verdict": "passed"}
@@ -50,6 +50,13 @@ def test_without_feedback_the_reply_must_be_as_good_as_the_original(editor, agen
     assert json.loads(model.requests[-1]["messages"][1]["content"])["expected"] == {
         "asGoodAs": {"text": "No quedan cupos."}
     }
+
+
+def test_the_original_handed_over_even_if_the_candidate_has_no_such_node(editor, model, work):
+    agent = make_agent(editor, flow=FLOW)
+    make_kept_case(editor, agent, [contact("Me ahogo"), bot("Te paso.", endNodeId="persona")], expectation=None)
+    work(make_replay(editor, agent, candidate={"flow": None}))
+    assert json.loads(model.requests[-1]["messages"][1]["content"])["expected"]["asGoodAs"]["handedOver"] is True
 
 
 def test_a_message_cannot_forge_a_speaker_for_the_judge(editor, agent, model, work):
@@ -102,9 +109,11 @@ def test_a_proposal_adds_to_the_instructions_and_publishes_nothing(editor, agent
     assert "Qué hacer: Ofrece otra sede." in model.prompts("agent")[0] and agent.versions.count() == 1
 
 
-def test_a_proposal_that_repeats_the_contacts_data_is_never_used(editor, agent, model, work):
+@pytest.mark.parametrize("detail", ["52987654", "52.987.654", "ana", "300 123 4567", "[name 1]"])
+def test_a_proposal_that_repeats_the_contacts_data_is_never_used(editor, agent, model, work, detail):
     case = make_kept_case(editor, agent, [contact("Mi cédula es 52987654"), bot("No.")])
-    model.judge = GUIDANCE | {"guidance": "Si es 52987654, ofrece otra sede."}
+    agent.conversations.update(contact={"name": "Ana Pérez", "phone": "+573001234567"})
+    model.judge = GUIDANCE | {"guidance": f"Si es {detail}, ofrece otra sede."}
     run = work(make_replay(editor, agent, feedbackCaseId=case.id))
     assert (run.status, run.error_code, run.proposal) == ("failed", "PREPARATION_FAILED", None)
 

@@ -47,7 +47,12 @@ FIELDS = {
     "value": "secreto",
 }
 # What a page's form needs before it gets as far as its operation.
-FORMS = {"agents:compare": {"mine": "{}"}, "monitors:pause": {"paused": "true"}}
+FORMS = {
+    "agents:compare": {"mine": "{}"},
+    "judging:opine": {"agrees": "true"},
+    "monitors:pause": {"paused": "true"},
+    "whatsapp:answer": {"text": "Hola"},
+}
 
 
 class Unknown(AssertionError):

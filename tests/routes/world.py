@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evals.comparisons.operations import repeat_evaluation
 from evals.insights.themes import request_themes
-from evals.judging.checks import start_check
+from evals.judging.checks import start_judge_check
 from evals.judging.opinions import give_opinion
 from evals.monitors.operations import create_monitor
 from evals.replays.operations import start_replay
@@ -60,7 +60,7 @@ def build_world(admin, model, work, word):
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
     set_secret(admin, word, {"value": word, "host": "agenda.example"})
     key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
-    check = work(start_check(admin, {"agentId": agent.id, **CONFIRMED}))
+    check = work(start_judge_check(admin, {"agentId": agent.id, **CONFIRMED}))
     opinion = give_opinion(admin, {"resultId": replay.results.get().id, "agrees": False}).row
     Channel.objects.update(phone_number_id="999")  # The fake Graph API has one number, which an earlier world took.
     channel = make_channel(admin, agent)

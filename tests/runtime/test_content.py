@@ -50,6 +50,10 @@ def test_each_fault_of_a_flow_is_found_on_its_node(change, expected):
         ("dientes", "diente"),
         ("meses", "mes"),
         ("citas", "cita"),
+        ("países", "país"),
+        ("cicatriz", "cicatrices"),
+        ("autobuses", "autobús"),
+        ("clases", "clase"),
         ("médico", "medicos"),
     ],
 )

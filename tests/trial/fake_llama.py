@@ -9,7 +9,9 @@ from types import SimpleNamespace
 
 
 def CommonParams():
-    return SimpleNamespace(model=SimpleNamespace(), cpuparams=SimpleNamespace(), cpuparams_batch=SimpleNamespace())
+    return SimpleNamespace(
+        **{part: SimpleNamespace() for part in ("model", "cpuparams", "cpuparams_batch", "sampling")}
+    )
 
 
 def Server(options):

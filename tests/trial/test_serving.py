@@ -9,7 +9,7 @@ import pytest
 from django import db
 from django.core.management import CommandError
 
-from raiz.trial import service
+from raiz.trial import files, service
 from raiz.trial.models import Stage, TrialModel
 from raiz.trial.operations import choose, start_trial, stop_trial
 from raiz.trial.terminal import use_local_model
@@ -34,7 +34,9 @@ def serve(transactional_db, monkeypatch):
 
 
 def llama_of(actor):
-    return httpx2.get(provider_of(actor.workspace.id).url, trust_env=False).json()
+    url = provider_of(actor.workspace.id).url
+    assert url.startswith("http://127.0.0.1:"), (files.folder() / "llama.log").read_text()
+    return httpx2.get(url, trust_env=False).json()
 
 
 def test_one_click_downloads_and_serves_the_default_model(hub, serve, admin, settings):

@@ -5,7 +5,8 @@ from raiz.conversations.models import Conversation
 from raiz.whatsapp import sending
 from raiz.whatsapp.channels import disconnect_channel
 from raiz.whatsapp.models import Channel, Delivery
-from raiz.whatsapp.team import get_standing, send_again
+from raiz.whatsapp.restoring import leave_pending_to_team
+from raiz.whatsapp.team import get_standing, send_again, send_answer
 from tests.scripted_model import REPLY
 from tests.whatsapp.conftest import reasons, settle, step, take_in
 from tests.whatsapp.fake_graph import HANG_UP, refusal
@@ -124,3 +125,33 @@ def test_disconnecting_gives_what_was_about_to_leave_to_the_team(graph, mark, ad
     disconnect_channel(admin, channel.id)
     settle()
     assert (graph.attempts, mark().error_code, reasons(admin)) == ([], "disconnected", ["not_delivered"])
+
+
+def test_a_reply_is_not_retried_after_a_person_has_answered(graph, meta, mark, editor, asked):
+    settle()
+    send_answer(editor, asked.id, {"text": "Ya te atiendo."})
+    meta.reports(graph.accepted[0], "failed", 131000)
+    take_in()
+    let_time_pass()
+    assert (graph.texts, mark().status) == ([REPLY, "Ya te atiendo."], "withheld")
+
+
+def test_a_restricted_account_is_reported_once_though_its_requests_are_accepted(graph, meta, admin, asked):
+    for _ in range(2):
+        settle()
+        meta.reports(graph.accepted[-1], "failed", 131031)
+        take_in()
+        send_answer(admin, asked.id, {"text": "¿Sigues ahí?"})
+    settle()
+    assert reasons(admin).count("131031") == 1
+    meta.reports(graph.accepted[-1], "delivered")
+    take_in()
+    assert Channel.objects.get().problem == ""
+
+
+@pytest.mark.parametrize(("steps", "reason"), [((), "not_answered"), ((1,), "not_delivered")])
+def test_what_a_restored_backup_had_pending_goes_to_the_team(graph, asked, editor, steps, reason):
+    step(*steps)
+    leave_pending_to_team()
+    let_time_pass()
+    assert (graph.attempts, reasons(editor)) == ([], [reason])

@@ -104,7 +104,7 @@ def test_the_api_sends_once_for_an_external_id_and_only_inside_the_window(answer
     assert api.post(f"{url}/messages/{standing['deliveries'][1]['messageId']}/resend").status_code == 409
     assert [api.post(f"{url}/{action}").json()["handedOff"] for action in ("hand-back", "take-over")] == [False, True]
 
-    Thread.objects.update(heard_at=timezone.now() - timedelta(hours=24))
+    Thread.objects.update(contact_wrote_at=timezone.now() - timedelta(hours=24))
     refused = api.post(f"{url}/messages", {"text": "Tarde"})
     assert (refused.status_code, refused.json()["error"]["code"], len(chat())) == (409, "WINDOW_CLOSED", 3)
 
@@ -179,3 +179,22 @@ def test_the_chat_takes_no_more_queries_as_it_grows(answered, client, editor):
     for _ in range(4):
         team.send_answer(editor, answered.id, {"text": "Otro"})
     assert queries() == before
+
+
+@pytest.mark.parametrize("answered_meanwhile", [False, True])
+def test_the_contact_gets_one_answer_when_a_turn_is_taken_over_and_handed_back(
+    meta, model, graph, editor, during_turn, answered_meanwhile
+):
+    def step_in():
+        conversation = Conversation.objects.get()
+        team.take_over(editor, conversation.id)
+        if answered_meanwhile:
+            team.send_answer(editor, conversation.id, {"text": BETTER})
+            team.hand_back(editor, conversation.id)
+
+    meta.delivers("Hola")
+    during_turn(step_in)
+    settle()
+    team.hand_back(editor, Conversation.objects.get().id)
+    settle()
+    assert graph.texts == [BETTER if answered_meanwhile else REPLY]

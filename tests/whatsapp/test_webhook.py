@@ -1,7 +1,8 @@
 import json
+from datetime import timedelta
 
 import pytest
-from django.utils import translation
+from django.utils import timezone, translation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -172,3 +173,27 @@ def test_any_shape_of_message_gives_events_that_can_be_stored(kind, content, fie
         odd = change(field, messages=items, statuses=items, message_echoes=items, history=history)
         for event in events_of(Loose(odd)):
             check([event.text, event.phone, event.user_id, event.wamid, event.about, event.facts], 0)
+
+
+def test_admins_hear_of_bad_signatures_that_go_on(meta, admin):
+    for expected in ([], ["bad_signature"]):
+        meta.post(envelope(), secret="the-new-one")
+        assert reasons(admin) == expected
+        Channel.objects.update(bad_signature_at=timezone.now() - timedelta(minutes=2))
+    meta.delivers("Hola")
+    assert Channel.objects.get().problem == ""
+
+
+@pytest.mark.parametrize(
+    ("update", "problem"),
+    [
+        ({"event": "PARTNER_REMOVED"}, "account"),
+        ({"event": "DISABLED_UPDATE", "ban_info": {"waba_ban_state": "DISABLE"}}, "account"),
+        ({"event": "DISABLED_UPDATE", "ban_info": {"waba_ban_state": "REINSTATE"}}, ""),
+    ],
+)
+def test_trouble_with_the_account_is_reported_wherever_it_is_named(meta, channel, update, problem):
+    value = update | {"waba_info": {"waba_id": channel.business_account_id}}
+    meta.post({"entry": [{"id": "1", "changes": [{"field": "account_update", "value": value}]}]})
+    take_in()
+    assert Channel.objects.get().problem == problem

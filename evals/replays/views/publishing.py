@@ -45,8 +45,11 @@ def settle(request: PageRequest, agent_id: str, field: str) -> HttpResponse:
     draft, form = get_draft(request.actor, agent_id), Form(request)
     chosen = draft.agent.content if "live" in form.data else draft.content
     with form:
-        change = {field: chosen.fields().get(field), "expectedVersion": form.data.get("expectedDraftVersion")}
-        update_draft(request.actor, agent_id, change)
+        seen = {
+            "expectedVersion": form.data.get("expectedDraftVersion"),
+            "expectedAgentVersion": form.data.get("expectedVersion"),
+        }
+        update_draft(request.actor, agent_id, {field: chosen.fields().get(field), **seen})
     return show_dialog(request, TEMPLATE, _context(request, agent_id, form), "draft-changed")
 
 

@@ -7,7 +7,7 @@ from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.comparisons.operations import possible_baselines
 from evals.replays.coverage import wording
-from evals.replays.models import WORST_FIRST, Replay
+from evals.replays.models import VERDICTS_WORST_FIRST, Replay
 from evals.replays.operations import cancel_replay, get_replay
 from evals.replays.publishing import apply_proposal
 from raiz.agents.operations import get_agent
@@ -64,7 +64,7 @@ def answer_call(request: PageRequest, run_id: str, result_id: str, position: int
 
 
 def _rows(request: PageRequest, run: Replay) -> list[Json]:
-    finished = sorted(run.finished_results, key=lambda result: WORST_FIRST.index(result.verdict))
+    finished = sorted(run.finished_results, key=lambda result: VERDICTS_WORST_FIRST.index(result.verdict))
     said = transcripts(result.conversation_id for result in finished)
     cases = cases_of(request.actor).in_bulk(run.case_ids)
     return [

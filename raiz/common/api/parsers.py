@@ -12,8 +12,9 @@ from raiz.common import json
 from raiz.common.errors import InvalidInput, TooLarge
 
 
-def too_large() -> TooLarge:
-    return TooLarge(_("The body is larger than 10 MB. Send it in smaller parts."))
+def too_large(limit: int | None = None) -> TooLarge:
+    megabytes = (limit or settings.DATA_UPLOAD_MAX_MEMORY_SIZE) // 2**20
+    return TooLarge(_("This is larger than %(limit)s MB. Send it in smaller parts.") % {"limit": megabytes})
 
 
 class StorableJSONParser(BaseParser):

@@ -5,12 +5,14 @@ It is installed after every `migrate`, and by no migration: SQLite drops a table
 
 from typing import Any
 
+from django.core.cache import cache
 from django.db import connection, connections, transaction
 from django.db.models.expressions import RawSQL
 
 ENTRIES = "conversations_searchentry"
 INDEX = "conversations_search"
 ERASURES = "conversations_search_erasures"  # Has a row while the index may still hold erased words.
+PURGE_EVERY = 600  # Seconds. Rewriting the index holds the write lock.
 
 _LEXEMES = "array_to_tsvector(string_to_array(ltrim(words), ' '))"
 _ADD = f"INSERT INTO {INDEX} (rowid, words) VALUES (new.id, new.words);"
@@ -59,7 +61,7 @@ def purge_erased() -> None:
     if connection.vendor != "sqlite":
         return
     with connection.cursor() as cursor:
-        if cursor.execute(f"SELECT 1 FROM {ERASURES}").fetchone():
+        if cursor.execute(f"SELECT 1 FROM {ERASURES}").fetchone() and cache.add(ERASURES, True, PURGE_EVERY):
             with transaction.atomic():
                 cursor.execute(f"INSERT INTO {INDEX} ({INDEX}) VALUES ('optimize')")
                 cursor.execute(f"DELETE FROM {ERASURES}")

@@ -25,5 +25,9 @@ export function confirmed(question, label, tone = "danger") {
 onEvent("htmx:confirm", async ({ question, elt, issueRequest }, event) => {
   if (!question) return;
   event.preventDefault();
-  if (await confirmed(question, elt.dataset.confirmLabel, elt.dataset.confirmTone)) issueRequest(true);
+  // A menu has closed by the time the dialog gives the focus back, so its button takes it.
+  const opener = document.querySelector(`[popovertarget="${elt.closest("[popover]")?.id}"]`);
+  const isConfirmed = await confirmed(question, elt.dataset.confirmLabel, elt.dataset.confirmTone);
+  if (opener instanceof HTMLElement) opener.focus();
+  if (isConfirmed) issueRequest(true);
 });

@@ -13,7 +13,7 @@ from raiz.common.pages import done, page
 @page
 def gallery(request):
     context = {
-        "agent": {"id": "agt_1", "name": "Citas Clínica Andina"},
+        "agent": request.actor.workspace.agents.get(),
         "now": timezone.now(),
         "call": {"name": "buscar_cupos", "arguments": {"sede": "Norte"}, "result": {"cupos": []}},
         "options": [("es", "Español"), ("en", "English")],

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from raiz.common.access import KEY_SCOPES, Actor
 from raiz.common.errors import DomainError
+from raiz.server.migrating import one_at_a_time
 from raiz.workspaces.keys import create_key
 from raiz.workspaces.models import Workspace
 
@@ -22,7 +23,8 @@ class Command(BaseCommand):
     def handle(self, *, workspace: str, scopes: str, name: str, **options: Any) -> None:
         if not 0 < len(workspace := workspace.strip()) <= 200 or not workspace.isprintable():
             raise CommandError("Give the workspace a name of 1 to 200 printable characters.")
-        call_command("migrate", verbosity=0, skip_checks=True)
+        with one_at_a_time():
+            call_command("migrate", verbosity=0, skip_checks=True)
         try:
             with transaction.atomic():
                 actor = Actor.system(Workspace.objects.get_or_create(name=workspace)[0])
