@@ -51,7 +51,7 @@ class Forecast:
         self._call("judge", first_call(judge_reply(METER, "", self.content, original, standard, attempt)), RULING)
 
     def proposal(self, original: Reply, standard: Expected) -> None:
-        self._call("judge", first_call(write_proposal(METER, "", self.content, original, standard, [])), PROPOSAL)
+        self._call("judge", first_call(write_proposal(METER, "", self.content, original, standard, {})), PROPOSAL)
 
     def grades(self, criteria: tuple[Criterion, ...], transcript: Sequence[Said]) -> None:
         judging = judge_conversation(

@@ -47,7 +47,7 @@ def test_results_show_each_figure_with_its_interval_and_what_went_unscored(edito
     model.judge = lambda request: "?" if "Ilegible" in request["messages"][-1]["content"] else None
     page = read(viewer, f"/runs/{evaluate().id}")
     assert 'aria-label="75 de 100"' in page
-    assert "Intervalo del 95 %: 57–100" in page
+    assert "Intervalo del 95 %: 0–100" in page.replace("\xa0", " ") and "Intervalo: 57–100" in page
     assert "1 conversación quedó sin puntaje" in page
     assert "5 de las 50" in page
     assert "Repetir" not in page

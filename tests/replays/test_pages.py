@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from django.db import connection
@@ -10,6 +11,7 @@ from evals.replays.models import Replay
 from raiz.agents.drafts import get_draft, update_draft
 from raiz.agents.operations import get_agent, update_agent
 from raiz.conversations.operations import delete_conversation
+from raiz.workspaces.providers import provider_of
 from tests.factories import EXPECTATION, bot, contact, make_conversation, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Raw
 
@@ -104,7 +106,9 @@ def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, edito
     assert "necesita una nueva" in shown(client, "replays:results", run.id)
 
 
-def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model):
+def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model, monkeypatch):
+    on_trial = replace(provider_of(agent.workspace_id), is_trial=True)
+    monkeypatch.setattr("evals.replays.coverage.provider_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
     update_draft(editor, agent.id, CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))

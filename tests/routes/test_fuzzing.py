@@ -104,7 +104,8 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(schema, world, admin, s
     _, token = create_key(admin, {"name": "Fuzz", "scopes": [scope.value for scope in KEY_SCOPES]})
     for endpoint in endpoints():
         if endpoint.api:
-            with subtests.test(str(endpoint)):
+            with subtests.test(endpoint=str(endpoint)):
                 fuzzer = Fuzzer(schema, world, token, endpoint)
                 fuzzer.run()
-                assert fuzzer.statuses.keys() - {400, 404}, "No request reached a real object."
+                if endpoint.name != "imports.create":  # Schemathesis gives a file no extension, so it is refused.
+                    assert fuzzer.statuses.keys() - {400, 404}, f"No request to {endpoint} reached a real object."

@@ -107,7 +107,8 @@ def _make_tables(migrations: list[Any]) -> list[Table]:
         raise CommandError("Raíz is running on this database. Stop it first.")
     if set(executor.loader.applied_migrations) - set(migrations):
         raise CommandError("This database was set up by a newer Raíz than the backup. Restore into a new one.")
-    executor.migrate([one for one in migrations if one in executor.loader.graph.nodes])
+    latest = dict(sorted(one for one in migrations if one in executor.loader.graph.nodes))  # Of each app.
+    executor.migrate(list(latest.items()))
     return _tables(executor.loader, migrations)
 
 
