@@ -47,4 +47,4 @@ def configuration(request: PageRequest, run_id: str) -> HttpResponse:
 
 
 def _ranking(request: PageRequest, run: Evaluation) -> Ranking:
-    return Ranking(run, {name: value for name in RankingQuery().fields if (value := request.GET.get(name))})
+    return Ranking(run, {name: value for name in RankingQuery().get_fields() if (value := request.GET.get(name))})

@@ -104,4 +104,5 @@ def _save(running: QuerySet[Grouping], grouping: Grouping, themes: list[tuple[Id
         for idea, members in themes:
             if members:
                 name, expectation = idea.name.strip(), idea.expectation.strip()
-                grouping.themes.create(name=name, expectation=expectation, count=len(members)).results.set(members)
+                theme = grouping.themes.create(name=name, expectation=expectation, count=len(members))
+                theme.results.set(grouping.evaluation.results.filter(pk__in=members).only("id"))

@@ -23,7 +23,7 @@ def trail_of(transcript: Sequence[Said], nodes: dict[str, Node]) -> Trail:
     for said in transcript:
         if said.role != "agent":
             continue
-        path = [here] if here else []
+        path: list[str] = [here] if here else []
         began = len(path) if said.node_id not in (None, here) else 0
         answering: set[Place] = set()
         for node_id, tool in _acts(said):

@@ -4,13 +4,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from evals.cases.copies import wording
 from evals.cases.operations import cases_of
 from evals.cases.review import count_cases
 from evals.engine.serializers import CAP_FIELDS
 from evals.judging import checks, opinions
 from evals.judging.models import Outcome
 from evals.judging.templatetags.opinions import opinion
-from evals.replays.coverage import wording
 from raiz.agents.operations import get_agent
 from raiz.common.forms import Form
 from raiz.common.pages import PageRequest, done, go_to, page, toast

@@ -14,7 +14,7 @@ class Verdict(models.TextChoices):
     ERROR = "error"
 
 
-VERDICTS_WORST_FIRST = [Verdict.FAILED, Verdict.ERROR, Verdict.PASSED]
+VERDICTS_WORST_FIRST: list[str] = [Verdict.FAILED, Verdict.ERROR, Verdict.PASSED]
 
 
 class Replay(Run):

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -94,11 +94,12 @@ def _status_of(error: Any) -> int:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
-    for read in (
+    spellings: list[Callable[[], float]] = [
         lambda: float(headers["retry-after-ms"]) / 1000,
         lambda: float(headers["retry-after"]),
         lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
-    ):
+    ]
+    for read in spellings:
         with contextlib.suppress(KeyError, ValueError, OverflowError):
             return min(LONGEST_WAIT, max(0, read()))
     return 0

@@ -71,7 +71,7 @@ def _is_signed(body: bytes, signature: str, channel: Channel) -> bool:
 
 
 def _read(payload: Loose, channels: list[Channel]) -> dict[Channel, list[Event]]:
-    by_channel = defaultdict(list)
+    by_channel: dict[Channel, list[Event]] = defaultdict(list)
     for channel in channels:
         with translation.override(channel.agent.content.language):  # Of the labels, which the agent reads.
             for entry in payload["entry"]:

@@ -59,7 +59,7 @@ def _context(request: PageRequest, agent_id: str, form: Form) -> Json:
     labels = {node.id: node.label for node in content.flow.nodes} if content.flow else {}
     problems = [(labels.get(problem["nodeId"]), problem["message"]) for problem in flow_problems(content)]
     conflicts = [(name, FIELDS[name]) for name in agent.draft.conflicts]
-    is_held = agent.settings["evalGate"] and refusal(agent, content, run and run.id) is not None
+    is_held = agent.settings["evalGate"] and refusal(agent, content, run.id if run else None) is not None
     return {
         "agent": agent,
         "form": form,

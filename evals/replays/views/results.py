@@ -3,10 +3,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from evals.cases.copies import wording
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.comparisons.operations import possible_baselines
-from evals.replays.coverage import wording
 from evals.replays.models import VERDICTS_WORST_FIRST, Replay
 from evals.replays.operations import cancel_replay, get_replay
 from evals.replays.publishing import apply_proposal

@@ -30,8 +30,8 @@ def edit(request: PageRequest, agent_id: str, kind: str, mark: str = "") -> Http
     context: Json = {"agent": get_agent(actor, agent_id), "form": form, "kind": kind, "mark": mark}
     if form.is_posted:
         with form:
-            if "file" in request.FILES:
-                document = documents.read_document(actor, request.FILES["file"])
+            if file := request.FILES.get("file"):
+                document = documents.read_document(actor, file)
                 form.values |= {"title": form.values.get("title") or document.title, "text": document.text}
             elif "try" in form.values:
                 context["trial"] = try_tool(actor, _data(kind, form), tool_form.arguments_from(form.values))
@@ -68,7 +68,7 @@ def _values(resource: Resource) -> Json:
 def _data(kind: str, form: Form) -> Json:
     if kind == "tools":
         return tool_form.tool_from(form.values)
-    return {name: form.values.get(name, "") for name in KINDS[kind].shape().fields}
+    return {name: form.values.get(name, "") for name in KINDS[kind].shape().get_fields()}
 
 
 def _extras(kind: str, form: Form) -> Json:

@@ -75,7 +75,7 @@ class Route:
         is_list = returned is Page
         output = _list_of(self.output) if self.output and is_list else self.output
         statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
-        files = {(200, media_type): bytes for media_type in self.files}
+        answers: dict[Any, Any] = {(200, kind): bytes for kind in self.files} or dict.fromkeys(statuses, output)
         summary = (self.operation.__doc__ or "").strip()
         return extend_schema(
             operation_id=f"raiz.{self.name}",
@@ -83,7 +83,7 @@ class Route:
             description=f"{summary}\n\nScopes: {', '.join(self.operation.scopes)}.".strip(),
             parameters=[self.query] if self.query else [],
             request={self.parser.media_type: self.body} if self.body else None,
-            responses={**(files or dict.fromkeys(statuses, output)), **dict.fromkeys(REFUSALS, ErrorEnvelope)},
+            responses=answers | dict.fromkeys(REFUSALS, ErrorEnvelope),
         )(handle)
 
 

@@ -19,7 +19,7 @@ def search(rows: QuerySet[Conversation], text: str, query: Json) -> Page[Convers
     if not words:
         return Page([])
     said = Subquery(SearchEntry.objects.filter(conversation=OuterRef("pk")).values("words"))
-    read = rows.alias(said=said).filter(*(Q(said__contains=f" {word}") for word in words))
+    read: QuerySet[Conversation] = rows.alias(said=said).filter(*(Q(said__contains=f" {word}") for word in words))
     edge = past_cursor(rows, query).order_by("-id").values_list("id", flat=True)[NEWEST:].first()
     if edge is None:
         return paged(read, query)

@@ -24,7 +24,7 @@ def tables_of(apps: Apps) -> list["Table"]:
 class Table:
     def __init__(self, model: type[models.Model]) -> None:
         self.model, self.name = model, model._meta.db_table
-        self._fields = [field for field in model._meta.local_concrete_fields if not field.generated]
+        self._fields: list[Any] = [field for field in model._meta.local_concrete_fields if not field.generated]
         self._fields.sort(key=lambda field: field.column)
         self._plain = [_plain(field) for field in self._fields]
 
