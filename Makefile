@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CATALOG := locale/es/LC_MESSAGES/django
 
-.PHONY: run install test lint messages
+.PHONY: run install test lint bench pictures messages
 
 run: install
 	exec $(BIN)/python manage.py start --demo-if-new $(ARGS)
@@ -20,6 +20,15 @@ lint: install .venv/.installed-dev node_modules
 	$(BIN)/deptry .
 	npx tsc -p jsconfig.json
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+bench: install .venv/.installed-dev
+	$(BIN)/python -m benchmarks.runs
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.canvas
+
+pictures: install .venv/.installed-dev
+	$(BIN)/python -m benchmarks.pictures
 
 # Only this target needs gettext: it collects new texts for translation.
 messages: install

@@ -8,7 +8,6 @@ Each frame gets one input event. "Work" is the processor time of the page's main
 import argparse
 import os
 import random
-import shutil
 import statistics
 import tempfile
 from typing import Any
@@ -16,7 +15,8 @@ from typing import Any
 import django
 from playwright.sync_api import Page, sync_playwright
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+from benchmarks.scratch import chromium
+
 PLAY = """async ([gesture, frames]) => {
   const [board, card] = ["#board", "[data-node-id=n4]"].map((selector) => document.querySelector(selector));
   const text = document.getElementById("node-instructions");
@@ -100,7 +100,7 @@ def main() -> None:
         os.environ.update(RAIZ_DATA_DIR=folder, DATABASE_URL="", DJANGO_SETTINGS_MODULE="raiz.settings")
         address, session = serve(options.nodes)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, BROWSERS))))
+            browser = playwright.chromium.launch(executable_path=chromium())
             page = browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
             page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
             page.goto(address)

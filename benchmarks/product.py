@@ -1,12 +1,13 @@
-"""Raíz as `start` runs it, connected to the scripted model."""
+"""Raíz as `start` runs it."""
 
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 import httpx2
 import psutil
@@ -28,8 +29,8 @@ print(client.session.session_key)
 class Product:
     api: httpx2.Client
     browser: httpx2.Client
-    model: httpx2.Client
     process: psutil.Process
+    model_url: str = ""
 
     def post(self, path: str, **body: object) -> dict:
         return self.api.post(path, json=body).raise_for_status().json()
@@ -44,7 +45,7 @@ class Product:
         return run
 
     def model_calls(self) -> dict:
-        return self.model.get("/calls").json()
+        return httpx2.get(f"{self.model_url}/calls", trust_env=False).json()
 
     def megabytes(self) -> float:
         """PSS of all its processes, which counts a shared page once. Where there is none, USS."""
@@ -61,20 +62,9 @@ class Product:
 
 @contextmanager
 def running_product() -> Iterator[Product]:
-    with scratch() as place, ExitStack() as stack:
-
-        def launch(*command: str) -> subprocess.Popen:
-            process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **place))
-            stack.callback(process.terminate)
-            return process
-
-        def last_line(*arguments: str) -> str:
-            return subprocess.check_output([*MANAGE, *arguments], text=True, **place).split()[-1]
-
-        def client(url: str, **options: object) -> httpx2.Client:
-            return stack.enter_context(httpx2.Client(base_url=url, timeout=60, trust_env=False, **options))
-
-        model_url = launch(sys.executable, "-m", "benchmarks.model").stdout.readline().strip()
+    """Connected to the scripted model."""
+    with scratch() as place, _child(place, sys.executable, "-m", "benchmarks.model") as model:
+        model_url = model.stdout.readline().strip()
         place["env"] |= {
             "OPENAI_BASE_URL": f"{model_url}/v1",
             "OPENAI_API_KEY": "scripted",
@@ -84,16 +74,38 @@ def running_product() -> Iterator[Product]:
             "RAIZ_CUSTOMER_MODEL": "customer",
             "RAIZ_MAX_CONCURRENCY": str(IN_FLIGHT),
         }
-        key, session = last_line("apikey", "--workspace", "Clínica"), last_line("shell", "-v0", "-c", SIGN_IN)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        server = launch(*MANAGE, "start", "--port", str(port))
-        browser = client(f"http://127.0.0.1:{port}", cookies={"sessionid": session})
+        with launched(place) as product:
+            product.model_url = model_url
+            yield product
+
+
+@contextmanager
+def launched(place: dict) -> Iterator[Product]:
+    def last_line(*arguments: str) -> str:
+        return subprocess.check_output([*MANAGE, *arguments], text=True, **place).split()[-1]
+
+    key, session = last_line("apikey", "--workspace", "Clínica"), last_line("shell", "-v0", "-c", SIGN_IN)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    client, url = partial(httpx2.Client, timeout=60, trust_env=False), f"http://127.0.0.1:{port}"
+    with (
+        _child(place, *MANAGE, "start", "--port", str(port)) as server,
+        client(base_url=url, cookies={"sessionid": session}) as browser,
+        client(base_url=f"{url}/v1/raiz", headers={"Authorization": f"Bearer {key}"}) as api,
+    ):
         while not _is_up(browser):
             assert server.poll() is None, "Raíz did not start."
             time.sleep(0.2)
-        api = client(f"http://127.0.0.1:{port}/v1/raiz", headers={"Authorization": f"Bearer {key}"})
-        yield Product(api, browser, client(model_url), psutil.Process(server.pid))
+        yield Product(api, browser, psutil.Process(server.pid))
+
+
+@contextmanager
+def _child(place: dict, *command: str) -> Iterator[subprocess.Popen]:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **place) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 def _is_up(browser: httpx2.Client) -> bool:

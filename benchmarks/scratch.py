@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -22,6 +23,11 @@ def scratch() -> Iterator[dict]:
     with tempfile.TemporaryDirectory(prefix="raiz-bench-") as folder, _database() as url:
         own = {"RAIZ_DATA_DIR": folder, "DATABASE_URL": url, "RAIZ_RATE_LIMIT": "0", "PYTHONPATH": str(ROOT)}
         yield {"env": inherited | own, "cwd": folder}
+
+
+def chromium() -> str:
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome"]))
+    return next(found, None) or sys.exit("Install Chromium or Chrome, and put it on PATH.")
 
 
 def database_name() -> str:

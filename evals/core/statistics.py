@@ -14,6 +14,7 @@ Z_FOR_POWER = NormalDist().inv_cdf(0.8)
 # Judges repeat round scores, so a few conversations often agree exactly, and would claim certainty. Every spread
 # is therefore widened as if one more conversation had been this many points away. It fades as a sample grows.
 DOUBT = 50
+ALL_OR_NOTHING = {0, 100}  # In a difference of such values, that conversation would be the whole 100 points away.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference | None
     changes = [after - before for before, after in pairs]
     if len(changes) < 2:
         return None
-    count, variance = len(changes), _variance(changes)
+    count, variance = len(changes), _variance(changes, _doubt(*pairs))
     return Difference(fmean(changes), t_critical(count - 1) * math.sqrt(variance / count), count, variance)
 
 
@@ -77,11 +78,12 @@ def unpaired_difference(
     count = min(len(before), len(after))
     if count < 2:
         return None
-    errors = [(_variance(side) / len(side), len(side)) for side in (before, after)]
+    variances = [_variance(side, _doubt(before, after)) for side in (before, after)]
+    errors = [(variance / len(side), len(side)) for variance, side in zip(variances, (before, after), strict=True)]
     squared_error = sum(error for error, _ in errors)
     freedom = squared_error**2 / sum(error**2 / (size - 1) for error, size in errors)
     margin = t_critical(max(1, int(freedom)), confidence) * math.sqrt(squared_error)
-    return Difference(fmean(after) - fmean(before), margin, count, _variance(before) + _variance(after))
+    return Difference(fmean(after) - fmean(before), margin, count, sum(variances))
 
 
 @cache
@@ -104,6 +106,10 @@ def _t_coverage(angle: float, freedom: int) -> float:
     return (angle + math.sin(angle) * total) * 2 / math.pi if is_odd else math.sin(angle) * total
 
 
-def _variance(values: Sequence[float]) -> float:
+def _doubt(*samples: Sequence[float]) -> float:
+    return 100 if all(ALL_OR_NOTHING.issuperset(sample) for sample in samples) else DOUBT
+
+
+def _variance(values: Sequence[float], doubt: float = DOUBT) -> float:
     centre = fmean(values)
-    return (sum((value - centre) ** 2 for value in values) + DOUBT**2) / (len(values) - 1)
+    return (sum((value - centre) ** 2 for value in values) + doubt**2) / (len(values) - 1)

@@ -58,3 +58,7 @@ def test_a_score_interval_holds_the_true_mean_nineteen_times_in_twenty():
 def test_agreement_among_a_few_is_not_certainty():
     assert score_interval([100, 100, 100])[0] < 50 and score_interval([100]) is None
     assert rate_interval(10, 10) == pytest.approx((0.7225, 1), abs=0.0001)
+
+
+def test_a_few_passes_that_turn_into_failures_are_not_yet_a_real_difference():
+    assert [paired_difference([(100, 0)] * count).is_real for count in (3, 6)] == [False, True]
