@@ -217,7 +217,7 @@ Q_CLUSTER = {
     "retry": 8 * 24 * 3600,
     "queue_limit": 1,
     "save_limit": -1,
-    "recycle": 2**31,  # The supervisor takes any worker's exit for a crash.
+    "recycle": 1,  # A worker that has worked holds 40 MB of its own, and a fresh fork 3.
     "catch_up": False,
     "poll": 0.1,
     "log_level": "WARNING",

@@ -21,13 +21,14 @@ from raiz.server.supervisor import Service, stop_with_parent
 logger = logging.getLogger(__name__)
 
 SCHEDULE_EVERY = 30
+RECYCLED = -2  # What django-q2 leaves in the timer of a worker that exits after its task.
 FRAME = re.compile(r'^  File ".*", line \d+, in \S+$', re.MULTILINE)
 
 stopping = threading.Event()  # Set in a busy worker that got SIGTERM. A long task should watch it, and return.
 
 
 class Guard(Sentinel):  # type: ignore[misc]
-    """Replaces a worker that died at work. Any other process may have died holding the queue's lock, so all restart."""
+    """Replaces a worker that finished or died at work. Any other may have died with the queue's lock: all restart."""
 
     def guard(self) -> None:
         stop_with_parent()
@@ -43,10 +44,12 @@ class Guard(Sentinel):  # type: ignore[misc]
 
     def reincarnate(self, process: Any) -> None:
         # The timer is read without its lock, which the dead worker may hold.
-        if process not in self.pool or process.timer.get_obj().value <= 0:
-            os.killpg(0, signal.SIGTERM)
+        timer = process.timer.get_obj().value if process in self.pool else 0
         process.join()
-        logger.warning("A worker died at work. Another takes its place.", extra={"code": process.exitcode})
+        if timer > 0:
+            logger.warning("A worker died at work. Another takes its place.", extra={"code": process.exitcode})
+        elif (timer, process.exitcode) != (RECYCLED, 0):
+            os.killpg(0, signal.SIGTERM)
         self.pool.remove(process)
         self.spawn_worker()
 

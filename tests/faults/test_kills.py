@@ -23,7 +23,8 @@ def test_a_worker_that_is_killed_at_work_is_replaced_alone(launch, editor, agent
     others = set(raiz.pool()) - {raiz.worker_of(run)}
     raiz.worker_of(run).kill()
     assert_finishes_whole(run, model)
-    assert len(raiz.takings(run)) >= 2 and all(map(is_running, others))
+    takers = raiz.takings(run)  # Each exits after its task.
+    assert len(takers) >= 2 and all(is_running(other) for other in others if other.pid not in takers)
 
 
 def test_killing_idle_workers_leaves_no_lock_held(launch, editor, agent, model):
