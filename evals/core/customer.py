@@ -31,7 +31,12 @@ class Customer:
     async def speak(self, transcript: Sequence[Said]) -> CustomerSays:
         """The customer sees only what was written in the chat, and all in one message: flipped roles confuse models."""
         chat = [{"you" if said.role == "contact" else "business": said.text} for said in transcript]
-        material = {"date": self.date, "personality": self.personality, **self.scenario.model_dump(), "chat": chat}
+        brief = {
+            "yourPersonality": self.personality,
+            "factsAboutYou": self.scenario.facts,
+            "yourGoal": self.scenario.goal,
+        }
+        material = {"date": self.date, **brief, "chat": chat}
         system = prompt("customer", self.language)
         said = await ask(
             self.models, self.model, system, material, CustomerSays, accept=lambda one: bool(one.message.strip())
