@@ -1,4 +1,7 @@
+from collections.abc import Mapping
+from dataclasses import fields as fields_of
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -160,18 +163,14 @@ class Message(Resource):
         return cls(**fields, status=status, error_code=error_code)
 
     def as_said(self) -> Said:
-        return Said(
-            self.role,
-            self.text,
-            self.tool_calls,
-            self.id,
-            self.sent_at,
-            self.latency_ms,
-            self.node_id,
-            self.end_node_id,
-            self.agent_version_id,
-            failed=self.status == MessageStatus.FAILED,
-        )
+        return said_of(vars(self))
+
+
+SAID_COLUMNS = [field.name for field in fields_of(Said) if field.name != "failed"]
+
+
+def said_of(row: Mapping[str, Any]) -> Said:
+    return Said(**{column: row[column] for column in SAID_COLUMNS}, failed=row["status"] == MessageStatus.FAILED)
 
 
 class SearchEntry(models.Model):

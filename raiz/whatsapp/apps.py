@@ -8,8 +8,9 @@ class WhatsAppConfig(AppConfig):
     def ready(self) -> None:
         from raiz.conversations.signals import erasing, turn_ended
         from raiz.whatsapp.answering import follow_turn
-        from raiz.whatsapp.erasure import forget_agent, forget_conversations
+        from raiz.whatsapp.erasure import forget_agent, forget_conversations, guard_connected_agent
 
         turn_ended.connect(follow_turn)
         erasing.connect(forget_conversations)
+        pre_delete.connect(guard_connected_agent, "agents.Agent")
         pre_delete.connect(forget_agent, "agents.Agent")

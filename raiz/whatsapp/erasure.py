@@ -30,10 +30,13 @@ def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
 
 
-def forget_agent(instance: Agent, **signal: Any) -> None:
+def guard_connected_agent(instance: Agent, **signal: Any) -> None:
     """Deleting the agent of a connected number would leave its contacts unanswered, with nobody told."""
     if instance.channels.filter(is_connected=True).exists():
         raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))
+
+
+def forget_agent(instance: Agent, **signal: Any) -> None:
     Notification.objects.filter(kind=TEAM_NEEDED, facts__agentId=instance.id).delete()
 
 
