@@ -66,6 +66,12 @@ def test_autosave_never_settles_a_conflict_with_live(canvas, editor, admin, agen
     console_errors.clear()
 
 
+def test_the_open_menu_of_the_draft_outlives_a_save(canvas):
+    instructions(canvas).fill("Del borrador")
+    canvas.locator("#draft-menu-button").click()
+    expect(canvas.get_by_role("button", name="Descartar el borrador")).to_be_visible()
+
+
 def test_a_lost_connection_or_sign_in_or_a_refused_field_loses_no_edit(canvas, editor, agent, console_errors):
     cookies = canvas.context.cookies()
     canvas.context.set_offline(True)

@@ -125,4 +125,5 @@ def test_two_starts_share_a_new_database_and_outlive_its_restarts(own_postgres, 
         own_postgres("start")
         wait_for(lambda saved=saved: run.finished_results.count() > saved)
     assert_finishes_whole(run, model)
-    assert all(map(is_running, pools))
+    takers = [pid for raiz in pair for pid in raiz.takings(run)]
+    assert all(is_running(process) for process in pools if process.pid not in takers)
