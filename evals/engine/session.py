@@ -66,7 +66,9 @@ class Session:
             batch = [*self._writes]
             await self.read(self._write, batch, {model: asdict(used) for model, used in self.used().items()})
             del self._writes[: len(batch)]
-            self.models.limiter.pause(await self.read(self._must_give_way, self.models.take_faults()))
+            # Shielded: the run's end cancels a flush, and the faults that it took would go uncounted.
+            must_give_way = asyncio.shield(self.read(self._must_give_way, self.models.take_faults()))
+            self.models.limiter.pause(await must_give_way)
 
     async def keep_flushing(self) -> None:
         while True:
