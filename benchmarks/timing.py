@@ -1,5 +1,6 @@
 """What benchmarks.scale runs inside its scratch installation."""
 
+import gc
 import statistics
 import time
 from collections.abc import Iterator
@@ -111,6 +112,7 @@ def time_everything(admin: Actor, world: dict) -> dict[str, Timing]:
     """For each request, the slowest of the ways to make it that succeed."""
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have, over the months.
+    gc.freeze()  # As `start` does.
     client, timings = Client(SERVER_NAME="localhost"), {}
     client.force_login(admin.user)
 

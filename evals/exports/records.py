@@ -39,7 +39,7 @@ class EvaluationTable(Table):
     own_lists = ("transcript", "criteria")
 
     def __init__(self, run: Evaluation) -> None:
-        self.results = run.finished_results.order_by("rank", "id")
+        self.results, self._shape = run.finished_results.order_by("rank", "id"), EvaluationResultOutput()
         self.columns = [
             *("id", "conversationId", "score", "closeReason", "closeLabel", "personality", "goal"),
             *(f"{chosen['key']}.{part}" for chosen in run.config["criteria"] for part in FINDING_PARTS),
@@ -47,7 +47,7 @@ class EvaluationTable(Table):
         ]
 
     def record(self, result: EvaluationResult, transcript: Sequence[Said]) -> Json:
-        return {**EvaluationResultOutput(result).data, "transcript": [_message(said) for said in transcript]}
+        return {**self._shape.to_representation(result), "transcript": [_message(said) for said in transcript]}
 
     def cells(self, record: Json) -> Json:
         findings = {f"{one['key']}.{part}": one[part] for one in record["criteria"] for part in FINDING_PARTS}
@@ -64,12 +64,12 @@ class ReplayTable(Table):
     )
 
     def __init__(self, run: Replay) -> None:
-        self.results = run.finished_results
+        self.results, self._shape = run.finished_results, ReplayResultOutput()
 
     def record(self, result: ReplayResult, transcript: Sequence[Said]) -> Json:
         original = reply_with(transcript, result.reply_message_id)
         return {
-            **ReplayResultOutput(result).data,
+            **self._shape.to_representation(result),
             "history": [_message(said) for said in original.history] if original else [],
             "originalReply": original and original.text,
         }

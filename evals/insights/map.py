@@ -8,7 +8,7 @@ from evals.core.statistics import Interval, rate_interval
 from evals.evaluations.models import Evaluation, EvaluationResult
 from evals.insights.faults import Fault, criterion_names, faults_of
 from evals.insights.trail import Place, trail_of
-from raiz.conversations.transcripts import transcripts
+from raiz.conversations.transcripts import outlines
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said
 
@@ -85,8 +85,8 @@ class FailureMap:
         self._faults: dict[Place, dict[str, list[Fault]]] = {}
 
         results = evaluation.finished_results
-        said = transcripts(results.values_list("conversation_id", flat=True))
-        for result in results.defer("scenario", "progress", "latencies"):
+        said = outlines(results.values_list("conversation_id", flat=True))
+        for result in results.defer("scenario", "progress", "latencies", "agent_version_ids"):
             self._add(result, said[result.conversation_id])
 
         called = (place[1] for place in self._faults if place[0] == "tool")

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce, Now
+from django.db.models import F, Q, QuerySet, Window
+from django.db.models.functions import Coalesce, Now, RowNumber
 
 from evals.cases.copies import WORDING, wording
 from evals.cases.models import Status as CaseStatus
@@ -39,8 +39,9 @@ class Coverage:
             Q(run__status=Status.COMPLETED) | Q(verdict=Verdict.FAILED), run__in=self._runs
         )
         judged_at = Coalesce("finished_at", "run__completed_at", Now())  # A repeat can fail in an unfinished case.
-        oldest_first = results.order_by(judged_at, "run_id").only("case_id", "verdict", *WORDING)
-        latest = {result.case_id: result for result in oldest_first}
+        age = Window(RowNumber(), partition_by="case_id", order_by=[judged_at.desc(), F("run_id").desc()])
+        newest = results.annotate(age=age).filter(age=1).only("case_id", "verdict", *WORDING)
+        latest = {result.case_id: result for result in newest}
         kept = self.agent.cases.filter(status=CaseStatus.KEPT).order_by("-id").only("agent_id", *WORDING)
         return {
             case.id: result.verdict if (result := latest.get(case.id)) and wording(result) == wording(case) else None

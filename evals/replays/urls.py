@@ -7,6 +7,7 @@ replays = [
     path("replays/<run_id>/again", starting.again, name="again"),
     path("replays/<run_id>/apply", results.apply, name="apply"),
     path("replays/<run_id>/cancel", results.cancel, name="cancel"),
+    path("replays/<run_id>/results/<result_id>", results.one_result, name="result"),
     path("replays/<run_id>/results/<result_id>/calls/<int:position>", results.answer_call, name="answer_call"),
     path("cases/<case_id>/propose", starting.propose, name="propose"),
 ]

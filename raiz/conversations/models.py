@@ -91,8 +91,9 @@ class Conversation(Resource):
                 for owner in ("workspace", "agent")
                 for narrowed in ([], ["status"], ["close_reason"])
             ),
+            # SQLite cannot seek on a bare boolean, so `has_reply` comes after the range.
             models.Index(
-                fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"
+                fields=["agent", "origin", "status", "closed_at", "has_reply", "id"], name="conversation_draw"
             ),
             models.Index(fields=["status", "updated_at"]),
             models.Index(fields=["turn_deadline"]),

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from evals.cases.models import Case
 from evals.cases.sampling import sample_cases
+from evals.replays.views.results import DRAWN_AT_ONCE
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import get_agent
 from raiz.conversations.operations import add_message
@@ -193,3 +194,14 @@ def test_a_viewer_reads_every_screen_of_the_loop_and_is_offered_no_change(
         expect(page.locator("main").locator(WAYS_TO_CHANGE)).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert_accessible(page)
+
+
+def test_the_last_cases_of_a_long_replay_are_fetched_when_they_are_opened(page, editor, agent, model, work):
+    for _ in range(DRAWN_AT_ONCE + 1):
+        make_kept_case(editor, agent)
+    page.goto(reverse("replays:results", args=[work(make_replay(editor, agent)).id]))
+    last = page.locator(".result").last
+    expect(last).not_to_contain_text(REPLY)
+    last.locator("summary").click()
+    expect(last).to_contain_text(REPLY)
+    expect(last.get_by_role("link", name="Abrir el caso")).to_be_visible()

@@ -7,7 +7,7 @@ from evals.cases.copies import wording
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.comparisons.operations import possible_baselines
-from evals.replays.models import VERDICTS_WORST_FIRST, Replay
+from evals.replays.models import VERDICTS_WORST_FIRST, ReplayResult
 from evals.replays.operations import cancel_replay, get_replay
 from evals.replays.publishing import apply_proposal
 from raiz.agents.operations import get_agent
@@ -17,6 +17,8 @@ from raiz.common.lookups import found
 from raiz.common.pages import PageRequest, done, page
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
+
+DRAWN_AT_ONCE = 8  # The rest are fetched as they come into view.
 
 
 @page
@@ -31,7 +33,8 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
         "agent": agent,
         "run": run,
         "progress": progress,
-        "rows": _rows(request, run),
+        "rows": _rows(request, sorted(run.finished_results, key=lambda one: VERDICTS_WORST_FIRST.index(one.verdict))),
+        "drawn_at_once": DRAWN_AT_ONCE,
         "can_compare": not run.is_active and bool(possible_baselines(run)),
         "is_applied": run.is_applied_to(draft),
         "is_published": run.is_applied_to(agent.content),
@@ -39,6 +42,13 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
         "would_test_draft": run.applied_to(draft).sha256 == tested,
     }
     return render(request, "replays/results.html", context)
+
+
+@page
+def one_result(request: PageRequest, run_id: str, result_id: str) -> HttpResponse:
+    run = get_replay(request.actor, run_id)
+    (row,) = _rows(request, [found(run.finished_results, result_id)])
+    return render(request, "replays/_result_body.html", {"agent": run.agent, "run": run, "row": row, **row})
 
 
 @page
@@ -63,10 +73,9 @@ def answer_call(request: PageRequest, run_id: str, result_id: str, position: int
     return add_for_call(request, result.case_id, result.tool_calls[position])
 
 
-def _rows(request: PageRequest, run: Replay) -> list[Json]:
-    finished = sorted(run.finished_results, key=lambda result: VERDICTS_WORST_FIRST.index(result.verdict))
+def _rows(request: PageRequest, finished: list[ReplayResult]) -> list[Json]:
     said = transcripts(result.conversation_id for result in finished)
-    cases = cases_of(request.actor).in_bulk(run.case_ids)
+    cases = cases_of(request.actor).in_bulk([result.case_id for result in finished])
     return [
         {
             "result": result,

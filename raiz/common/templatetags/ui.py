@@ -1,8 +1,8 @@
 """Icons, and small formats that screens share."""
 
 import json
-from datetime import datetime
-from functools import cache
+from datetime import date, datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from babel.dates import format_skeleton
@@ -48,14 +48,19 @@ def when(time: datetime | None) -> str:
     if not time:
         return "—"
     local, today, language = timezone.localtime(time), timezone.localdate(), get_language()
-    in_full = format_skeleton("yMMMd", local, locale=language)
+    in_full = _day("yMMMd", local.date(), language)
     if local.year == today.year:
         day = {0: _("today"), 1: _("yesterday")}.get((today - local.date()).days)
-        short = f"{day or format_skeleton('MMMd', local, locale=language)} {local:%H:%M}"
+        short = f"{day or _day('MMMd', local.date(), language)} {local:%H:%M}"
     else:
         short = in_full
     title = f"{in_full} {local:%H:%M:%S %Z}"
     return format_html('<time class="nowrap" datetime="{}" title="{}">{}</time>', local.isoformat(), title, short)
+
+
+@lru_cache(maxsize=1000)
+def _day(skeleton: str, day: date, language: str) -> str:
+    return format_skeleton(skeleton, day, locale=language)
 
 
 @register.filter

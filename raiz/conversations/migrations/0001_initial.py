@@ -174,7 +174,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="conversation",
             index=models.Index(
-                fields=["agent", "origin", "status", "has_reply", "closed_at", "id"], name="conversation_draw"
+                fields=["agent", "origin", "status", "closed_at", "has_reply", "id"], name="conversation_draw"
             ),
         ),
         migrations.AddIndex(
