@@ -102,7 +102,7 @@ def main() -> None:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium())
             page = browser.new_page(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
-            page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
+            page.context.add_cookies([{"name": "sessionid", "value": session, "domain": "localhost", "path": "/"}])
             page.goto(address)
             measure(page, options.frames)
 

@@ -22,6 +22,7 @@ def scratch() -> Iterator[dict]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RAIZ_", "OPENAI_"))}
     with tempfile.TemporaryDirectory(prefix="raiz-bench-") as folder, _database() as url:
         own = {"RAIZ_DATA_DIR": folder, "DATABASE_URL": url, "RAIZ_RATE_LIMIT": "0", "PYTHONPATH": str(ROOT)}
+        own["RAIZ_LOG_LEVEL"] = "WARNING"
         yield {"env": inherited | own, "cwd": folder}
 
 

@@ -191,6 +191,7 @@ vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("RAIZ_EMAIL_FROM", "") or f"raiz@{urlsplit(RAIZ_PUBLIC_URL).hostname or 'localhost'}"
 
+RAIZ_LOG_LEVEL = env.str("RAIZ_LOG_LEVEL", "").upper() or "INFO"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -200,8 +201,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django-q": {"handlers": ["console"], "propagate": False},
-        "evals": {"level": "INFO"},
-        "raiz": {"level": "INFO"},
+        "evals": {"level": RAIZ_LOG_LEVEL},
+        "raiz": {"level": RAIZ_LOG_LEVEL},
     },
 }
 

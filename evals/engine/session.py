@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import asdict
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django import db
 from django.conf import settings
@@ -23,6 +23,7 @@ DatabaseDown = (db.OperationalError, db.InterfaceError, db.InternalError)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Entry = TypeVar("Entry")
 
 
 class Session:
@@ -31,6 +32,7 @@ class Session:
         self._lease = lease
         self._usage = {model: Usage(**used) for model, used in usage_so_far.items()}
         self._writes: list[Callable[[], object]] = []
+        self._groups: dict[Callable[[list[Any]], object], list[Any]] = {}
         self._thread = ThreadPoolExecutor(1, "database")
         self._one_flush = asyncio.Lock()
 
@@ -54,6 +56,12 @@ class Session:
         """Queue a write for the next batch. It may run twice, so it must be harmless to repeat."""
         self._writes.append(lambda: write(*args, **kwargs))
 
+    def save_with_others(self, write: Callable[[list[Entry]], object], entry: Entry) -> None:
+        """As `save`, with one call for all of a batch's entries. SQLite lets no one else write during a batch."""
+        if write not in self._groups:
+            self.save(write, self._groups.setdefault(write, []))
+        self._groups[write].append(entry)
+
     def used(self) -> dict[str, Usage]:
         """What each model has used in the whole run."""
         for model, used in self.models.take_usage().items():
@@ -63,7 +71,7 @@ class Session:
     async def flush(self) -> None:
         """Save what is queued, and renew the lease. Raises LeaseLost, which is also how a cancel is noticed."""
         async with self._one_flush:
-            batch = [*self._writes]
+            batch, self._groups = [*self._writes], {}
             await self.read(self._write, batch, {model: asdict(used) for model, used in self.used().items()})
             del self._writes[: len(batch)]
             # Shielded: the run's end cancels a flush, and the faults that it took would go uncounted.

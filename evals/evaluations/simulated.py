@@ -13,6 +13,7 @@ from evals.engine.session import Session
 from evals.evaluations.catalog import as_personality
 from evals.evaluations.job import EvaluationJob
 from evals.evaluations.models import EvaluationResult
+from raiz.common.bulk import update_many
 from raiz.common.ids import new_id
 from raiz.common.json import Json
 from raiz.conversations import store
@@ -74,7 +75,7 @@ class SimulatedJob(EvaluationJob[Progress]):
                 [situations[item.position * len(situations) // len(items)] for item in batch]
             )
             for item, scenario in zip(batch, scenarios, strict=True):
-                session.save(self._update, item, scenario=scenario.model_dump())
+                session.save_with_others(self._update, (item, {"scenario": scenario.model_dump()}))
 
         await together(*(write(unwritten[start : start + BATCH]) for start in range(0, len(unwritten), BATCH)))
         await session.flush()
@@ -87,14 +88,14 @@ class SimulatedJob(EvaluationJob[Progress]):
         progress = source
         while progress.closing is None:
             progress = await self._take_turn(session, item, customer, progress)
-            session.save(self._save_progress, item, progress)
+            session.save_with_others(self._save_progress, (item, progress))
         if progress.failure:
             result = self.unscored(progress.transcript, Failed(*progress.failure))
         elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
             result = self.unscored(progress.transcript, None)
         else:
             result = await self.score(self.masks.masked(session.models, None), progress.transcript, self.now, {})
-        session.save(self._store, item, progress, result)
+        session.save_with_others(self._store, (item, progress, result))
 
     async def _take_turn(
         self, session: Session, item: EvaluationResult, customer: Customer, before: Progress
@@ -108,7 +109,7 @@ class SimulatedJob(EvaluationJob[Progress]):
         async def note_change() -> None:
             """If the worker dies now, the turn must not be taken again: it could book twice."""
             interrupted = before.model_copy(update={"transcript": history}).failed(Failed(Failure.INTERRUPTED))
-            session.save(self._save_progress, item, interrupted)
+            session.save_with_others(self._save_progress, (item, interrupted))
             await session.flush()
 
         tools = replace(self.integrations, before_change=note_change)
@@ -122,13 +123,27 @@ class SimulatedJob(EvaluationJob[Progress]):
             escalated=before.escalated or turn.escalated,
         )
 
-    def _save_progress(self, item: EvaluationResult, progress: Progress) -> None:
-        self._update(item, progress=progress.model_dump(mode="json"))
+    def _save_progress(self, entries: list[tuple[EvaluationResult, Progress]]) -> None:
+        latest = dict(entries)
+        self._update([(item, {"progress": progress.model_dump(mode="json")}) for item, progress in latest.items()])
 
-    def _update(self, item: EvaluationResult, **fields: object) -> int:
-        return EvaluationResult.objects.filter(pk=item.pk, finished_at=None).update(**fields)
+    def _update(self, entries: list[tuple[EvaluationResult, Json]]) -> set[str]:
+        """Returns the ids that it changed: a finished result stays as it is."""
+        unfinished = EvaluationResult.objects.filter(pk__in=[item.pk for item, _fields in entries], finished_at=None)
+        ids = set(unfinished.values_list("pk", flat=True))
+        update_many(EvaluationResult, {item.pk: fields for item, fields in entries if item.pk in ids})
+        return ids
 
-    def _store(self, item: EvaluationResult, progress: Progress, result: Json) -> None:
+    def _store(self, entries: list[tuple[EvaluationResult, Progress, Json]]) -> None:
+        created, endings = {}, []
+        for item, progress, result in entries:
+            conversation, _messages = created[item.pk] = self._as_conversation(progress)
+            closing = {"close_reason": conversation.close_reason, "close_label": conversation.close_label}
+            ended = {"conversation_id": conversation.id, "finished_at": timezone.now(), "progress": {}}
+            endings.append((item, closing | ended | result))
+        store.add_new([created[key] for key in self._update(endings)])
+
+    def _as_conversation(self, progress: Progress) -> tuple[Conversation, list[Message]]:
         assert progress.closing
         reason, label = progress.closing
         conversation = Conversation(
@@ -139,10 +154,5 @@ class SimulatedJob(EvaluationJob[Progress]):
             handed_off=reason == CloseReason.HANDOFF,
         )
         conversation.close(reason, label, timezone.now())
-        ended: Json = {"close_reason": reason, "close_label": label, "finished_at": timezone.now(), "progress": {}}
-        if self._update(item, conversation_id=conversation.id, **ended, **result):
-            error_code = progress.failure[0] if progress.failure else None
-            store.append(
-                conversation,
-                [Message.from_said(said, error_code if said.failed else None) for said in progress.transcript],
-            )
+        code = progress.failure[0] if progress.failure else None
+        return conversation, [Message.from_said(said, code if said.failed else None) for said in progress.transcript]

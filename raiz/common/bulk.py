@@ -1,26 +1,41 @@
-from collections.abc import Iterable
-from typing import TypeVar
+"""Many rows in one statement. Django's bulk methods compile every value into SQL, which costs more than running it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import JSONField, Model
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Field, JSONField, Model
+
+from raiz.common.json import Json
 
 Row = TypeVar("Row", bound=Model)
 
 
 def insert_many(model: type[Row], rows: Iterable[Row]) -> None:
-    """`bulk_create` for rows that have their ids. That compiles every value into SQL, which is a third of an import."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    fields = model._meta.concrete_fields
-    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
-    table, places = connection.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(fields))
-    values = [
-        [
-            value
-            if type(value := getattr(row, field.attname)) in (str, int, type(None)) and not isinstance(field, JSONField)
-            else field.get_db_prep_save(value, connection)
-            for field in fields
-        ]
-        for row in rows
-    ]
+    """For rows that have their ids."""
+    connection, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
+    quoted = connection.ops.quote_name
+    columns, places = ", ".join(quoted(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
+    values = [[_prepared(field, getattr(row, field.attname), connection) for field in fields] for row in rows]
     with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places})", values)
+        cursor.executemany(f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({places})", values)
+
+
+def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
+    """Each id's new values, by attribute. Rows that change the same ones share a statement."""
+    connection, fields = connections[DEFAULT_DB_ALIAS], {field.attname: field for field in model._meta.concrete_fields}
+    quoted = connection.ops.quote_name
+    statements: dict[tuple[str, ...], list[list[object]]] = {}
+    for key, change in changes.items():
+        values = [_prepared(fields[name], value, connection) for name, value in change.items()]
+        statements.setdefault(tuple(change), []).append([*values, key])
+    with connection.cursor() as cursor:
+        for names, rows in statements.items():
+            settings = ", ".join(f"{quoted(str(fields[name].column))} = %s" for name in names)
+            cursor.executemany(f"UPDATE {quoted(model._meta.db_table)} SET {settings} WHERE id = %s", rows)
+
+
+def _prepared(field: "Field[Any, Any]", value: object, connection: BaseDatabaseWrapper) -> object:
+    is_plain = type(value) in (str, int, type(None)) and not isinstance(field, JSONField)
+    return value if is_plain else field.get_db_prep_save(value, connection)

@@ -39,16 +39,21 @@ def create_conversations(agent: Agent, batch: Sequence[Json], *, missing_time: d
     created = []
     for fields in batch:
         conversation = Conversation(workspace_id=agent.workspace_id, agent=agent, external_id=fields["external_id"])
-        messages = _apply(conversation, fields, fields["messages"], missing_time)
+        created.append((conversation, _apply(conversation, fields, fields["messages"], missing_time)))
+    add_new(created)
+    return [conversation for conversation, _messages in created]
+
+
+def add_new(created: Sequence[tuple[Conversation, list[Message]]]) -> None:
+    """Store new conversations with their messages, in a few queries."""
+    for conversation, messages in created:
         _number(conversation, messages)
         _summarise(conversation, messages)
-        created.append((conversation, messages))
-    conversations = Conversation.objects.bulk_create(conversation for conversation, _messages in created)
+    Conversation.objects.bulk_create(conversation for conversation, _messages in created)
     insert_many(Message, (message for _conversation, messages in created for message in messages))
     save_entries(entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
     for conversation, messages in created:
         _announce(conversation, messages)
-    return conversations
 
 
 def append(conversation: Conversation, messages: Sequence[Message]) -> None:

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import re
 import signal
+import sys
 import threading
 import time
 import uuid
@@ -55,6 +56,9 @@ class Guard(Sentinel):  # type: ignore[misc]
 
 
 def run_cluster() -> None:
+    os.nice(5)  # Pages and contacts' replies get the processor first.
+    # After each query, a run's database thread waits this long for its busy event loop, with SQLite's write lock held.
+    sys.setswitchinterval(0.0005)
     post_spawn.connect(stop_with_parent)
     pre_execute.connect(_put_off_sigterm)
     post_execute_in_worker.connect(_after_task)
