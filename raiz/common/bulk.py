@@ -26,7 +26,7 @@ def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
     """Each id's new values, by attribute. Rows that change the same ones share a statement."""
     connection, fields = connections[DEFAULT_DB_ALIAS], {field.attname: field for field in model._meta.concrete_fields}
     quoted = connection.ops.quote_name
-    statements: dict[tuple[str, ...], list[list[object]]] = {}
+    statements: dict[tuple[str, ...], list[list[Any]]] = {}
     for key, change in changes.items():
         values = [_prepared(fields[name], value, connection) for name, value in change.items()]
         statements.setdefault(tuple(change), []).append([*values, key])
@@ -36,6 +36,6 @@ def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
             cursor.executemany(f"UPDATE {quoted(model._meta.db_table)} SET {settings} WHERE id = %s", rows)
 
 
-def _prepared(field: "Field[Any, Any]", value: object, connection: BaseDatabaseWrapper) -> object:
+def _prepared(field: "Field[Any, Any]", value: object, connection: BaseDatabaseWrapper) -> Any:
     is_plain = type(value) in (str, int, type(None)) and not isinstance(field, JSONField)
     return value if is_plain else field.get_db_prep_save(value, connection)

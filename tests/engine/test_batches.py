@@ -1,0 +1,24 @@
+import asyncio
+from contextlib import closing
+
+from evals.engine.leases import claim
+from evals.engine.session import Session
+from raiz.llm.client import ModelClient
+from raiz.workspaces.providers import provider_of
+from tests.factories import make_evaluation
+
+
+def test_entries_saved_with_others_are_written_in_one_call_a_batch(transactional_db, admin, agent, model):
+    run = make_evaluation(admin, agent)
+    lease, provider, calls = claim(run.id), provider_of(run.workspace_id), []
+
+    async def save_two_batches():
+        async with ModelClient(provider) as models:
+            with closing(Session(lease, models, {})) as session:
+                for batch in ("abc", "de"):
+                    for entry in batch:
+                        session.save_with_others(calls.append, entry)
+                    await session.flush()
+
+    asyncio.run(save_two_batches())
+    assert calls == [["a", "b", "c"], ["d", "e"]]
