@@ -108,3 +108,12 @@ def test_publishing_takes_the_last_keystroke_and_leaves_the_canvas_as_it_was(can
     canvas.locator("#node-instructions").fill("Y después")
     assert saved(canvas, editor, agent).conflicts == []
     expect(canvas.locator("#draft-state")).to_contain_text("Borrador, 1 cambio")
+
+
+def test_nothing_can_be_typed_before_the_draft_is_in_its_fields(page, agent):
+    page.route("**/js/canvas/*.js", lambda script: script.fulfill(body="", content_type="text/javascript"))
+    page.goto(f"/agents/{agent.id}")
+    field = page.locator("[data-section=general] textarea[name=instructions]")
+    field.focus()
+    page.keyboard.type("Hola")
+    expect(field).to_have_value("")
