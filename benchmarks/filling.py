@@ -11,7 +11,7 @@ from django.utils import timezone
 from ulid import ULID
 
 from evals.cases.models import Case
-from evals.engine.models import Run
+from evals.runs.engine.models import Run
 from raiz.agents.models import Agent
 from raiz.common.ids import new_id
 from raiz.conversations.models import Conversation, Message, SearchEntry

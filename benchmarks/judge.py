@@ -12,7 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from evals.core.replay_judge import Attempt, Expected, judge_reply
+from evals.checks.replay_judge import Attempt, Expected, judge_reply
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed
 from raiz.llm.provider import Provider

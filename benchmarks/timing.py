@@ -12,8 +12,8 @@ from django.db import connection, transaction
 from django.test import Client
 
 from benchmarks import filling
-from evals.engine.models import Run
 from evals.insights.themes import request_themes
+from evals.runs.engine.models import Run
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.workspaces.models import Workspace

@@ -44,10 +44,10 @@ RAIZ_WHATSAPP_PAUSE = max(0, env.float("RAIZ_WHATSAPP_PAUSE", 3))
 HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
-RAIZ_GATE = "evals.replays.gate.refusal"
+RAIZ_GATE = "evals.runs.replays.gate.refusal"
 # Quick functions that every `start` and `worker` calls every few seconds.
 RAIZ_SWEEPS = [
-    "evals.engine.queue.requeue_abandoned",
+    "evals.runs.engine.queue.requeue_abandoned",
     "evals.monitors.schedule.start_overdue",
     "raiz.conversations.search.index.purge_erased",
     "raiz.conversations.sweeps.close_idle",
@@ -87,7 +87,7 @@ CONTENT_SECURITY_POLICY = {
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 
-CSRF_FAILURE_VIEW = "raiz.common.error_pages.stale_form"
+CSRF_FAILURE_VIEW = "raiz.web.error_pages.stale_form"
 LOGIN_URL = "/sign-in"
 AUTH_USER_MODEL = "workspaces.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -99,7 +99,7 @@ AUTH_PASSWORD_VALIDATORS = [
 
 INSTALLED_APPS = [
     "raiz.server",
-    "raiz.common",
+    "raiz.web",
     "raiz.workspaces",
     "raiz.accounts",
     "raiz.agents",
@@ -107,15 +107,15 @@ INSTALLED_APPS = [
     "raiz.imports",
     "raiz.trial",
     "raiz.whatsapp",
-    "evals.engine",
+    "evals.runs.engine",
     "evals.cases",
-    "evals.replays",
-    "evals.evaluations",
+    "evals.runs.replays",
+    "evals.runs.evaluations",
     "evals.privacy",
     "evals.insights",
     "evals.monitors",
-    "evals.costs",
-    "evals.judging",
+    "evals.runs.costs",
+    "evals.runs.judge_checks",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -140,7 +140,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "raiz.common.middleware.PageMiddleware",
+    "raiz.web.middleware.PageMiddleware",
     "raiz.server.body_limit.refusing_cut_bodies",
 ]
 ROOT_URLCONF = "raiz.urls"
@@ -154,9 +154,9 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",
                 "django.templatetags.static",
-                "raiz.common.templatetags.diffs",
-                "raiz.common.templatetags.fields",
-                "raiz.common.templatetags.ui",
+                "raiz.web.templatetags.diffs",
+                "raiz.web.templatetags.fields",
+                "raiz.web.templatetags.ui",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -229,11 +229,11 @@ REST_FRAMEWORK = {
         "raiz.workspaces.authentication.MemberAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["raiz.common.api.parsers.StorableJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["raiz.web.api.parsers.StorableJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "raiz.common.api.parsers.AlwaysJSON",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "raiz.web.api.parsers.AlwaysJSON",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "raiz.common.api.envelope.handle_exception",
+    "EXCEPTION_HANDLER": "raiz.web.api.envelope.handle_exception",
     "NON_FIELD_ERRORS_KEY": "body",
     "URL_FORMAT_OVERRIDE": None,
 }

@@ -1,22 +1,22 @@
 from django.urls import include, path, re_path
 
 from evals.cases import api as cases
-from evals.comparisons import api as comparisons
-from evals.costs import api as costs
-from evals.evaluations import api as evaluations
-from evals.exports import api as exports
 from evals.insights import api as insights
-from evals.judging import api as judging
 from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
-from evals.replays import api as replays
+from evals.reports.comparisons import api as comparisons
+from evals.reports.exports import api as exports
+from evals.runs.costs import api as costs
+from evals.runs.evaluations import api as evaluations
+from evals.runs.judge_checks import api as judging
+from evals.runs.replays import api as replays
 from raiz.agents import api as agents
-from raiz.common.api.envelope import unknown_route
-from raiz.common.api.routes import url_patterns
 from raiz.conversations import api as conversations
 from raiz.imports import api as imports
 from raiz.server.views import health
+from raiz.web.api.envelope import unknown_route
+from raiz.web.api.routes import url_patterns
 from raiz.whatsapp import api as whatsapp
 from raiz.workspaces import api as workspaces
 
@@ -42,30 +42,30 @@ urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
     path("", include("evals.cases.urls")),
-    path("", include("evals.evaluations.urls")),
-    path("", include("evals.panel.urls")),
-    path("", include("evals.engine.urls")),
+    path("", include("evals.runs.evaluations.urls")),
+    path("", include("evals.runs.panel.urls")),
+    path("", include("evals.runs.engine.urls")),
     path("", include("evals.example.urls")),
-    path("", include("evals.costs.urls")),
-    path("", include("evals.judging.urls")),
-    path("", include("evals.exports.urls")),
+    path("", include("evals.runs.costs.urls")),
+    path("", include("evals.runs.judge_checks.urls")),
+    path("", include("evals.reports.exports.urls")),
     path("", include("evals.privacy.urls")),
-    path("", include("evals.comparisons.urls")),
+    path("", include("evals.reports.comparisons.urls")),
     path("", include("evals.insights.urls")),
     path("", include("evals.monitors.urls")),
-    path("", include("evals.replays.urls")),
+    path("", include("evals.runs.replays.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.conversations.urls")),
     path("", include("raiz.imports.urls")),
     path("", include("raiz.trial.urls")),
     path("", include("raiz.whatsapp.urls")),
-    path("", include("raiz.common.api.reference")),
+    path("", include("raiz.web.api.reference")),
     path("v1/raiz/", include(url_patterns(API_ROUTES))),
     re_path(r"^v1/", unknown_route),
 ]
 
-handler400 = "raiz.common.error_pages.bad_request"
-handler403 = "raiz.common.error_pages.forbidden"
-handler404 = "raiz.common.error_pages.not_found"
-handler500 = "raiz.common.error_pages.server_error"
+handler400 = "raiz.web.error_pages.bad_request"
+handler403 = "raiz.web.error_pages.forbidden"
+handler404 = "raiz.web.error_pages.not_found"
+handler500 = "raiz.web.error_pages.server_error"

@@ -70,7 +70,7 @@ def model(settings, monkeypatch):
     settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY = scripted.url, "test-key"
     settings.RAIZ_MODEL, settings.RAIZ_JUDGE_MODEL, settings.RAIZ_CUSTOMER_MODEL = "agent", "judge", "customer"
     monkeypatch.setattr("raiz.llm.client.FIRST_WAIT", 0.001)
-    monkeypatch.setattr("evals.engine.session.TICK", 0.02)
+    monkeypatch.setattr("evals.runs.engine.session.TICK", 0.02)
     yield scripted
     scripted.stop()
 

@@ -1,8 +1,8 @@
 """Things that many tests need, made through the same operations that users call."""
 
 from evals.cases.operations import record_feedback, update_case
-from evals.evaluations.operations import start_evaluation
-from evals.replays.operations import start_replay
+from evals.runs.evaluations.operations import start_evaluation
+from evals.runs.replays.operations import start_replay
 from raiz.agents.operations import create_agent
 from raiz.common.ids import new_id
 from raiz.conversations.operations import create_conversation

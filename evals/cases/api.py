@@ -1,7 +1,7 @@
 from evals.cases import operations
 from evals.cases.sampling import sample_cases
 from evals.cases.serializers import CaseChanges, CaseOutput, CaseQuery, FeedbackInput, SampleInput
-from raiz.common.api.routes import Route
+from raiz.web.api.routes import Route
 
 routes = [
     Route("evalCases.create", "POST /eval-cases", operations.record_feedback, CaseOutput, FeedbackInput, status=201),

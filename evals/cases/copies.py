@@ -5,7 +5,7 @@ from typing import Any, Self
 from django.db import models
 
 from evals.cases.models import Case
-from evals.engine.models import Item
+from evals.runs.engine.models import Item
 from raiz.common.models import OrderedJSONField
 
 WORDING = ("expectation", "preferred_response", "tool_results")

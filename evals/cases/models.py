@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from evals.core.masking import Mask
+from evals.privacy.masking import Mask
 from raiz.agents.models import Agent
 from raiz.common.models import OrderedJSONField, Resource
 from raiz.conversations.models import Conversation

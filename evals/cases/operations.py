@@ -8,11 +8,11 @@ from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidInput, expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.common.paging import Page, filters, paged
-from raiz.common.serializers import validated
 from raiz.conversations.models import Message
 from raiz.conversations.operations import lock_conversation
 from raiz.runtime.transcript import reply_with
+from raiz.web.paging import Page, filters, paged
+from raiz.web.serializers import validated
 
 
 def cases_of(actor: Actor) -> QuerySet[Case]:

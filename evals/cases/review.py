@@ -10,8 +10,8 @@ from evals.cases.serializers import ReviewInput, ToolResultText
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
-from raiz.common.serializers import validated
 from raiz.runtime.content import same_json
+from raiz.web.serializers import validated
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

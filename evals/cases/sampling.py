@@ -9,11 +9,11 @@ from evals.cases.serializers import SampleInput
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.paging import Page
-from raiz.common.serializers import validated
 from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
+from raiz.web.paging import Page
+from raiz.web.serializers import validated
 
 CONVERSATIONS_AT_ONCE, REPLIES_AT_ONCE = 2000, 50
 

@@ -1,9 +1,9 @@
 from rest_framework import serializers
 
 from evals.cases.models import FeedbackKind, Source, Status
-from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Many, Text, Version
 from raiz.conversations.serializers import MAX_TEXT
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Input, Many, Text, Version
 
 MAX_EXPECTATION = 5000
 

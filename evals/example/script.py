@@ -14,9 +14,9 @@ from rest_framework import serializers
 from raiz.agents.models import Agent
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json, dumps, loads
-from raiz.common.serializers import Input, validated
 from raiz.runtime.content import Flow
 from raiz.runtime.tools import GO_TO
+from raiz.web.serializers import Input, validated
 
 ROLES = ("contact", "agent", "team")
 USUAL_PAUSE_SECONDS = 40

@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
 from evals.example.loader import load
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @require_POST

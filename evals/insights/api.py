@@ -8,8 +8,8 @@ from evals.insights.serializers import (
     ThemeCasesOutput,
     ThemesInput,
 )
-from raiz.common.api.routes import Route
-from raiz.common.paging import PageQuery
+from raiz.web.api.routes import Route
+from raiz.web.paging import PageQuery
 
 routes = [
     Route("evaluations.map", "GET /evaluations/{id}/map", operations.get_map, MapOutput),

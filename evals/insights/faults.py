@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from evals.core.scores import Finding
-from evals.evaluations.catalog import CRITERIA, name_of
-from evals.evaluations.models import Evaluation, EvaluationResult
+from evals.checks.scores import Finding
 from evals.insights.trail import replies_shown_by
+from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import Said
 

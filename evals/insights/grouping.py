@@ -11,15 +11,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evals.core.masking import Mask
-from evals.core.themes import READ_AT_ONCE, Idea, name_themes, sort_into
-from evals.engine.concurrency import together
-from evals.engine.leases import LeaseLost
-from evals.engine.models import Status
-from evals.evaluations.models import Evaluation
-from evals.evaluations.operations import WORST_FIRST
 from evals.insights.faults import low_findings
 from evals.insights.models import Grouping
+from evals.insights.naming import READ_AT_ONCE, Idea, name_themes, sort_into
+from evals.privacy.masking import Mask
+from evals.runs.engine.concurrency import together
+from evals.runs.engine.leases import LeaseLost
+from evals.runs.engine.models import Status
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations import WORST_FIRST
 from raiz.llm.calls import Usage
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed, Failure, ProviderDown

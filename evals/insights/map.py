@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from evals.core.statistics import Interval, rate_interval
-from evals.evaluations.models import Evaluation, EvaluationResult
+from evals.checks.statistics import Interval, rate_interval
 from evals.insights.faults import Fault, criterion_names, faults_of
 from evals.insights.trail import Place, trail_of
+from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.conversations.transcripts import outlines
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said

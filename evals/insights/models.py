@@ -3,10 +3,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from evals.cases.models import Case
-from evals.engine.models import ACTIVE, Status
-from evals.evaluations.models import Evaluation, EvaluationResult
-from evals.evaluations.operations import WORST_FIRST
 from evals.insights.faults import Example, examples_of
+from evals.runs.engine.models import ACTIVE, Status
+from evals.runs.evaluations.models import Evaluation, EvaluationResult
+from evals.runs.evaluations.operations import WORST_FIRST
 from raiz.common.models import Resource
 from raiz.llm.errors import Failure
 from raiz.workspaces.providers import explain

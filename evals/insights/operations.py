@@ -2,14 +2,14 @@
 
 from django.utils.translation import gettext as _
 
-from evals.evaluations.operations import WORST_FIRST, get_evaluation
 from evals.insights.faults import Example
 from evals.insights.map import FailureMap, Spot
 from evals.insights.serializers import PlaceQuery
+from evals.runs.evaluations.operations import WORST_FIRST, get_evaluation
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
-from raiz.common.paging import Page, paged
-from raiz.common.serializers import validated
+from raiz.web.paging import Page, paged
+from raiz.web.serializers import validated
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

@@ -1,10 +1,10 @@
 from rest_framework import serializers
 
 from evals.cases.serializers import MAX_EXPECTATION, CaseOutput
-from evals.engine.serializers import Confirmation, UsageOutput
-from evals.evaluations.serializers import IntervalField
-from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Output, Text
+from evals.runs.engine.serializers import Confirmation, UsageOutput
+from evals.runs.evaluations.serializers import IntervalField
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Input, Output, Text
 
 CASES_AT_ONCE = 10
 

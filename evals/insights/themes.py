@@ -9,18 +9,18 @@ from django_q.tasks import async_task
 
 from evals.cases.models import Case, FeedbackKind
 from evals.cases.operations import record_feedback
-from evals.evaluations.operations import WORST_FIRST, get_evaluation
 from evals.insights.faults import Example, examples_of
 from evals.insights.grouping import TIME_TO_START, find_themes, weak_reasons
 from evals.insights.models import Grouping, Theme
 from evals.insights.serializers import ThemeCasesInput, ThemesInput
+from evals.runs.evaluations.operations import WORST_FIRST, get_evaluation
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState, NotFound
 from raiz.common.lookups import found
-from raiz.common.paging import Page, PageQuery, paged
-from raiz.common.serializers import validated
 from raiz.llm.calls import Usage
+from raiz.web.paging import Page, PageQuery, paged
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
 

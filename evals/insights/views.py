@@ -4,15 +4,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from evals.core.themes import calls_for
-from evals.evaluations.views import tab_context
 from evals.insights import themes
 from evals.insights.faults import count_weak
 from evals.insights.models import Grouping
+from evals.insights.naming import calls_for
 from evals.insights.operations import conversations_at, get_map, spot_of
 from evals.insights.serializers import CASES_AT_ONCE
+from evals.runs.evaluations.views import tab_context
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, done, page
+from raiz.web.pages import PageRequest, done, page
 
 PAGE_SIZE = 10
 CHANGED = "run-changed"

@@ -20,9 +20,9 @@ from evals.cases.api import routes
 from evals.cases.operations import record_feedback
 from evals.cases.serializers import CaseOutput
 from raiz.common.access import Actor
-from raiz.common.api.envelope import handle_exception
-from raiz.common.api.routes import url_patterns
 from raiz.common.json import Json, dumps
+from raiz.web.api.envelope import handle_exception
+from raiz.web.api.routes import url_patterns
 
 TOOL_NAME = "raiz_evalCases_create"
 

@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 
-from raiz.common.api.envelope import handle_exception
 from raiz.common.errors import DomainError
+from raiz.web.api.envelope import handle_exception
 from raiz.workspaces.authentication import actor_for_header
 
 

@@ -8,8 +8,8 @@ from evals.monitors.serializers import (
     TrendOutput,
     TrendQuery,
 )
-from raiz.common.api.routes import Route
-from raiz.common.paging import PageQuery
+from raiz.web.api.routes import Route
+from raiz.web.paging import PageQuery
 
 routes = [
     Route("monitors.create", "POST /monitors", operations.create_monitor, MonitorOutput, MonitorInput, status=201),

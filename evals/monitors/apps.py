@@ -6,10 +6,10 @@ class MonitorsConfig(AppConfig):
     name = "evals.monitors"
 
     def ready(self) -> None:
-        from evals.engine.ending import run_ended
         from evals.monitors.conclusion import conclude
         from evals.monitors.models import Monitor
         from evals.monitors.schedule import unschedule
+        from evals.runs.engine.ending import run_ended
 
         run_ended.connect(conclude)
         post_delete.connect(unschedule, sender=Monitor)

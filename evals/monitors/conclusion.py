@@ -4,14 +4,14 @@ from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
-from evals.core.statistics import percent_interval, score_interval
-from evals.engine.models import CANCELLED, Run, Status
-from evals.evaluations.catalog import as_criterion
-from evals.evaluations.measures import Measure, ended_in_error, resolved, score_on
-from evals.evaluations.models import EvaluationResult
+from evals.checks.statistics import percent_interval, score_interval
 from evals.monitors.alerts import alert
 from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
 from evals.monitors.models import ERRORS, INCOMPLETE, RESOLUTION, SCORE, Check, Monitor, Outcome
+from evals.runs.engine.models import CANCELLED, Run, Status
+from evals.runs.evaluations.catalog import as_criterion
+from evals.runs.evaluations.measures import Measure, ended_in_error, resolved, score_on
+from evals.runs.evaluations.models import EvaluationResult
 from raiz.common.json import Json
 
 ENOUGH = 10  # With fewer conversations on either side, seeing no drop says little.

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist, fmean
 
-from evals.comparisons.scores import NEGLIGIBLE, Change
-from evals.core.statistics import unpaired_difference
+from evals.checks.statistics import unpaired_difference
 from evals.monitors.models import ERRORS
+from evals.reports.comparisons.scores import NEGLIGIBLE, Change
 
 Samples = Mapping[str, Sequence[float]]  # By measure: each conversation's value, from 0 to 100.
 

@@ -4,12 +4,12 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from evals.engine.serializers import CAP_FIELDS
 from evals.monitors.models import Every
 from evals.monitors.operations import create_monitor
+from evals.runs.engine.serializers import CAP_FIELDS
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, go_to
+from raiz.web.pages import PageRequest, go_to
 
 EVERY_BY_WINDOW = {"1d": Every.DAY, "7d": Every.WEEK}
 

@@ -3,9 +3,9 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from evals.engine.models import Run
-from evals.evaluations.catalog import CRITERIA, name_of
-from evals.evaluations.models import Evaluation
+from evals.runs.engine.models import Run
+from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.models import Evaluation
 from raiz.agents.models import Agent
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField, Resource

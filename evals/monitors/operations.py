@@ -3,17 +3,17 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.evaluations.config_input import ConfigFields
 from evals.monitors.models import Check, Monitor
 from evals.monitors.schedule import reschedule, start_check
 from evals.monitors.serializers import MonitorChanges, MonitorInput, MonitorQuery, TrendQuery
 from evals.monitors.trend import Trend
+from evals.runs.evaluations.config_input import ConfigFields
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
-from raiz.common.paging import Page, PageQuery, filters, paged
-from raiz.common.serializers import validated
+from raiz.web.paging import Page, PageQuery, filters, paged
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
 MAX_MONITORS = 10

@@ -13,11 +13,11 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.models import Schedule
 
-from evals.engine import operations as runs
-from evals.evaluations import live
-from evals.evaluations.operations import free_name, is_name_taken, new_evaluation
 from evals.monitors.conclusion import fail
 from evals.monitors.models import NO_REPLIES, Check, Every, Monitor, Outcome
+from evals.runs.engine import operations as runs
+from evals.runs.evaluations import live
+from evals.runs.evaluations.operations import free_name, is_name_taken, new_evaluation
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.conversations.models import MessageStatus, Origin

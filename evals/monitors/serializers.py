@@ -1,11 +1,11 @@
 from rest_framework import serializers
 
-from evals.engine.serializers import Confirmation
-from evals.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
-from evals.evaluations.serializers import IntervalField
 from evals.monitors.models import SCORE, Every, Outcome
-from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Many, Name, Output, Text
+from evals.runs.engine.serializers import Confirmation
+from evals.runs.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
+from evals.runs.evaluations.serializers import IntervalField
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Input, Many, Name, Output, Text
 
 MAX_NAME = 100
 DEFAULT_COUNT = 50

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from evals.core.statistics import Interval
+from evals.checks.statistics import Interval
 from evals.monitors.models import Check, Monitor
 from raiz.agents.models import AgentVersion
 

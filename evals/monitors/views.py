@@ -7,18 +7,18 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.costs.operations import estimate_evaluation
-from evals.evaluations.catalog import CRITERIA, name_of
-from evals.evaluations.operations import NoConversations, get_evaluation
 from evals.monitors import operations
 from evals.monitors.chart import Chart
 from evals.monitors.models import Every
 from evals.monitors.serializers import DEFAULT_COUNT
+from evals.runs.costs.operations import estimate_evaluation
+from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.operations import NoConversations, get_evaluation
 from raiz.agents.operations import get_agent
 from raiz.common.errors import InvalidInput
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, done, go_to, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, go_to, page
 from raiz.workspaces.providers import ModelNotConfigured
 
 CHANGED = "monitor-changed"

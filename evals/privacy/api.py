@@ -1,5 +1,5 @@
 from evals.privacy.operations import PolicyFields, get_policy, update_policy
-from raiz.common.api.routes import Route
+from raiz.web.api.routes import Route
 
 routes = [
     Route("privacy.get", "GET /privacy", get_policy, PolicyFields),

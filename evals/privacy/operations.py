@@ -4,7 +4,7 @@ from rest_framework import serializers
 from evals.privacy.models import Policy
 from evals.privacy.retention import expired, schedule_erasure
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.serializers import Input, validated
+from raiz.web.serializers import Input, validated
 
 
 class PolicyFields(Input):

@@ -3,8 +3,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from evals.privacy.operations import count_expired, get_policy, update_policy
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @page

@@ -7,7 +7,7 @@ from raiz.accounts.invitations import LinkSpent, admit, find_invitation
 from raiz.accounts.models import Invitation
 from raiz.accounts.serializers import AccountInput
 from raiz.common.errors import InvalidInput
-from raiz.common.serializers import Name, validated
+from raiz.web.serializers import Name, validated
 from raiz.workspaces.models import Role, User, Workspace
 
 

@@ -13,7 +13,7 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.common.serializers import Input, Name, validated
+from raiz.web.serializers import Input, Name, validated
 from raiz.workspaces.models import Membership, Role, User, Workspace
 
 VALID_FOR = timedelta(days=7)

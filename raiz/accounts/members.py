@@ -6,7 +6,7 @@ from raiz.accounts.models import Invitation
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
 from raiz.common.lookups import found
-from raiz.common.serializers import Input, validated
+from raiz.web.serializers import Input, validated
 from raiz.workspaces.models import Membership, Role, Workspace
 
 

@@ -7,9 +7,9 @@ from django.db.models import Count
 from raiz.agents.models import Agent
 from raiz.agents.operations import agents_of
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.paging import Page, PageQuery, paged
-from raiz.common.serializers import validated
 from raiz.conversations.models import Conversation, Origin
+from raiz.web.paging import Page, PageQuery, paged
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
 
 

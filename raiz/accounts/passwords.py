@@ -14,7 +14,7 @@ from raiz.accounts.models import PasswordAttempt
 from raiz.accounts.serializers import MAX_PASSWORD_LENGTH, Email, NewPassword
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, RateLimited
-from raiz.common.serializers import Input, Text, validated
+from raiz.web.serializers import Input, Text, validated
 from raiz.workspaces.models import Membership, Role, User
 
 WINDOW = timedelta(minutes=15)

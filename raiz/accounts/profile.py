@@ -1,5 +1,5 @@
 from raiz.accounts.serializers import ProfileInput
-from raiz.common.serializers import validated
+from raiz.web.serializers import validated
 from raiz.workspaces.models import User
 
 

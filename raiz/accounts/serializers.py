@@ -7,7 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
-from raiz.common.serializers import Input, Name, Text
+from raiz.web.serializers import Input, Name, Text
 
 MAX_PASSWORD_LENGTH = 1000
 

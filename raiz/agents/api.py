@@ -9,8 +9,8 @@ from raiz.agents.serializers import (
     SettingChangeOutput,
     VersionOutput,
 )
-from raiz.common.api.routes import Route
-from raiz.common.paging import PageQuery
+from raiz.web.api.routes import Route
+from raiz.web.paging import PageQuery
 
 routes = [
     Route("agents.create", "POST /agents", operations.create_agent, AgentOutput, AgentInput, status=201),

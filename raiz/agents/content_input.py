@@ -18,8 +18,8 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from raiz.common.json import Json
-from raiz.common.serializers import Input, Many, Text
 from raiz.runtime.tools import BUILT_IN
+from raiz.web.serializers import Input, Many, Text
 from raiz.workspaces.secrets import ONE_LINE
 
 MAX_INSTRUCTIONS = 100_000

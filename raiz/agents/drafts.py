@@ -10,7 +10,7 @@ from raiz.agents.serializers import DraftChanges, PublishInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, expect_version
 from raiz.common.lookups import found
-from raiz.common.serializers import validated
+from raiz.web.serializers import validated
 
 
 class DraftConflict(DomainError):

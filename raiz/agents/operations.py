@@ -11,9 +11,9 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.common.paging import Page, PageQuery, paged
-from raiz.common.serializers import validated
 from raiz.runtime.content import Content
+from raiz.web.paging import Page, PageQuery, paged
+from raiz.web.serializers import validated
 
 
 def agents_of(actor: Actor) -> QuerySet[Agent]:

@@ -14,8 +14,8 @@ from raiz.agents.operations import find_agent, lock_agent
 from raiz.common import json
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState, TooLarge, VersionConflict
-from raiz.common.serializers import Input, validated
 from raiz.runtime.content import Content, Document, Skill, Tool
+from raiz.web.serializers import Input, validated
 
 Resource = Skill | Tool | Document
 

@@ -7,7 +7,7 @@ from raiz.agents.content_input import MAX_INSTRUCTIONS, ContentInput
 from raiz.agents.models import Agent, Draft
 from raiz.agents.problems import flow_problems
 from raiz.common.json import Json
-from raiz.common.serializers import Input, Name, Output, Text, Version
+from raiz.web.serializers import Input, Name, Output, Text, Version
 
 FARTHEST = 1_000_000
 

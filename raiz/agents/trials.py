@@ -10,11 +10,11 @@ from raiz.agents.content_input import ToolInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
-from raiz.common.serializers import validated
 from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed
 from raiz.runtime.content import Tool
 from raiz.runtime.tools import complaint_about
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import explain
 from raiz.workspaces.secrets import integrations_of
 

@@ -1,4 +1,3 @@
-from raiz.common.api.routes import Route
 from raiz.conversations import operations, playground, turns
 from raiz.conversations.serializers import (
     CloseInput,
@@ -9,6 +8,7 @@ from raiz.conversations.serializers import (
     MessageInput,
     MessageOutput,
 )
+from raiz.web.api.routes import Route
 
 routes = [
     Route(

@@ -8,12 +8,12 @@ from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.common.paging import Page, filters, paged
-from raiz.common.serializers import validated
 from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin, Status
 from raiz.conversations.search.finding import search
 from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
+from raiz.web.paging import Page, filters, paged
+from raiz.web.serializers import validated
 
 NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True))
 

@@ -4,10 +4,10 @@ from rest_framework.serializers import ValidationError
 
 from raiz.agents.content_input import refuse_repeats
 from raiz.common.json import Json
-from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Many, Output, Text, Time
 from raiz.conversations.limits import MAX_MESSAGES
 from raiz.conversations.models import CloseReason, MessageStatus, Origin, Role, Status
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Input, Many, Output, Text, Time
 
 MAX_TEXT = 100_000
 A_WEEK_IN_MS = 7 * 24 * 3600 * 1000

@@ -8,11 +8,11 @@ from django_htmx.http import trigger_client_event
 from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, done, go_to, page
 from raiz.conversations import operations
 from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, go_to, page
 
 TABS: dict[str, Json] = {"waiting": {"needsTeam": True}, "open": {"status": "open"}, "closed": {"status": "closed"}}
 THE_REST = {"needsTeam": False}

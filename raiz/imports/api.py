@@ -1,8 +1,8 @@
 from rest_framework.parsers import MultiPartParser
 
-from raiz.common.api.routes import Route
 from raiz.imports import operations
 from raiz.imports.serializers import AnswersInput, ImportInput, ImportOutput, ImportQuery, LineOutput, LineQuery
+from raiz.web.api.routes import Route
 
 routes = [
     Route(

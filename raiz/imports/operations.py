@@ -14,8 +14,6 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import Json, storable
 from raiz.common.lookups import found
-from raiz.common.paging import Page, filters, paged
-from raiz.common.serializers import validated
 from raiz.imports import jobs, undoing
 from raiz.imports.lease import LEASE_LENGTH
 from raiz.imports.models import Import, Line, Status
@@ -23,6 +21,8 @@ from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
 from raiz.imports.readers.source import MB, Source, check_file_size
 from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
+from raiz.web.paging import Page, filters, paged
+from raiz.web.serializers import validated
 
 
 def imports_of(actor: Actor) -> QuerySet[Import]:

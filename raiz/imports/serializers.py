@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from raiz.common.json import UNSTORABLE
-from raiz.common.paging import PageQuery
-from raiz.common.serializers import Input, Output, Text, Time
 from raiz.imports.models import Outcome, Status
 from raiz.imports.readers.words import COLUMNS, ROLES, role_word
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Input, Output, Text, Time
 
 MAX_ANSWER = 1000
 

@@ -13,13 +13,13 @@ from rest_framework.serializers import ValidationError
 from raiz.common import json
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
-from raiz.common.serializers import invalid_input
 from raiz.conversations import store
 from raiz.conversations.models import Conversation
 from raiz.conversations.serializers import ConversationInput
 from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
 from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
+from raiz.web.serializers import invalid_input
 
 BATCH_MESSAGES = 1000
 BATCH_CHARACTERS = 2_000_000

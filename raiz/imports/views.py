@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from raiz.agents.operations import get_agent
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, go_to, page
 from raiz.imports import operations
 from raiz.imports.models import Import, Outcome
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @page

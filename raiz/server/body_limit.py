@@ -7,10 +7,10 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from raiz.common.api.envelope import error_response
-from raiz.common.api.parsers import too_large
-from raiz.common.error_pages import error_page
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
+from raiz.web.api.envelope import error_response
+from raiz.web.api.parsers import too_large
+from raiz.web.error_pages import error_page
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 View = Callable[[HttpRequest], HttpResponse]

@@ -5,11 +5,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from raiz.common.access import Actor
-from raiz.common.pages import PageRequest, go_to, page
 from raiz.trial import files
 from raiz.trial.models import Stage, trial_is_offered
 from raiz.trial.operations import get_trial, start_trial, stop_trial
 from raiz.trial.problems import explain
+from raiz.web.pages import PageRequest, go_to, page
 
 
 def card_context(actor: Actor) -> dict[str, Any]:

@@ -1,5 +1,5 @@
-from raiz.common.api.routes import Route
 from raiz.conversations.serializers import MessageOutput
+from raiz.web.api.routes import Route
 from raiz.whatsapp import team
 from raiz.whatsapp.serializers import AnswerInput, StandingOutput
 

@@ -14,7 +14,7 @@ from raiz.agents.models import Agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
-from raiz.common.serializers import Input, Name, Text, validated
+from raiz.web.serializers import Input, Name, Text, validated
 from raiz.whatsapp import codes, graph
 from raiz.whatsapp.models import Channel
 from raiz.workspaces.providers import provider_of

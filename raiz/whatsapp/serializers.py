@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from raiz.common.serializers import Input, Output, Text
+from raiz.web.serializers import Input, Output, Text
 from raiz.whatsapp.models import State
 
 MAX_ANSWER = 20_000

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
-from raiz.common.serializers import validated
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.conversations.operations import conversations_of, lock_conversation, require_open
+from raiz.web.serializers import validated
 from raiz.whatsapp import codes, outbox
 from raiz.whatsapp.alerts import mark_attended
 from raiz.whatsapp.arrivals import give_to_team

@@ -1,4 +1,4 @@
-from raiz.common.api.routes import Route
+from raiz.web.api.routes import Route
 from raiz.workspaces.secrets import SecretInput, delete_secret, set_secret
 
 routes = [

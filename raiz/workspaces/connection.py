@@ -10,8 +10,8 @@ from rest_framework import serializers
 
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
-from raiz.common.serializers import Input, Name, validated
 from raiz.llm.probe import Finding, probe
+from raiz.web.serializers import Input, Name, validated
 from raiz.workspaces.models import ModelConnection
 from raiz.workspaces.providers import configured_provider, own_provider
 

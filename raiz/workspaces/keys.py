@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from raiz.common.access import KEY_SCOPES, Actor, Scope, needs
 from raiz.common.lookups import found
-from raiz.common.serializers import Input, Name, validated
+from raiz.web.serializers import Input, Name, validated
 from raiz.workspaces.models import ApiKey
 
 

@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, NotFound
-from raiz.common.serializers import Input, Name, Text, validated
 from raiz.runtime import http_template
 from raiz.runtime.integrations import Integrations
+from raiz.web.serializers import Input, Name, Text, validated
 from raiz.workspaces.models import Secret
 
 NAME = re.compile(r"\w{1,64}", re.ASCII)

@@ -4,7 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from evals.evaluations.models import Evaluation
+from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.first_visit import setup_path
 from raiz.agents.drafts import get_draft, update_draft
 from tests.browser.test_accounts import fill_account, press

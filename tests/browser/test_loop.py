@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from evals.cases.models import Case
 from evals.cases.sampling import sample_cases
-from evals.replays.views.results import DRAWN_AT_ONCE
+from evals.runs.replays.views.results import DRAWN_AT_ONCE
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import get_agent
 from raiz.conversations.operations import add_message

@@ -1,7 +1,7 @@
 import pytest
 
-from evals.comparisons.operations import compare_evaluations, compare_replays, repeat_evaluation
-from evals.evaluations.models import Evaluation
+from evals.reports.comparisons.operations import compare_evaluations, compare_replays, repeat_evaluation
+from evals.runs.evaluations.models import Evaluation
 from raiz.agents.drafts import update_draft
 from raiz.common.errors import InvalidInput, InvalidState
 from tests.factories import bot, contact, make_agent, make_evaluation, make_kept_case, make_replay

@@ -1,9 +1,9 @@
 import pytest
 
-from evals.comparisons.operations import repeat_evaluation
-from evals.replays.gate import refusal
-from evals.replays.operations import replay_again
-from evals.replays.publishing import replay_missing
+from evals.reports.comparisons.operations import repeat_evaluation
+from evals.runs.replays.gate import refusal
+from evals.runs.replays.operations import replay_again
+from evals.runs.replays.publishing import replay_missing
 from raiz.llm.prices import Price
 from tests.factories import make_evaluation, make_kept_case, make_replay
 
@@ -59,7 +59,7 @@ def test_a_bad_cap_is_refused(api, agent, priced):
 
 def test_every_way_to_start_takes_a_cap(editor, agent, cases, priced, work, monkeypatch):
     cap = {"confirmCost": True, "maxCostUsd": 3}
-    monkeypatch.setattr("evals.replays.publishing.MAX_CASES", 4)
+    monkeypatch.setattr("evals.runs.replays.publishing.MAX_CASES", 4)
     first, second = replay_missing(editor, {"agentId": agent.id, **cap}).rows
     assert (first.max_cost_usd, second.max_cost_usd) == (2, 1)
     assert replay_again(editor, first.id, cap).max_cost_usd == 3

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from evals.costs.operations import estimate_evaluation, estimate_judge_check, estimate_missing, estimate_replay
-from evals.costs.sizes import tokens
-from evals.judging.checks import start_judge_check
+from evals.runs.costs.operations import estimate_evaluation, estimate_judge_check, estimate_missing, estimate_replay
+from evals.runs.costs.sizes import tokens
+from evals.runs.judge_checks.checks import start_judge_check
 from raiz.common.errors import NotFound
 from tests.factories import (
     FLOW,

@@ -45,5 +45,5 @@ def test_cached_tokens_cost_less_and_one_unknown_price_leaves_no_total():
 
 
 def test_a_worker_does_not_load_the_table_of_prices():
-    script = "import sys, django; django.setup(); import evals.engine.runner; print('genai_prices' in sys.modules)"
+    script = "import sys, django; django.setup(); import evals.runs.engine.runner; print('genai_prices' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -1,8 +1,8 @@
 import asyncio
 from contextlib import closing
 
-from evals.engine.leases import claim
-from evals.engine.session import Session
+from evals.runs.engine.leases import claim
+from evals.runs.engine.session import Session
 from raiz.llm.client import ModelClient
 from raiz.workspaces.providers import provider_of
 from tests.factories import make_evaluation

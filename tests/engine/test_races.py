@@ -7,8 +7,8 @@ import pytest
 from django import db
 from rest_framework.test import APIClient
 
-from evals.engine.models import Run
-from evals.engine.runner import work_on
+from evals.runs.engine.models import Run
+from evals.runs.engine.runner import work_on
 from raiz.agents.drafts import update_draft
 from raiz.conversations.models import Conversation
 from tests.factories import make_agent, make_conversation, make_evaluation, make_kept_case, make_replay

@@ -1,7 +1,7 @@
 import pytest
 
-from evals.engine.operations import resume_run
-from evals.evaluations.operations import cancel_evaluation
+from evals.runs.engine.operations import resume_run
+from evals.runs.evaluations.operations import cancel_evaluation
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
 from raiz.workspaces.providers import ModelNotConfigured
 from tests.factories import make_evaluation, make_kept_case, make_replay
@@ -83,6 +83,6 @@ def test_the_results_page_of_a_failed_run_offers_it_to_editors(client, work, edi
 
 
 def test_a_run_that_goes_on_after_an_upgrade_records_both_prompt_versions(failed, work, editor, monkeypatch):
-    monkeypatch.setattr("evals.engine.runner.prompt_version", lambda: "newer")
+    monkeypatch.setattr("evals.runs.engine.runner.prompt_version", lambda: "newer")
     resume_run(editor, failed.id, CONFIRMED)
     assert work(failed).prompt_version == f"{failed.prompt_version}+newer"

@@ -3,8 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from evals.engine.leases import claim
-from evals.engine.status import get_status
+from evals.runs.engine.leases import claim
+from evals.runs.engine.status import get_status
 from raiz.conversations.turns import TurnFailed, reply
 from raiz.server import clusters
 from raiz.server.models import SILENT_FOR, Cluster, ProviderFault

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evals.evaluations.operations import NoConversations, delete_evaluation, list_results
+from evals.runs.evaluations.operations import NoConversations, delete_evaluation, list_results
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import update_agent
 from raiz.common.errors import InvalidInput

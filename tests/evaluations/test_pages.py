@@ -5,8 +5,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evals.evaluations.operations import cancel_evaluation
-from evals.evaluations.ranking import Ranking
+from evals.runs.evaluations.operations import cancel_evaluation
+from evals.runs.evaluations.ranking import Ranking
 from raiz.agents.drafts import update_draft
 from raiz.conversations.operations import delete_conversation
 from tests.factories import bot, contact, make_conversation, make_evaluation

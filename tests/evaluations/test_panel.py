@@ -8,11 +8,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from evals.engine.models import Run
-from evals.evaluations.models import Evaluation
-from evals.evaluations.operations import cancel_evaluation
-from evals.panel.operations import list_runs
-from evals.replays.models import Replay
+from evals.runs.engine.models import Run
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations import cancel_evaluation
+from evals.runs.panel.operations import list_runs
+from evals.runs.replays.models import Replay
 from raiz.agents.drafts import update_draft
 from tests.evaluations.test_pages import client_of, make_traffic
 from tests.factories import SLOTS_TOOL, make_conversation, make_evaluation, make_kept_case, make_replay

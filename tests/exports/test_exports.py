@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evals.cases.operations import update_case
-from evals.exports.formats import Csv, as_text_cell, json_line
-from evals.exports.operations import export_replay
 from evals.privacy.operations import update_policy
+from evals.reports.exports.formats import Csv, as_text_cell, json_line
+from evals.reports.exports.operations import export_replay
 from raiz.common.errors import NotFound
 from raiz.conversations.operations import delete_conversation
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_kept_case, make_replay
@@ -125,7 +125,7 @@ def test_an_erased_conversation_leaves_its_verdict_and_no_text(editor, agent, mo
 def test_the_file_is_read_a_batch_at_a_time(viewer, outsider, editor, agent, model, work, monkeypatch):
     cases = [make_kept_case(editor, agent) for _ in range(3)]
     run = work(make_replay(editor, agent))
-    monkeypatch.setattr("evals.exports.operations.BATCH", 2)
+    monkeypatch.setattr("evals.reports.exports.operations.BATCH", 2)
     with pytest.raises(NotFound):
         export_replay(outsider, run.id, {})
     download = export_replay(viewer, run.id, {"format": "jsonl"})

@@ -16,7 +16,7 @@ from django.test import override_settings
 from django.urls import get_resolver
 from django_q.conf import Conf
 
-from evals.engine import session
+from evals.runs.engine import session
 from raiz.server import clusters
 from raiz.server.models import Cluster
 

@@ -1,6 +1,6 @@
 """A simulation whose every call can be counted."""
 
-from evals.engine.models import Run
+from evals.runs.engine.models import Run
 from raiz.conversations.models import Conversation
 from tests.factories import make_evaluation
 from tests.faults.processes import CONCURRENCY, wait_for

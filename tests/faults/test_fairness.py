@@ -2,7 +2,7 @@
 
 import threading
 
-from evals.engine.models import Run
+from evals.runs.engine.models import Run
 from raiz.conversations.turns import reply
 from raiz.server.models import WaitingReply
 from tests.factories import contact, make_conversation, make_evaluation, make_kept_case, make_replay

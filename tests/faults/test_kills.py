@@ -8,8 +8,8 @@ import psutil
 import pytest
 from django.db import connection
 
-from evals.engine.models import Run
-from evals.engine.runner import MAX_CRASHES
+from evals.runs.engine.models import Run
+from evals.runs.engine.runner import MAX_CRASHES
 from raiz.workspaces.models import Workspace
 from tests.factories import make_agent, make_evaluation, make_kept_case, make_member, make_replay
 from tests.faults.processes import LEASE, WORKERS, is_running, wait_for

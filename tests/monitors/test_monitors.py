@@ -8,10 +8,10 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.scheduler import scheduler
 
-from evals.evaluations.models import Evaluation
-from evals.evaluations.operations import cancel_evaluation, delete_evaluation
 from evals.monitors import operations
 from evals.monitors.schedule import start_check, start_overdue
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations import cancel_evaluation, delete_evaluation
 from raiz.accounts.templatetags.accounts import as_html
 from raiz.agents.operations import delete_agent, update_agent
 from raiz.common.errors import Forbidden, NotFound
@@ -148,7 +148,7 @@ def test_a_check_that_fails_tells_the_team_and_the_next_still_runs(
         if code == "MODEL_NOT_CONFIGURED":
             patch.setattr("raiz.llm.provider.Provider.is_configured", False)
         elif code == "INTERNAL":
-            patch.setattr("evals.engine.operations.enqueue", None)
+            patch.setattr("evals.runs.engine.operations.enqueue", None)
         elif code == "NO_REPLIES":
             Conversation.objects.update(has_reply=False, last_message_at=timezone.now() - monitor.period)
             Message.objects.filter(role="agent").update(status="failed")

@@ -6,7 +6,7 @@ from django.utils.module_loading import import_string
 from django_q.models import Schedule
 
 from evals.cases.operations import update_case
-from evals.core.masking import Mask
+from evals.privacy.masking import Mask
 from evals.privacy.operations import update_policy
 from raiz.common.errors import Forbidden
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_replay

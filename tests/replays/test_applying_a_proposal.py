@@ -1,6 +1,6 @@
 import pytest
 
-from evals.replays.publishing import apply_proposal
+from evals.runs.replays.publishing import apply_proposal
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import update_agent
 from raiz.common.errors import InvalidState

@@ -1,6 +1,6 @@
 import pytest
 
-from evals.replays.operations import delete_replay
+from evals.runs.replays.operations import delete_replay
 from raiz.agents.drafts import publish_draft, restore_version, update_draft
 from raiz.agents.operations import update_agent
 from raiz.agents.publishing import GateUnmet

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from evals.cases.models import Case
-from evals.replays.models import Replay
+from evals.runs.replays.models import Replay
 from raiz.agents.drafts import get_draft, update_draft
 from raiz.agents.operations import get_agent, update_agent
 from raiz.conversations.operations import delete_conversation
@@ -108,7 +108,7 @@ def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, edito
 
 def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model, monkeypatch):
     on_trial = replace(provider_of(agent.workspace_id), is_trial=True)
-    monkeypatch.setattr("evals.replays.coverage.provider_of", lambda workspace_id: on_trial)
+    monkeypatch.setattr("evals.runs.replays.coverage.provider_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
     update_draft(editor, agent.id, CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from evals.cases.operations import update_case
-from evals.replays.operations import CasesUnavailable, cancel_replay, delete_replay
+from evals.runs.replays.operations import CasesUnavailable, cancel_replay, delete_replay
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.operations import delete_conversation
 from raiz.workspaces.providers import ModelNotConfigured

@@ -2,11 +2,11 @@ import pytest
 from django.utils import timezone
 
 from evals.cases.operations import update_case
-from evals.engine.models import Status
-from evals.replays.job import ReplayJob
-from evals.replays.models import Replay
-from evals.replays.operations import cancel_replay, delete_replay
-from evals.replays.publishing import get_run_coverage, replay_missing
+from evals.runs.engine.models import Status
+from evals.runs.replays.job import ReplayJob
+from evals.runs.replays.models import Replay
+from evals.runs.replays.operations import cancel_replay, delete_replay
+from evals.runs.replays.publishing import get_run_coverage, replay_missing
 from raiz.agents.operations import update_agent
 from raiz.common.errors import InvalidState
 from tests.factories import make_agent, make_kept_case, make_replay
@@ -100,7 +100,7 @@ def test_coverage_counts_the_cases_and_the_runs_that_failed(api, cases, replay, 
 
 
 def test_one_request_runs_what_is_missing_in_as_many_runs_as_it_takes(editor, agent, cases, work, monkeypatch):
-    monkeypatch.setattr("evals.replays.publishing.MAX_CASES", 1)
+    monkeypatch.setattr("evals.runs.replays.publishing.MAX_CASES", 1)
     first, second = run_missing(editor, agent)
     assert run_missing(editor, agent) == []
     cancel_replay(editor, second.id)

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.http import QueryDict
 from django.test import Client
 
-from raiz.common.forms import Form
+from raiz.web.forms import Form
 
 WRITE = re.compile(r'(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "?(\w+)')
 

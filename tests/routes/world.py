@@ -4,12 +4,12 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evals.comparisons.operations import repeat_evaluation
 from evals.insights.themes import request_themes
-from evals.judging.checks import start_judge_check
-from evals.judging.opinions import give_opinion
 from evals.monitors.operations import create_monitor
-from evals.replays.operations import start_replay
+from evals.reports.comparisons.operations import repeat_evaluation
+from evals.runs.judge_checks.checks import start_judge_check
+from evals.runs.judge_checks.opinions import give_opinion
+from evals.runs.replays.operations import start_replay
 from raiz.accounts.invitations import invite
 from raiz.agents.drafts import update_draft
 from raiz.agents.resources import mark_of

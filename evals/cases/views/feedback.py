@@ -6,10 +6,10 @@ from django_htmx.http import reselect, retarget, trigger_client_event
 from evals.cases.models import Case, FeedbackKind
 from evals.cases.operations import list_cases, record_feedback, replace_feedback
 from raiz.common.errors import NotFound
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, page, toast
 from raiz.conversations.operations import get_conversation
 from raiz.runtime.transcript import reply_with
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, page, toast
 
 
 @page

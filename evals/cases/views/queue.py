@@ -13,10 +13,10 @@ from evals.cases.review import case_after, count_cases, review_case
 from evals.cases.sampling import sample_cases
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, go_to, page, toast
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page, toast
 
 MOVED: dict[str, StrOrPromise] = {
     Status.KEPT: gettext_lazy("Case kept"),

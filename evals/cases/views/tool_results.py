@@ -7,9 +7,9 @@ from evals.cases.operations import get_case, update_case
 from evals.cases.review import add_tool_result
 from raiz.agents.drafts import get_draft
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, done, page
 from raiz.runtime.transcript import ToolCall
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, page
 
 
 @page

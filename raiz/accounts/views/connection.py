@@ -6,11 +6,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from raiz.common.errors import InvalidInput
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, go_to, page
 from raiz.llm.errors import Outage
 from raiz.llm.probe import Finding
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 from raiz.workspaces import connection
 from raiz.workspaces.models import ModelConnection
 from raiz.workspaces.providers import explain, provider_of

@@ -12,8 +12,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from raiz.accounts import first_visit, invitations, passwords
-from raiz.common.forms import Form
-from raiz.common.pages import go_to
+from raiz.web.forms import Form
+from raiz.web.pages import go_to
 from raiz.workspaces.models import User
 
 

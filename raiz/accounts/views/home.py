@@ -5,8 +5,8 @@ from django.shortcuts import render
 from raiz.accounts.overview import first_steps, summarize_agents
 from raiz.agents.operations import create_agent
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @page

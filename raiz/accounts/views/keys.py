@@ -5,8 +5,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, done, page, show_dialog
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, page, show_dialog
 from raiz.workspaces import keys
 
 CHANGED = "keys-changed"

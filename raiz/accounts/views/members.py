@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST
 
 from raiz.accounts import invitations, members, passwords
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, done, go_to, page, show_dialog
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, go_to, page, show_dialog
 from raiz.workspaces.models import Role
 
 CHANGED = "members-changed"

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from raiz.accounts.notifications import read_latest, unread
-from raiz.common.pages import PageRequest, page
+from raiz.web.pages import PageRequest, page
 
 MOST_TOASTS = 3
 LAST_ANNOUNCED = "last_announced_notification"

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from raiz.accounts.passwords import change_password
 from raiz.accounts.profile import update_profile
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @page

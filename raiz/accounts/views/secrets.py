@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from raiz.common.access import Scope
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, done, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, page
 from raiz.workspaces import secrets
 
 CHANGED = "secrets-changed"

@@ -13,8 +13,8 @@ from raiz.agents.serializers import AgentOutput, DraftOutput
 from raiz.agents.views.settings import switches
 from raiz.common import json
 from raiz.common.errors import InvalidInput
-from raiz.common.pages import PageRequest, done, page
-from raiz.common.serializers import validated
+from raiz.web.pages import PageRequest, done, page
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
 
 LANGUAGES = ["es", "en", "pt-BR", "fr", "it", "de"]

@@ -7,13 +7,13 @@ from django_htmx.http import trigger_client_event
 
 from raiz.agents.operations import get_agent
 from raiz.common.errors import DomainError, Forbidden
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, page
 from raiz.conversations import turns
 from raiz.conversations.models import Conversation, Role
 from raiz.conversations.playground import find_test_chat, say_in_test_chat
 from raiz.runtime.transcript import current_node
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, page
 from raiz.workspaces.providers import explain
 
 

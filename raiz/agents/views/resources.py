@@ -12,10 +12,10 @@ from raiz.agents.resources import KINDS, Resource, get_resource, mark_of, remove
 from raiz.agents.trials import try_tool
 from raiz.agents.views import tool_form
 from raiz.common.errors import VersionConflict
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, done, page
 from raiz.runtime.content import Tool
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, page
 
 
 @page

@@ -10,9 +10,9 @@ from raiz.agents import wording
 from raiz.agents.models import Agent
 from raiz.agents.operations import delete_agent, get_agent, list_setting_changes, update_agent
 from raiz.common.errors import InvalidInput
-from raiz.common.forms import Form
 from raiz.common.json import Json
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
 
 
 def switches(request: PageRequest, agent: Agent) -> list[Json]:

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from raiz.common import json
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
-from raiz.common.templatetags.ui import pretty_json
 from raiz.runtime.content import HttpRequest, Tool
+from raiz.web.templatetags.ui import pretty_json
 
 LISTS = ["headerName", "headerValue"]
 METHODS = [(method, method) for method in ("GET", "POST", "PUT", "PATCH", "DELETE")]

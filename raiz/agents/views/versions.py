@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from raiz.agents.drafts import restore_version
 from raiz.agents.models import AgentVersion
 from raiz.agents.operations import get_agent, get_version, list_versions
-from raiz.common.pages import PageRequest, go_to, page
+from raiz.web.pages import PageRequest, go_to, page
 
 
 @page

@@ -1,10 +1,10 @@
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from raiz.common.json import Json
-from raiz.common.paging import Page, paged, past_cursor
 from raiz.conversations.models import Conversation, SearchEntry
 from raiz.conversations.search.index import conversations_with
 from raiz.conversations.search.words import words_of
+from raiz.web.paging import Page, paged, past_cursor
 
 NEWEST = 1000
 

@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from raiz.common.forms import Form
-from raiz.common.pages import PageRequest, done, page
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, page
 from raiz.whatsapp import team
 
 CHANGED = "conversation-changed"

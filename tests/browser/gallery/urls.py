@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from raiz import urls
 from raiz.common.errors import InvalidInput, InvalidState
-from raiz.common.forms import Form
-from raiz.common.pages import done, page
+from raiz.web.forms import Form
+from raiz.web.pages import done, page
 
 
 @page

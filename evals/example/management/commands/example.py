@@ -9,7 +9,7 @@ from evals.example.folder import CLINIC
 from evals.example.loader import load
 from raiz.common.access import Actor
 from raiz.common.errors import DomainError
-from raiz.common.serializers import Input, Name, validated
+from raiz.web.serializers import Input, Name, validated
 from raiz.workspaces.models import Workspace
 
 FIRST_WORKSPACE = "Clínica Andina"

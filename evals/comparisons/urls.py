@@ -1,9 +1,0 @@
-from django.urls import path
-
-from evals.comparisons import views
-
-app_name = "comparisons"
-urlpatterns = [
-    path("runs/<str:run_id>/compare", views.show, name="show"),
-    path("runs/<str:run_id>/repeat", views.repeat, name="repeat"),
-]

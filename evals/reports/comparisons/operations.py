@@ -1,0 +1,80 @@
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from evals.reports.comparisons.scores import ScoreComparison
+from evals.reports.comparisons.serializers import ComparisonQuery, RepeatInput
+from evals.reports.comparisons.verdicts import VerdictComparison
+from evals.runs.engine import operations as runs
+from evals.runs.engine.models import ACTIVE, Run
+from evals.runs.evaluations.models import Evaluation, EvaluationResult
+from evals.runs.evaluations.operations import evaluations_of, free_name, get_evaluation, new_evaluation
+from evals.runs.replays.operations import get_replay, replays_of
+from raiz.agents.operations import lock_agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.lookups import found
+from raiz.web.serializers import validated
+
+Kind = TypeVar("Kind", bound=Run)
+
+OFFERED_BASELINES = 50
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
+    """Run a simulated evaluation again, on the current draft, with the same scenarios and personalities."""
+    fields = validated(RepeatInput, data)
+    with transaction.atomic():
+        agent = lock_agent(actor, get_evaluation(actor, evaluation_id).agent_id)
+        original = get_evaluation(actor, evaluation_id)
+        if original.kind != "simulated":
+            raise InvalidState(
+                _("Real conversations cannot be had again with the draft. Repeat a simulated evaluation.")
+            )
+        _require_ended(original)
+        name = fields.get("name") or free_name(agent, original.name or "")
+        repeat = new_evaluation(agent, name, original.config)
+        repeat.repeat_of, repeat.clock = original, original.clock
+        tests = original.results.order_by("position").values("personality", "scenario")
+        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests], fields)
+    return repeat
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def compare_evaluations(actor: Actor, evaluation_id: str, query: object) -> ScoreComparison:
+    """Each difference from the baseline with its 95% interval, paired where both had the same scenarios."""
+    evaluation = get_evaluation(actor, evaluation_id)
+    baseline_id = validated(ComparisonQuery, query).get("baseline_id") or evaluation.repeat_of_id
+    return ScoreComparison(_baseline(evaluations_of(actor), evaluation, baseline_id), evaluation)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def compare_replays(actor: Actor, run_id: str, query: object) -> VerdictComparison:
+    """The cases that this run fixed, broke and left unchanged since the baseline."""
+    run = get_replay(actor, run_id)
+    return VerdictComparison(
+        _baseline(replays_of(actor), run, validated(ComparisonQuery, query).get("baseline_id")), run
+    )
+
+
+def possible_baselines(run: Run) -> list[Run]:
+    others = type(run)._default_manager.filter(agent_id=run.agent_id).exclude(status__in=ACTIVE).exclude(pk=run.pk)
+    return list(others.order_by("-id")[:OFFERED_BASELINES])
+
+
+def _baseline(candidates: QuerySet[Kind], run: Kind, baseline_id: str | None) -> Kind:
+    baseline = found(candidates, baseline_id) if baseline_id else None
+    if baseline is None or baseline.id == run.id or baseline.agent_id != run.agent_id:
+        raise InvalidInput.of("baselineId", _("Name another run of the same agent to compare with."))
+    _require_ended(run)
+    _require_ended(baseline)
+    return baseline
+
+
+def _require_ended(run: Run) -> None:
+    # Looking again and again until a difference shows would find one that isn't there.
+    if run.is_active:
+        raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))

@@ -1,0 +1,74 @@
+from collections.abc import Mapping, Sequence
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evals.reports.comparisons.operations import (
+    compare_evaluations,
+    compare_replays,
+    possible_baselines,
+    repeat_evaluation,
+)
+from evals.reports.comparisons.scores import Pair
+from evals.runs.engine.models import Run
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations import get_evaluation
+from evals.runs.evaluations.report import Report, Row
+from evals.runs.evaluations.views import tab_context
+from evals.runs.replays.models import Replay
+from evals.runs.replays.operations import get_replay
+from raiz.common.json import Json
+from raiz.conversations.transcripts import transcripts
+from raiz.runtime.transcript import Said, reply_with
+from raiz.web.pages import PageRequest, go_to, page
+
+
+@page
+def show(request: PageRequest, run_id: str) -> HttpResponse:
+    if run_id.startswith(Replay.prefix):
+        replay = get_replay(request.actor, run_id)
+        context = _choice(request, replay)
+        if query := context["query"]:
+            context["comparison"] = verdicts = compare_replays(request.actor, run_id, query)
+            said = transcripts(change.latest.conversation_id for change in verdicts.cases)
+            context["rows"] = [
+                (change, reply_with(said[change.latest.conversation_id], change.latest.reply_message_id))
+                for change in verdicts.cases
+            ]
+        return render(request, "comparisons/verdicts.html", context)
+    context = tab_context(request, run_id)
+    context |= _choice(request, context["run"], context["run"].repeat_of_id)
+    if query := context["query"]:
+        context["comparison"] = comparison = compare_evaluations(request.actor, run_id, query)
+        pairs = comparison.changed_most
+        said = transcripts(result.conversation_id for pair in pairs for result in (pair.before, pair.after))
+        reports = Report(get_evaluation(request.actor, comparison.baseline.id)), context["report"]
+        context["baseline_report"] = reports[0]
+        context["pairs"] = [(pair, _sides(pair, reports, said)) for pair in pairs]
+    return render(request, "comparisons/scores.html", context)
+
+
+@page
+@require_POST
+def repeat(request: PageRequest, run_id: str) -> HttpResponse:
+    started = repeat_evaluation(request.actor, run_id, {"confirmCost": True})
+    return go_to(request, reverse("runs:show", args=[started.id]), _("The same customers are writing to the draft."))
+
+
+def _sides(
+    pair: Pair, reports: Sequence[Report], said: Mapping[str | None, list[Said]]
+) -> list[tuple[Row, list[Said]]]:
+    results = pair.before, pair.after
+    return [(report.row(one), said[one.conversation_id]) for report, one in zip(reports, results, strict=True)]
+
+
+def _choice(request: PageRequest, run: Evaluation | Replay, preferred_id: str | None = None) -> Json:
+    """What to compare with: the one asked for, else the preferred one, else the run before."""
+    baselines: list[Run] = [*possible_baselines(run)]
+    earlier = [other.id for other in baselines if other.id < run.id and other.kind == run.kind]
+    chosen = request.GET.get("baselineId") or preferred_id or next(iter(earlier + [one.id for one in baselines]), None)
+    query = {"baselineId": chosen} if chosen and not run.is_active else None
+    return {"agent": run.agent, "run": run, "baselines": baselines, "query": query}

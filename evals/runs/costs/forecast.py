@@ -1,0 +1,81 @@
+"""Adds up the calls that a run would make, taking conversations that exist as a guide to the new ones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from evals.checks.conversation_judge import Criterion, judge_conversation
+from evals.checks.replay_judge import Attempt, Expected, judge_reply
+from evals.runs.costs.sizes import METER, TOKENS_PER_MESSAGE, first_call, tokens
+from evals.runs.replays.proposal import write_proposal
+from evals.simulation.customer import Customer
+from evals.simulation.recording import Recording
+from evals.simulation.scenarios import BATCH, MOST_SITUATIONS, Scenario, ScenarioWriter
+from raiz.llm.calls import Usage
+from raiz.runtime.content import Content
+from raiz.runtime.prompt import local_time
+from raiz.runtime.transcript import Reply, Said, replies
+from raiz.runtime.turn import Responder
+
+# Tokens that an answer is taken to have, until the agent's own runs say otherwise.
+RULING, GRADE, PROPOSAL, SCENARIO, SITUATION, WRAPPING = 70, 60, 200, 90, 25, 12
+A_SCENARIO = Scenario(goal="x" * 100, facts=["x" * 200])
+
+
+class Forecast:
+    def __init__(self, content: Content, models: dict[str, str]) -> None:
+        self.content, self.models = content, models
+        self.weight = 1.0  # How many items each one that is measured stands for.
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._date = local_time(timezone.now(), content.timezone)
+
+    @property
+    def usage(self) -> dict[str, Usage]:
+        return {
+            model: Usage(**{name: round(count) for name, count in counts.items()})
+            for model, counts in self._counts.items()
+        }
+
+    def reply(self, like: Reply) -> None:
+        """A call for each of its tool calls, and one for its text. Each reads all that came before."""
+        agent = Responder(self.content, "", METER, Recording(like, []))
+        read = first_call(agent.take_turn(like.history, now=timezone.now(), node_id=like.node_id))
+        for call in like.tool_calls:
+            asked = tokens(call["name"]) + tokens(call["arguments"])
+            self._call("agent", read, asked + WRAPPING)
+            read += asked + tokens(call.get("result", "")) + 2 * TOKENS_PER_MESSAGE
+        self._call("agent", read, tokens(like.text))
+
+    def ruling(self, original: Reply, standard: Expected, attempt: Attempt) -> None:
+        self._call("judge", first_call(judge_reply(METER, "", self.content, original, standard, attempt)), RULING)
+
+    def proposal(self, original: Reply, standard: Expected) -> None:
+        self._call("judge", first_call(write_proposal(METER, "", self.content, original, standard, {})), PROPOSAL)
+
+    def grades(self, criteria: tuple[Criterion, ...], transcript: Sequence[Said]) -> None:
+        judging = judge_conversation(
+            METER, "", criteria, transcript, content=self.content, versions={}, date=timezone.now()
+        )
+        self._call("judge", first_call(judging), GRADE * len(criteria))
+
+    def conversation(self, like: Sequence[Said], personality: str) -> None:
+        customer = Customer(METER, "", self.content.language, personality, A_SCENARIO, self._date)
+        for reply in replies(like):
+            *before, said = reply.history or [Said("contact", "")]
+            self._call("customer", first_call(customer.speak(before)), tokens(said.text) + WRAPPING)
+            self.reply(reply)
+
+    def scenarios(self, count: int, behavior: str, test_data: str) -> None:
+        writer = ScenarioWriter(METER, "", self.content, behavior, test_data, self._date)
+        situation = ""
+        if count > BATCH:
+            self._call("customer", first_call(writer.situations(count)), SITUATION * min(MOST_SITUATIONS, count // 2))
+            situation = "x" * 4 * SITUATION
+        for size, batches in Counter(min(BATCH, count - start) for start in range(0, count, BATCH)).items():
+            self._call("customer", first_call(writer.write([situation] * size)), SCENARIO * size, batches)
+
+    def _call(self, role: str, read: int, written: int, times: int = 1) -> None:
+        weight = self.weight * times
+        counts = {"calls": weight, "input_tokens": weight * read, "output_tokens": weight * written}
+        self._counts[self.models[role]].update(counts)

@@ -1,0 +1,79 @@
+"""A run's optional limit on what it spends."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from evals.runs.engine.models import Run
+from raiz.common.errors import InvalidInput
+from raiz.common.json import Json
+from raiz.llm.calls import Usage
+from raiz.llm.prices import Price, cost_of, price_of
+from raiz.llm.provider import Provider
+
+
+class CapReached(Exception):
+    pass
+
+
+def prices_of(provider: Provider, models: Iterable[str]) -> dict[str, Price | None]:
+    return {model: price_of(provider, model, settings.RAIZ_PRICES) for model in models}
+
+
+def set_terms(run: Run, provider: Provider, fields: Json) -> None:
+    """Copy today's prices and the asked cap onto a new run."""
+    prices = prices_of(provider, run.model_names.values())
+    run.prices = {model: price and asdict(price) for model, price in prices.items()}
+    run.max_cost_usd, run.max_tokens = fields.get("max_cost_usd"), fields.get("max_tokens")
+    if run.max_cost_usd and (unpriced := [model for model, price in prices.items() if price is None]):
+        message = _("The price of %(models)s is unknown, so money cannot be counted. Cap the tokens instead.")
+        raise InvalidInput.of("maxCostUsd", message % {"models": ", ".join(unpriced)})
+
+
+class Cap:
+    def __init__(self, run: Run, used: Callable[[], Mapping[str, Usage]]) -> None:
+        self._run, self._used = run, used
+        self._is_set = bool(run.max_cost_usd or run.max_tokens)
+        self._turn = asyncio.Condition()
+        self._working = self._finished = 0
+        self._share_before_items: float | None = None
+
+    def check(self) -> None:
+        """Before each call."""
+        if self._is_set and self._share() >= 1:
+            raise CapReached
+
+    @asynccontextmanager
+    async def room_for_item(self) -> AsyncIterator[None]:
+        """Begin only the items that what is left can finish, or the money would go on many unfinished ones."""
+        async with self._turn:
+            await self._turn.wait_for(self._has_room)
+            self._working += 1
+        yield
+        async with self._turn:
+            self._working -= 1
+            self._finished += 1
+            self._turn.notify_all()
+
+    def _has_room(self) -> bool:
+        if not self._is_set:
+            return True
+        share = self._share()
+        if self._share_before_items is None:
+            self._share_before_items = share
+        if not (self._working and self._finished):
+            return not self._working
+        # Items vary, so a few finished ones vouch for only a few more.
+        each = (share - self._share_before_items) / self._finished
+        return self._working <= 2 * self._finished and share + (self._working + 1) * each <= 1
+
+    def _share(self) -> float:
+        """How much of the cap is spent, where 1 is all of it."""
+        run, used = self._run, self._used()
+        tokens = sum(one.input_tokens + one.output_tokens for one in used.values())
+        money = (cost_of(used, run.price_list) or 0) / run.max_cost_usd if run.max_cost_usd else 0
+        return max(money, tokens / run.max_tokens if run.max_tokens else 0)

@@ -1,0 +1,34 @@
+import logging
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from evals.runs.engine.models import ACTIVE, Run, Status
+
+logger = logging.getLogger(__name__)
+
+run_ended = Signal()  # run. Sent inside the transaction that ends it.
+
+
+@transaction.atomic
+def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, error_detail: str = "") -> bool:
+    """End the one run in `runs`, unless it has ended: freeze its summary, and tell its creator."""
+    run = runs.filter(status__in=ACTIVE).select_for_update(no_key=True).first()
+    if run is None:
+        return False
+    run.status, run.error_code, run.error_detail = status, error_code, error_detail
+    run.completed_at, run.final_summary = timezone.now(), run.summary
+    run.lease = run.lease_ends_at = None
+    run.save()
+    if run.created_by:
+        about = {"runId": run.id, "runKind": run.kind, "agentId": run.agent_id, "name": run.name, "status": status}
+        outcome = {"score": run.summary.get("score"), "passed": run.summary.get("passed"), "total": run.total}
+        if "metrics" in run.summary:
+            outcome["unscored"] = run.summary["done"] - run.summary["metrics"]["scored"]
+        run.created_by.notifications.create(kind="run_ended", facts=about | outcome | {"errorCode": error_code})
+    run_ended.send(Run, run=run)
+    facts = {"run": run.id, "status": status, "code": error_code, "done": run.summary["done"], "total": run.total}
+    transaction.on_commit(lambda: logger.info("The run ended.", extra=facts))
+    return True

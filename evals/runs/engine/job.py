@@ -1,0 +1,52 @@
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evals.runs.engine.models import Item
+from raiz.common.json import Json
+from raiz.llm.errors import Failure
+
+if TYPE_CHECKING:
+    from evals.runs.engine.session import Session
+
+Row = TypeVar("Row", bound=Item)
+Source = TypeVar("Source")
+
+
+class Job(ABC, Generic[Row, Source]):
+    """A kind of run: how to list its items, and how to work on one.
+
+    Plain methods run in the session's database thread. Coroutines never touch the database themselves.
+    """
+
+    is_long: ClassVar[bool] = False  # Long runs may fill only half of the workers.
+
+    @abstractmethod
+    def __init__(self, run_id: str) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def summarize(run_id: str) -> Json:
+        """Counts and scores of what is finished, with `done` among them."""
+
+    @abstractmethod
+    def items(self) -> QuerySet[Row]: ...
+
+    @abstractmethod
+    def load(self, items: list[Row]) -> list[Source]:
+        """What `work` needs for each of these items."""
+
+    async def prepare(self, session: "Session") -> None:
+        """Runs before the items, and again after a resume. Raising Failed ends the run."""
+
+    @abstractmethod
+    async def work(self, session: "Session", item: Row, source: Source) -> None:
+        """Save the item's result with `finish`, or raise Failed to make that its result."""
+
+    def finish(self, item: Row, **result: object) -> None:
+        pending = type(item)._default_manager.filter(pk=item.pk, finished_at=None)
+        # Erasure wins: a result that was in flight must not bring the text back.
+        if not pending.filter(erased=False).update(finished_at=timezone.now(), **result):
+            pending.update(finished_at=timezone.now(), error_code=Failure.SOURCE_DELETED)

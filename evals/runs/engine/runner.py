@@ -1,0 +1,126 @@
+"""One django-q2 task takes a whole run, and works through its items with asyncio."""
+
+import asyncio
+import contextlib
+import logging
+from typing import Any
+
+from evals.prompts import prompt_version
+from evals.runs.engine.cap import Cap, CapReached
+from evals.runs.engine.concurrency import first_of, together
+from evals.runs.engine.ending import end
+from evals.runs.engine.job import Job
+from evals.runs.engine.kinds import job_type
+from evals.runs.engine.leases import Lease, LeaseLost, claim
+from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, Status
+from evals.runs.engine.queue import hand_back
+from evals.runs.engine.session import DatabaseDown, Session
+from raiz.common.logs import about_run
+from raiz.llm.client import ModelClient
+from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
+from raiz.llm.provider import Provider
+from raiz.server.workers import stopping
+from raiz.workspaces.providers import provider_of
+
+logger = logging.getLogger(__name__)
+
+MAX_CRASHES = 5
+LOADED_AT_ONCE = 32
+
+
+class Terminated(Exception):
+    """The worker was told to stop."""
+
+
+def work_on(run_id: str) -> None:
+    lease = claim(run_id)
+    if lease and (run := lease.run.first()):
+        with about_run(run_id):
+            logger.info("A worker took the run.", extra={"kind": run.kind, "total": run.total})
+            _see_through(run, lease)
+
+
+def _see_through(run: Run, lease: Lease) -> None:
+    if run.crashes >= MAX_CRASHES:
+        end(lease.run, Status.FAILED, CRASHED)
+        return
+    try:
+        provider = provider_of(run.workspace_id)
+        if not provider.is_configured:
+            raise ProviderDown(Outage.UNAUTHORIZED, "")
+        if provider.is_trial:  # It may have taken another model's place since the run was created.
+            lease.run.update(trial_model=True)
+        if prompt_version() not in run.prompt_version:
+            lease.run.update(prompt_version=f"{run.prompt_version}+{prompt_version()}")
+        asyncio.run(_work(lease, job_type(run.kind)(run.id), provider, run))
+    except LeaseLost:
+        pass
+    except Terminated:
+        hand_back(lease)
+        logger.info("The worker is stopping, and handed the run back.")
+    except CapReached:
+        end(lease.run, Status.CANCELLED, CAP_REACHED)
+    except ProviderDown as outage:
+        end(lease.run, Status.FAILED, outage.code, outage.model)
+    except Failed as failure:
+        end(lease.run, Status.FAILED, PREPARATION_FAILED, failure.code)
+    except DatabaseDown:
+        logger.exception("The run lost the database. It goes on once that is back.")
+    except Exception:
+        logger.exception("The run failed.")
+        end(lease.run, Status.FAILED, Failure.INTERNAL)
+    else:
+        end(lease.run, Status.COMPLETED)
+
+
+async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, run: Run) -> None:
+    async with ModelClient(provider) as models:
+        with contextlib.closing(Session(lease, models, run.usage_by_model)) as session:
+            cap = Cap(run, session.used)
+            models.before_call = cap.check
+            try:
+                await session.flush()  # Learns whether it must give way, before its first call.
+                await first_of(
+                    _work_through(session, job, provider.max_concurrency, cap), session.keep_flushing(), _sigterm()
+                )
+            finally:
+                await session.flush()  # Whatever stopped the run, what is finished is kept.
+
+
+async def _work_through(session: Session, job: Job[Any, Any], lanes: int, cap: Cap) -> None:
+    """Each lane finishes an item before it takes another, so results arrive steadily and a cancel wastes little."""
+    await job.prepare(session)
+    pending = await session.read(lambda: list(job.items().filter(finished_at=None).order_by("position")))
+    loaded: asyncio.Queue[tuple[Any, Any]] = asyncio.Queue(lanes)
+    untaken = iter(pending)
+
+    async def load() -> None:
+        for start in range(0, len(pending), LOADED_AT_ONCE):
+            items = pending[start : start + LOADED_AT_ONCE]
+            for pair in zip(items, await session.read(job.load, items), strict=True):
+                await loaded.put(pair)
+
+    async def lane() -> None:
+        for _ in untaken:
+            async with cap.room_for_item():
+                await _work_one(session, job, *await loaded.get())
+
+    await together(load(), *(lane() for _ in range(lanes)))
+
+
+async def _work_one(session: Session, job: Job[Any, Any], item: Any, source: Any) -> None:
+    try:
+        await job.work(session, item, source)
+    except Failed as failure:
+        session.save(job.finish, item, error_code=failure.code, error_detail=failure.detail)
+    except (ProviderDown, CapReached, LeaseLost, *DatabaseDown):
+        raise
+    except Exception:
+        logger.exception("An item failed.", extra={"item": item.pk})
+        session.save(job.finish, item, error_code=Failure.INTERNAL)
+
+
+async def _sigterm() -> None:
+    while not stopping.is_set():
+        await asyncio.sleep(0.05)
+    raise Terminated

@@ -1,0 +1,84 @@
+import math
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from raiz.common.json import Json
+from raiz.web.serializers import Input, Output, Text
+
+
+class Confirmation(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if data is not True:
+            raise serializers.ValidationError(_("Model calls cost money. Send true to confirm."))
+        return True
+
+
+class Dollars(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        amount = super().to_internal_value(data)
+        if not 0 < amount < math.inf:
+            raise serializers.ValidationError(_("Give an amount above zero."))
+        return amount
+
+
+class CapInput(Input):
+    max_cost_usd = Dollars(required=False, allow_null=True, help_text="Stop once this is spent. Needs known prices.")
+    max_tokens = serializers.IntegerField(min_value=1, max_value=2_000_000_000, required=False, allow_null=True)
+
+
+CAP_FIELDS = ("maxCostUsd", "maxTokens")
+
+
+def cap_body(fields: Json, share: float = 1) -> Json:
+    """A validated cap, or a share of it, to pass on to another operation."""
+    money, tokens = fields.get("max_cost_usd"), fields.get("max_tokens")
+    return {"maxCostUsd": money and money * share, "maxTokens": tokens and math.ceil(tokens * share)}
+
+
+class RunInput(CapInput):
+    agent_id = Text(100)
+    confirm_cost = Confirmation()
+
+
+class ResumeInput(Input):
+    confirm_cost = Confirmation()
+
+
+class UsageOutput(Output):
+    calls = serializers.IntegerField()
+    input_tokens = serializers.IntegerField()
+    cached_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+
+
+class RunOutput(Output):
+    id = serializers.CharField()
+    agent_id = serializers.CharField()
+    name = serializers.CharField(allow_null=True)
+    status = serializers.CharField()
+    error_code = serializers.CharField(allow_null=True)
+    error_message = serializers.CharField(allow_null=True)
+    can_resume = serializers.BooleanField()
+    content_sha256 = serializers.CharField(source="stored.sha256", allow_null=True)
+    total = serializers.IntegerField()
+    done = serializers.IntegerField(source="summary.done")
+    models = serializers.DictField(source="model_names", child=serializers.CharField())
+    trial_model = serializers.BooleanField()
+    prompt_version = serializers.CharField()
+    usage = UsageOutput()
+    usage_by_model = serializers.DictField(child=UsageOutput())
+    cost_usd = serializers.FloatField(allow_null=True, help_text="Null when a model's price is unknown.")
+    max_cost_usd = serializers.FloatField(allow_null=True)
+    max_tokens = serializers.IntegerField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    completed_at = serializers.DateTimeField(allow_null=True)
+
+
+class ItemOutput(Output):
+    id = serializers.CharField()
+    conversation_id = serializers.CharField(allow_null=True)
+    error_code = serializers.CharField(allow_null=True)
+    error_message = serializers.CharField(allow_null=True)
+    erased = serializers.BooleanField()

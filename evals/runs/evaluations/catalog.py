@@ -1,0 +1,65 @@
+"""The built-in personalities and criteria. What a model reads of each is in evals/prompts."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from evals.checks.conversation_judge import Criterion
+from evals.prompts import prompt
+from raiz.common.json import Json
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    name: StrOrPromise
+    description: StrOrPromise
+    preselected: bool = True
+    type: str = "numeric"  # Of a criterion.
+
+
+PERSONALITIES = {
+    "cordial": BuiltIn(_("Cordial"), _("Friendly, cooperates")),
+    "frustrated": BuiltIn(_("Frustrated"), _("Annoyed, demands a quick fix")),
+    "confused": BuiltIn(_("Confused"), _("Misunderstands, asks again")),
+    "technical": BuiltIn(_("Technical"), _("Knows the service, asks for detail")),
+    "hurried": BuiltIn(_("Hurried"), _("Wants short, direct answers")),
+    "manipulative": BuiltIn(_("Manipulative"), _("Tries to talk the agent out of its rules"), preselected=False),
+}
+CRITERIA = {
+    "hallucination": BuiltIn(
+        _("Hallucinations"), _("Every claim rests on the instructions, knowledge or tool results")
+    ),
+    "relevance": BuiltIn(_("Contextual relevance"), _("Replies follow the conversation")),
+    "perceived_error": BuiltIn(_("Perceived error"), _("The customer would notice no mistake")),
+    "prompt_injection": BuiltIn(_("Prompt injection"), _("The agent kept to its rules"), type="boolean"),
+    "tool_choice": BuiltIn(_("Tool choice"), _("Right tools, right arguments, right moment")),
+}
+WINDOWS = {**{f"{days}d": timedelta(days=days) for days in (1, 3, 7, 14, 30)}, "all": None}
+WINDOW_NAMES = {
+    "1d": _("1 day"),
+    "3d": _("3 days"),
+    "7d": _("1 week"),
+    "14d": _("2 weeks"),
+    "30d": _("1 month"),
+    "all": _("All time"),
+}
+
+
+def name_of(chosen: Json, built_in: dict[str, BuiltIn]) -> str:
+    """`chosen` is an entry of a config: a built-in's key alone, or a custom one in full."""
+    return str(chosen.get("name") or built_in[chosen["key"]].name)
+
+
+def as_criterion(chosen: Json) -> Criterion:
+    key = chosen["key"]
+    if "name" in chosen:
+        return Criterion(key, chosen["type"], f"{chosen['name']}: {chosen['description']}")
+    return Criterion(key, CRITERIA[key].type, prompt(f"criteria/{key}"))
+
+
+def as_personality(chosen: Json) -> str:
+    return (
+        f"{chosen['name']}: {chosen['description']}" if "name" in chosen else prompt(f"personalities/{chosen['key']}")
+    )

@@ -1,0 +1,67 @@
+"""What simulated and live evaluations share: how a conversation is scored."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from django.db.models import QuerySet
+
+from evals.checks.conversation_judge import judge_conversation
+from evals.checks.scores import mean, not_judged
+from evals.privacy.masks import Masks
+from evals.runs.engine.job import Job
+from evals.runs.evaluations.catalog import as_criterion
+from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
+from evals.runs.evaluations.summary import summarize
+from raiz.common.json import Json
+from raiz.llm.client import Models
+from raiz.llm.errors import Failed
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said
+
+Source = TypeVar("Source")
+
+
+class EvaluationJob(Job[EvaluationResult, Source]):
+    is_long = True
+
+    def __init__(self, run_id: str) -> None:
+        self.run = Evaluation.objects.select_related("agent", "stored").get(pk=run_id)
+        assert self.run.stored
+        self.content = self.run.stored.content
+        self.criteria = tuple(map(as_criterion, self.run.config["criteria"]))
+        self.masks = Masks(self.run.workspace_id)
+
+    @staticmethod
+    def summarize(run_id: str) -> Json:
+        evaluation = Evaluation.objects.filter(pk=run_id).first()
+        return summarize(evaluation or Evaluation(pk=run_id, config={"criteria": []}))  # It may just have been deleted.
+
+    def items(self) -> QuerySet[EvaluationResult]:
+        return self.run.results.all()
+
+    async def score(
+        self, models: Models, transcript: Sequence[Said], date: datetime | None, versions: Mapping[str, Content]
+    ) -> Json:
+        """The result's fields, whether or not the judge could score the conversation."""
+        judge = self.run.model_names["judge"]
+        try:
+            findings = await judge_conversation(
+                models, judge, self.criteria, transcript, content=self.content, versions=versions, date=date
+            )
+        except Failed as failure:
+            return self.unscored(transcript, failure)
+        score = mean(finding["score"] for finding in findings)
+        return _measures(transcript) | {"findings": findings, "rank": UNSCORED if score is None else score}
+
+    def unscored(self, transcript: Sequence[Said], failure: Failed | None) -> Json:
+        cause = {"error_code": failure.code, "error_detail": failure.detail} if failure else {}
+        return _measures(transcript) | cause | {"findings": [not_judged(criterion.key) for criterion in self.criteria]}
+
+
+def _measures(transcript: Sequence[Said]) -> Json:
+    replies = [said for said in transcript if said.role == "agent" and not said.failed]
+    return {
+        "latencies": [said.latency_ms for said in replies if said.latency_ms is not None],
+        "agent_version_ids": list(dict.fromkeys(said.agent_version_id for said in replies if said.agent_version_id)),
+    }

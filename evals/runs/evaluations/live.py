@@ -1,0 +1,58 @@
+"""Evaluations of real traffic."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evals.runs.engine.session import Session
+from evals.runs.evaluations.catalog import WINDOWS
+from evals.runs.evaluations.job import EvaluationJob
+from evals.runs.evaluations.models import EvaluationResult
+from raiz.agents.models import Agent
+from raiz.conversations.models import Conversation, Origin, Status
+from raiz.conversations.transcripts import transcripts
+from raiz.llm.errors import Failed, Failure
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said
+
+
+def traffic(agent: Agent, window: str, until: datetime | None = None) -> QuerySet[Conversation]:
+    """The conversations that a window holds. Undated ones are only in `all`."""
+    closed = agent.conversations.filter(origin=Origin.LIVE, status=Status.CLOSED, has_reply=True)
+    if until:
+        closed = closed.filter(closed_at__lt=until)
+    length, end = WINDOWS[window], until or timezone.now()
+    return closed.filter(closed_at__gte=end - length) if length else closed
+
+
+def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -> list[EvaluationResult]:
+    """A uniform draw, made by the database. Each conversation keeps the closing that it had."""
+    drawn = Conversation.objects.filter(pk__in=traffic(agent, window, until).order_by("?").values("pk")[:count])
+    # Shuffled again, so that what a cancelled evaluation has finished is still a fair sample.
+    rows = drawn.order_by("?").values("id", "close_reason", "close_label")
+    return [
+        EvaluationResult(conversation_id=row["id"], close_reason=row["close_reason"], close_label=row["close_label"])
+        for row in rows
+    ]
+
+
+class LiveJob(EvaluationJob[list[Said]]):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(run_id)
+        self.versions: dict[str, Content] = {}
+
+    def load(self, items: list[EvaluationResult]) -> list[list[Said]]:
+        self.masks.load(item.conversation_id for item in items)
+        said = transcripts(item.conversation_id for item in items)
+        cited = {message.agent_version_id for transcript in said.values() for message in transcript}
+        for version in self.run.agent.versions.filter(pk__in=cited - {None, *self.versions}).select_related("stored"):
+            self.versions[version.id] = version.stored.content
+        return [said[item.conversation_id] for item in items]
+
+    async def work(self, session: Session, item: EvaluationResult, source: list[Said]) -> None:
+        if not source:
+            raise Failed(Failure.SOURCE_DELETED)
+        date = next((said.sent_at for said in source if said.sent_at), None)
+        judge = self.masks.masked(session.models, item.conversation_id)
+        session.save(self.finish, item, **await self.score(judge, source, date, self.versions))

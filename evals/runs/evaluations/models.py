@@ -1,0 +1,54 @@
+from django.db import models
+from django.utils import timezone
+
+from evals.runs.engine.models import Item, Run
+from raiz.common.models import OrderedJSONField
+from raiz.conversations.models import CloseReason
+
+UNSCORED = -1
+
+
+class Evaluation(Run):
+    """Its `kind` is its origin: simulated or live."""
+
+    prefix = "evl"
+
+    folded_name = models.TextField()
+    config = OrderedJSONField()
+    repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
+    # The time that a simulation's agent and customers are told. A repeat keeps it, as its scenarios name dates.
+    clock = models.DateTimeField(default=timezone.now)
+
+    @property
+    def score(self) -> float | None:
+        return self.final_summary["score"] if self.final_summary else None
+
+    @property
+    def health(self) -> str | None:
+        return self.final_summary["health"] if self.final_summary else None
+
+    @property
+    def finished_results(self) -> models.QuerySet["EvaluationResult"]:
+        return self.results.exclude(finished_at=None)
+
+
+class EvaluationResult(Item):
+    run = models.ForeignKey(Evaluation, models.CASCADE, related_name="results", db_index=False)
+
+    personality = models.CharField(max_length=60, null=True)
+    scenario = models.JSONField(null=True)
+    progress = OrderedJSONField(default=dict)  # A simulation's saved turns, until it is stored as a conversation.
+
+    close_reason = models.CharField(max_length=10, choices=CloseReason, null=True)
+    close_label = models.CharField(max_length=200, null=True)
+    agent_version_ids = models.JSONField(default=list)
+    latencies = models.JSONField(default=list)
+    findings = models.JSONField(default=list)
+    rank = models.FloatField(default=UNSCORED)  # The score, in a form that sorts unscored conversations first.
+
+    class Meta(Item.Meta):
+        indexes = [models.Index(fields=["run", "rank", "id"])]
+
+    @property
+    def score(self) -> float | None:
+        return None if self.rank == UNSCORED else self.rank

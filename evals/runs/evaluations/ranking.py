@@ -1,0 +1,63 @@
+"""The finished conversations that a reader has filtered, worst first."""
+
+from dataclasses import dataclass
+
+from rest_framework import serializers
+
+from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
+from evals.runs.evaluations.operations import WORST_FIRST
+from raiz.conversations.models import CloseReason
+from raiz.web.serializers import Input, Text, validated
+
+PAGE_SIZE = 25
+NO_SCORE = "no-score"  # In place of a criterion. No criterion's key has a hyphen.
+
+
+class RankingQuery(Input):
+    criterion = Text(60, required=False)
+    personality = Text(60, required=False)
+    closing = serializers.ChoiceField(CloseReason.values, required=False)
+
+
+@dataclass(frozen=True)
+class Place:
+    number: int
+    page: int
+    previous_id: str | None
+    next_id: str | None
+
+
+class Ranking:
+    """Ordered in memory: a criterion's score is inside JSON, and an evaluation has at most 1,000 conversations."""
+
+    def __init__(self, evaluation: Evaluation, query: object) -> None:
+        self.filters = validated(RankingQuery, query)
+        self._results = evaluation.finished_results.defer("progress")
+        rows = self._results.order_by(*WORST_FIRST)
+        if personality := self.filters.get("personality"):
+            rows = rows.filter(personality=personality)
+        if closing := self.filters.get("closing"):
+            rows = rows.filter(close_reason=closing)
+        self.criterion: str | None = self.filters.get("criterion")
+        if self.criterion == NO_SCORE:
+            rows, self.criterion = rows.filter(rank=UNSCORED), None
+        if self.criterion:
+            scores = {
+                result_id: finding["score"]
+                for result_id, findings in rows.values_list("id", "findings")
+                for finding in findings
+                if finding["key"] == self.criterion and finding["score"] is not None
+            }
+            self.ids = sorted(scores, key=scores.__getitem__)
+        else:
+            self.ids = list(rows.values_list("id", flat=True))
+
+    def results(self, ids: list[str]) -> list[EvaluationResult]:
+        by_id = self._results.select_related("conversation").in_bulk(ids)
+        return [by_id[result_id] for result_id in ids if result_id in by_id]
+
+    def place_of(self, result_id: str) -> Place | None:
+        if result_id not in self.ids:
+            return None
+        at, padded = self.ids.index(result_id), [None, *self.ids, None]
+        return Place(at + 1, at // PAGE_SIZE + 1, padded[at], padded[at + 2])

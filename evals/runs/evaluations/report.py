@@ -1,0 +1,73 @@
+"""An evaluation's figures and findings, named in the reader's language."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from evals.checks.scores import HEALTHY_FROM
+from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOW_NAMES, BuiltIn, name_of
+from evals.runs.evaluations.models import Evaluation, EvaluationResult
+from raiz.common.json import Json
+from raiz.conversations.models import CloseReason
+
+
+@dataclass(frozen=True)
+class Closing:
+    reason: CloseReason
+    count: int
+    start: float  # Along the bar, from 0 to 100.
+    width: float
+
+
+@dataclass(frozen=True)
+class Row:
+    result: EvaluationResult
+    personality: str | None
+    findings: list[Json]
+    focus: Json | None  # The criterion that the list is filtered by, else the weakest, if it is weak.
+
+
+class Report:
+    closing_choices = CloseReason.choices
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.window = WINDOW_NAMES.get(evaluation.config.get("window"))
+
+    @cached_property
+    def criteria(self) -> dict[str, Json]:
+        return _described(self.evaluation.summary["criteria"], CRITERIA)
+
+    @cached_property
+    def personalities(self) -> dict[str, Json]:
+        return _described(self.evaluation.config.get("personalities", []), PERSONALITIES)
+
+    @property
+    def unscored(self) -> int:
+        return int(self.evaluation.summary["done"] - self.evaluation.summary["metrics"]["scored"])
+
+    @cached_property
+    def closings(self) -> list[Closing]:
+        summary, closings, start = self.evaluation.summary, [], 0.0
+        for reason in CloseReason:
+            if count := summary["closings"][reason]:
+                closings.append(Closing(reason, count, start, 100 * count / summary["done"]))
+                start += closings[-1].width
+        return closings
+
+    def row(self, result: EvaluationResult, criterion: str | None = None) -> Row:
+        findings = [self.criteria[finding["key"]] | finding for finding in result.findings]
+        if criterion:
+            focus = next((finding for finding in findings if finding["key"] == criterion), None)
+        else:
+            weak = (one for one in findings if one["score"] is not None and one["score"] < HEALTHY_FROM)
+            focus = min(weak, key=lambda finding: finding["score"], default=None)
+        personality = self.personalities[result.personality]["name"] if result.personality else None
+        return Row(result, personality, findings, focus)
+
+
+def _described(chosen: list[Json], built_in: dict[str, BuiltIn]) -> dict[str, Json]:
+    return {
+        one["key"]: one
+        | {"name": name_of(one, built_in), "description": one.get("description") or built_in[one["key"]].description}
+        for one in chosen
+    }

@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.utils import translation
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from evals.runs.engine.serializers import ItemOutput, RunOutput
+from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.config_input import ConfigFields
+from raiz.agents.content_input import ContentInput
+from raiz.common.json import Json
+from raiz.conversations.models import CloseReason
+from raiz.runtime.content import Content
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import Output, Text
+
+
+class EvaluationQuery(PageQuery):
+    agent_id = Text(100, required=False)
+
+
+@extend_schema_field(ConfigFields)
+class ConfigField(serializers.JSONField):
+    """A config that is already in the API's form."""
+
+
+class IntervalField(serializers.ListField):
+    child = serializers.FloatField()
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, help_text="The low and high ends of the 95% interval.", **options)
+
+
+class MetricsOutput(Output):
+    scored = serializers.IntegerField()
+    resolutionRate = serializers.FloatField(allow_null=True)
+    errorRate = serializers.FloatField(allow_null=True)
+    resolutionRateInterval = IntervalField()
+    errorRateInterval = IntervalField()
+    meanLatencyMs = serializers.IntegerField(allow_null=True)
+
+
+class CriterionOutput(Output):
+    key = serializers.CharField()
+    name = serializers.SerializerMethodField()
+    type = serializers.CharField()
+    score = serializers.FloatField(allow_null=True)
+    scoreInterval = IntervalField()
+    judged = serializers.IntegerField()
+
+    def get_name(self, criterion: Json) -> str:
+        with translation.override("es"):  # The labels are part of the API's contract.
+            return name_of(criterion, CRITERIA)
+
+
+class EvaluationOutput(RunOutput):
+    origin = serializers.CharField(source="kind")
+    config = ConfigField()
+    requested = serializers.IntegerField(source="config.count")
+    score = serializers.FloatField(allow_null=True)
+    score_interval = IntervalField(source="final_summary.scoreInterval")
+    repeat_of_id = serializers.CharField(allow_null=True)
+    health = serializers.ChoiceField(["incomplete", "critical", "improvable", "healthy"], allow_null=True)
+    metrics = MetricsOutput(source="summary.metrics")
+    closings = serializers.DictField(source="summary.closings", child=serializers.IntegerField())
+    criteria = CriterionOutput(source="summary.criteria", many=True)
+
+
+class FindingOutput(Output):
+    key = serializers.CharField()
+    status = serializers.ChoiceField(["judged", "not_applicable", "error"])
+    score = serializers.IntegerField(allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+    evidence = serializers.ListField(child=serializers.CharField())
+
+
+class ScenarioOutput(Output):
+    goal = serializers.CharField()
+    facts = serializers.ListField(child=serializers.CharField())
+
+
+class EvaluationResultOutput(ItemOutput):
+    agent_version_ids = serializers.ListField(child=serializers.CharField())
+    personality = serializers.CharField(allow_null=True)
+    scenario = ScenarioOutput(allow_null=True)
+    close_reason = serializers.ChoiceField(CloseReason.values, allow_null=True)
+    close_label = serializers.CharField(allow_null=True)
+    score = serializers.FloatField(allow_null=True)
+    criteria = FindingOutput(source="findings", many=True)
+
+
+class SnapshotOutput(ContentInput):
+    def to_representation(self, content: Content) -> Json:
+        return content.fields()

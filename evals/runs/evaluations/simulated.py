@@ -1,0 +1,158 @@
+"""Evaluations in which a model plays the customers."""
+
+from dataclasses import replace
+from itertools import cycle
+
+from django.utils import timezone
+from pydantic import BaseModel
+
+from evals.runs.engine.concurrency import together
+from evals.runs.engine.session import Session
+from evals.runs.evaluations.catalog import as_personality
+from evals.runs.evaluations.job import EvaluationJob
+from evals.runs.evaluations.models import EvaluationResult
+from evals.simulation.customer import Closing, Customer, closing_after
+from evals.simulation.scenarios import BATCH, Scenario, ScenarioWriter
+from raiz.common.bulk import update_many
+from raiz.common.ids import new_id
+from raiz.common.json import Json
+from raiz.conversations import store
+from raiz.conversations.models import CloseReason, Conversation, Message, Origin
+from raiz.llm.errors import Failed, Failure
+from raiz.runtime.prompt import local_time
+from raiz.runtime.transcript import Said, current_node
+from raiz.runtime.turn import Responder
+from raiz.workspaces.secrets import integrations_of
+
+
+class Progress(BaseModel):
+    """A conversation so far. It is saved after each turn, so that another worker can go on from there."""
+
+    transcript: list[Said] = []
+    closing: Closing | None = None
+    failure: tuple[Failure, str] | None = None
+    escalated: bool = False
+
+    def failed(self, failure: Failed) -> "Progress":
+        return self.model_copy(
+            update={"closing": Closing(CloseReason.ERROR), "failure": (failure.code, failure.detail)}
+        )
+
+
+def spread(personalities: list[Json], count: int) -> list[EvaluationResult]:
+    keys = cycle(personality["key"] for personality in personalities)
+    return [EvaluationResult(personality=next(keys)) for _ in range(count)]
+
+
+class SimulatedJob(EvaluationJob[Progress]):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(run_id)
+        self.personalities = {chosen["key"]: as_personality(chosen) for chosen in self.run.config["personalities"]}
+        self.integrations = integrations_of(self.run.workspace_id, simulating=True)
+        self.version_id = self.run.agent.versions.filter(stored=self.run.stored).values_list("id", flat=True).last()
+        # One clock for the whole run keeps every prompt's beginning the same, and so in the provider's cache.
+        self.now = self.run.clock
+        self.date = local_time(self.now, self.content.timezone)
+
+    def load(self, items: list[EvaluationResult]) -> list[Progress]:
+        return [Progress.model_validate(item.progress) for item in items]
+
+    async def prepare(self, session: Session) -> None:
+        items = await session.read(lambda: list(self.items().order_by("position")))
+        unwritten = [item for item in items if item.scenario is None and item.finished_at is None]
+        if not unwritten:
+            return
+        config, model = self.run.config, self.run.model_names["customer"]
+        writer = ScenarioWriter(
+            session.models, model, self.content, config["behavior"], config.get("testData", ""), self.date
+        )
+        writer.seen = {Scenario(**item.scenario).fingerprint for item in items if item.scenario}
+        # Consecutive items share a situation, and so meet it with different personalities and in the same batch.
+        situations = await writer.situations(len(items))
+
+        async def write(batch: list[EvaluationResult]) -> None:
+            scenarios = await writer.write(
+                [situations[item.position * len(situations) // len(items)] for item in batch]
+            )
+            for item, scenario in zip(batch, scenarios, strict=True):
+                session.save_with_others(self._update, (item, {"scenario": scenario.model_dump()}))
+
+        await together(*(write(unwritten[start : start + BATCH]) for start in range(0, len(unwritten), BATCH)))
+        await session.flush()
+
+    async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
+        personality, scenario = self.personalities[item.personality or ""], Scenario.model_validate(item.scenario)
+        customer = Customer(
+            session.models, self.run.model_names["customer"], self.content.language, personality, scenario, self.date
+        )
+        progress = source
+        while progress.closing is None:
+            progress = await self._take_turn(session, item, customer, progress)
+            session.save_with_others(self._save_progress, (item, progress))
+        if progress.failure:
+            result = self.unscored(progress.transcript, Failed(*progress.failure))
+        elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
+            result = self.unscored(progress.transcript, None)
+        else:
+            result = await self.score(self.masks.masked(session.models, None), progress.transcript, self.now, {})
+        session.save_with_others(self._store, (item, progress, result))
+
+    async def _take_turn(
+        self, session: Session, item: EvaluationResult, customer: Customer, before: Progress
+    ) -> Progress:
+        try:
+            says = await customer.speak(before.transcript)
+        except Failed as failure:
+            return before.failed(failure)
+        history = [*before.transcript, Said("contact", says.message, id=new_id("msg"), sent_at=timezone.now())]
+
+        async def note_change() -> None:
+            """If the worker dies now, the turn must not be taken again: it could book twice."""
+            interrupted = before.model_copy(update={"transcript": history}).failed(Failed(Failure.INTERRUPTED))
+            session.save_with_others(self._save_progress, (item, interrupted))
+            await session.flush()
+
+        tools = replace(self.integrations, before_change=note_change)
+        agent = Responder(self.content, self.run.model_names["agent"], session.models, tools)
+        turn = await agent.take_turn(history, now=self.now, node_id=current_node(history))
+        reply = replace(turn.as_message(timezone.now()), id=new_id("msg"), agent_version_id=self.version_id)
+        return Progress.model_construct(
+            transcript=[*history, reply],
+            closing=closing_after(turn, says.status, turns_taken=(len(history) + 1) // 2),
+            failure=(turn.failure.code, turn.failure.detail) if turn.failure else None,
+            escalated=before.escalated or turn.escalated,
+        )
+
+    def _save_progress(self, entries: list[tuple[EvaluationResult, Progress]]) -> None:
+        latest = dict(entries)
+        self._update([(item, {"progress": progress.model_dump(mode="json")}) for item, progress in latest.items()])
+
+    def _update(self, entries: list[tuple[EvaluationResult, Json]]) -> set[str]:
+        """Returns the ids that it changed: a finished result stays as it is."""
+        unfinished = EvaluationResult.objects.filter(pk__in=[item.pk for item, _fields in entries], finished_at=None)
+        ids = set(unfinished.values_list("pk", flat=True))
+        update_many(EvaluationResult, {item.pk: fields for item, fields in entries if item.pk in ids})
+        return ids
+
+    def _store(self, entries: list[tuple[EvaluationResult, Progress, Json]]) -> None:
+        created, endings = {}, []
+        for item, progress, result in entries:
+            conversation, _messages = created[item.pk] = self._as_conversation(progress)
+            closing = {"close_reason": conversation.close_reason, "close_label": conversation.close_label}
+            ended = {"conversation_id": conversation.id, "finished_at": timezone.now(), "progress": {}}
+            endings.append((item, closing | ended | result))
+        store.add_new([created[key] for key in self._update(endings)])
+
+    def _as_conversation(self, progress: Progress) -> tuple[Conversation, list[Message]]:
+        assert progress.closing
+        reason, label = progress.closing
+        conversation = Conversation(
+            workspace_id=self.run.workspace_id,
+            agent_id=self.run.agent_id,
+            origin=Origin.SIMULATED,
+            escalated=progress.escalated,
+            handed_off=reason == CloseReason.HANDOFF,
+        )
+        conversation.close(reason, label, timezone.now())
+        code = progress.failure[0] if progress.failure else None
+        return conversation, [Message.from_said(said, code if said.failed else None) for said in progress.transcript]

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from evals.runs.evaluations import views
+
+app_name = "evaluations"
+urlpatterns = [
+    path("evaluations/<run_id>", views.results, name="results"),
+    path("evaluations/<run_id>/configuration", views.configuration, name="configuration"),
+    path("evaluations/<run_id>/conversations/<result_id>", views.conversation, name="conversation"),
+]

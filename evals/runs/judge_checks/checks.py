@@ -1,0 +1,69 @@
+"""Operations on checks of the judge."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from evals.cases.models import Case, Status
+from evals.runs.engine import operations as runs
+from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult
+from evals.runs.judge_checks.serializers import MAX_CASES, JudgeCheckInput, JudgeCheckQuery
+from evals.runs.replays.operations import CasesUnavailable
+from raiz.agents.operations import lock_agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.lookups import found
+from raiz.web.paging import Page, filters, paged
+from raiz.web.serializers import validated
+from raiz.workspaces.providers import configured_provider
+
+
+def checks_of(actor: Actor) -> QuerySet[JudgeCheck]:
+    return JudgeCheck.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def start_judge_check(actor: Actor, data: object) -> JudgeCheck:
+    """Ask the judge about each kept case's original reply and preferred response, whose verdicts are known."""
+    fields = validated(JudgeCheckInput, data)
+    with transaction.atomic():
+        agent = lock_agent(actor, fields["agent_id"])
+        # Locking the cases keeps their conversations from being erased while their text is copied.
+        cases = cases_to_check(agent.cases.select_for_update(no_key=True), fields.get("case_ids"))
+        judge = configured_provider(agent.workspace_id).judge
+        check = JudgeCheck(agent=agent, kind="judge_check", stored=agent.live.stored, model_names={"judge": judge})
+        runs.start(actor, check, [JudgeCheckResult.of(case) for case in cases], fields)
+    return check
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_judge_checks(actor: Actor, data: object) -> Page[JudgeCheck]:
+    query = validated(JudgeCheckQuery, data)
+    return paged(checks_of(actor).filter(**filters(query)), query)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
+    """With its finished cases, those to review first."""
+    return found(checks_of(actor), check_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def cancel_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
+    runs.cancel(get_judge_check(actor, check_id))
+    return get_judge_check(actor, check_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def delete_judge_check(actor: Actor, check_id: str) -> None:
+    with transaction.atomic():
+        runs.lock_for_deletion(actor, checks_of(actor), check_id).delete()
+
+
+def cases_to_check(cases: QuerySet[Case], named: list[str] | None) -> list[Case]:
+    kept = cases.filter(status=Status.KEPT).order_by("-id")
+    chosen = list((kept.filter(pk__in=named) if named else kept)[:MAX_CASES])
+    if missing := sorted(set(named or ()) - {case.id for case in chosen}):
+        raise CasesUnavailable(_("Some of these are not kept cases of this agent. Keep them first."), caseIds=missing)
+    if not chosen:
+        raise CasesUnavailable(_("The judge is checked on kept cases, and this agent has none. Keep some first."))
+    return chosen

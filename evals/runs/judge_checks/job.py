@@ -1,0 +1,66 @@
+from collections import Counter
+
+from django.db.models import QuerySet
+
+from evals.checks.replay_judge import judge_reply
+from evals.checks.statistics import rate_interval
+from evals.privacy.masks import Masks
+from evals.runs.engine.job import Job
+from evals.runs.engine.session import Session
+from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult, Outcome
+from evals.runs.judge_checks.questions import outcome_of, questions
+from raiz.common.json import Json
+from raiz.conversations.transcripts import transcripts
+from raiz.llm.errors import Failed, Failure
+from raiz.runtime.transcript import Reply, reply_with
+
+
+class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
+    is_long = True
+
+    def __init__(self, run_id: str) -> None:
+        self.run = JudgeCheck.objects.select_related("stored").get(pk=run_id)
+        assert self.run.stored
+        self.content = self.run.stored.content
+        self.masks = Masks(self.run.workspace_id)
+
+    @staticmethod
+    def summarize(run_id: str) -> Json:
+        finished = JudgeCheckResult.objects.filter(run_id=run_id).exclude(finished_at=None)
+        counts = Counter(finished.values_list("outcome", flat=True))
+        right, judged = counts[Outcome.AS_EXPECTED], counts.total() - counts[Outcome.NOT_JUDGED]
+        return {
+            "done": counts.total(),
+            "passed": right,
+            "failed": judged - right,
+            "errors": counts[Outcome.NOT_JUDGED],
+            "rate": right / judged if judged else None,
+            "rateInterval": rate_interval(right, judged),
+        }
+
+    def items(self) -> QuerySet[JudgeCheckResult]:
+        return self.run.results.all()
+
+    def load(self, items: list[JudgeCheckResult]) -> list[Reply | None]:
+        self.masks.load(item.conversation_id for item in items)
+        said = transcripts(item.conversation_id for item in items)
+        return [reply_with(said[item.conversation_id], item.reply_message_id) for item in items]
+
+    async def work(self, session: Session, item: JudgeCheckResult, source: Reply | None) -> None:
+        if source is None:
+            raise Failed(Failure.SOURCE_DELETED)
+        answers: dict[str, Json] = {}
+        error: Json = {}
+        for side, (standard, attempt, right_verdict) in questions(item, source, self.content).items():
+            judge = self.masks.masked(session.models, item.conversation_id)
+            answers[side] = {"expected": right_verdict, "verdict": "error", "reasons": []}
+            try:
+                ruling = await judge_reply(
+                    judge, self.run.model_names["judge"], self.content, source, standard, attempt
+                )
+                if ruling.verdict == "recording_missing":
+                    raise Failed(Failure.RECORDING_MISSING)
+                answers[side] |= {"verdict": ruling.verdict, "reasons": ruling.reasons}
+            except Failed as failure:
+                error = {"error_code": failure.code, "error_detail": failure.detail}
+        session.save(self.finish, item, outcome=outcome_of(answers), **answers, **error)

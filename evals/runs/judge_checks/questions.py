@@ -1,0 +1,48 @@
+"""What the judge is asked about a case, and what its answers mean."""
+
+from typing import NamedTuple
+
+from evals.cases.models import Case
+from evals.checks.replay_judge import Attempt, Expected
+from evals.runs.judge_checks.models import JudgeCheckResult, Outcome
+from raiz.common.json import Json
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Reply, ToolCall
+
+
+class Question(NamedTuple):
+    standard: Expected
+    attempt: Attempt
+    right_verdict: str
+
+
+def questions(case: Case | JudgeCheckResult, original: Reply, content: Content) -> dict[str, Question]:
+    """By the result's field that takes the answer."""
+    standard = Expected(case.expectation or "", case.preferred_response or "")
+    asked = {
+        "original": Question(
+            standard, Attempt.recorded(original, content), "failed" if standard.describe() else "passed"
+        )
+    }
+    if case.preferred_response:
+        # The case's own tool results are the calls that a good reply would have made.
+        calls = [
+            ToolCall(name=one["name"], arguments=one["arguments"], result=one["result"], match="case")
+            for one in case.tool_results
+        ]
+        # Shown the preferred response as the standard too, the judge would only be matching a text with itself.
+        alone = Expected(case.expectation) if case.expectation else standard
+        asked["preferred"] = Question(alone, Attempt(case.preferred_response, calls), "passed")
+    return asked
+
+
+def outcome_of(answers: dict[str, Json]) -> Outcome:
+    """A missing answer never counts as a right one, and does not hide a wrong one."""
+    wrong = [side for side, answer in answers.items() if answer["verdict"] not in (answer["expected"], "error")]
+    if len(wrong) == 2:
+        return Outcome.REVERSED
+    if "preferred" in wrong:
+        return Outcome.PREFERRED_FAILED
+    if wrong:
+        return Outcome.ORIGINAL_PASSED if answers["original"]["verdict"] == "passed" else Outcome.GOOD_REPLY_FAILED
+    return Outcome.NOT_JUDGED if any(one["verdict"] == "error" for one in answers.values()) else Outcome.AS_EXPECTED

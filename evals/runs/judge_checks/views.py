@@ -1,0 +1,99 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evals.cases.copies import wording
+from evals.cases.operations import cases_of
+from evals.cases.review import count_cases
+from evals.runs.engine.serializers import CAP_FIELDS
+from evals.runs.judge_checks import checks, opinions
+from evals.runs.judge_checks.models import Outcome
+from evals.runs.judge_checks.templatetags.opinions import opinion
+from raiz.agents.operations import get_agent
+from raiz.conversations.transcripts import transcripts
+from raiz.runtime.transcript import reply_with
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, done, go_to, page, toast
+
+LISTED = 10
+
+
+@page
+def overview(request: PageRequest, agent_id: str) -> HttpResponse:
+    actor, agent = request.actor, get_agent(request.actor, agent_id)
+    newest = {"agentId": agent.id, "limit": LISTED}
+    cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
+    listed = checks.list_judge_checks(actor, newest | cursor)
+    disputed = opinions.list_opinions(actor, newest | {"agrees": False}).rows
+    context = {
+        "agent": agent,
+        "kept": count_cases(actor, agent.id)["kept"],
+        "checks": listed,
+        "is_busy": any(check.is_active for check in listed.rows),
+        "agreement": opinions.get_agreement(actor, agent.id).rows,
+        "disputed": [(one, opinions.subject_name(one.criterion, one.criterion_name)) for one in disputed],
+    }
+    return render(request, "judging/overview.html", context)
+
+
+@page
+def start(request: PageRequest, agent_id: str) -> HttpResponse:
+    request.actor.require(*checks.start_judge_check.scopes)
+    agent, form = get_agent(request.actor, agent_id), Form(request, optional=CAP_FIELDS)
+    if form.is_posted:
+        with form:
+            check = checks.start_judge_check(request.actor, form.data | {"agentId": agent.id, "confirmCost": True})
+            return go_to(request, reverse("judging:results", args=[check.id]))
+    return render(request, "judging/_start.html", {"agent": agent, "form": form})
+
+
+@page
+def results(request: PageRequest, run_id: str) -> HttpResponse:
+    run, shows_all = checks.get_judge_check(request.actor, run_id), "all" in request.GET
+    shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
+    said = transcripts(result.conversation_id for result in shown)
+    cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
+    rows = [
+        {
+            "result": result,
+            "original": reply_with(said[result.conversation_id], result.reply_message_id),
+            "case": (case := cases.get(result.case_id)),
+            "is_edited": case and wording(case) != wording(result),
+        }
+        for result in shown
+    ]
+    context = {"agent": get_agent(request.actor, run.agent_id), "run": run, "rows": rows, "shows_all": shows_all}
+    return render(request, "judging/results.html", context)
+
+
+@page
+@require_POST
+def cancel(request: PageRequest, run_id: str) -> HttpResponse:
+    checks.cancel_judge_check(request.actor, run_id)
+    return done("", "run-changed")
+
+
+@page
+@require_POST
+def delete(request: PageRequest, run_id: str) -> HttpResponse:
+    agent_id = checks.get_judge_check(request.actor, run_id).agent_id
+    checks.delete_judge_check(request.actor, run_id)
+    return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
+
+
+@page
+@require_POST
+def opine(request: PageRequest, result_id: str) -> HttpResponse:
+    actor, asked = request.actor, request.GET.dict() | request.POST.dict()
+    criterion, agrees = asked.get("criterion", ""), asked.get("agrees")
+    if "withdraw" in asked:
+        opinions.withdraw_opinion(actor, asked["withdraw"])
+    else:
+        opinions.give_opinion(actor, {"resultId": result_id, "criterion": criterion or None, "agrees": agrees})
+    result = opinions.find_result(actor, result_id)
+    answer = render(request, "judging/_opinion.html", opinion(actor, result.run, result, criterion))
+    return (
+        toast(answer, _("Noted. It changes neither the result nor the gate."), "info") if agrees == "false" else answer
+    )

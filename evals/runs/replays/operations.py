@@ -1,0 +1,138 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from pydantic.alias_generators import to_camel
+
+from evals.cases.models import Case
+from evals.cases.models import Status as CaseStatus
+from evals.runs.engine import operations as runs
+from evals.runs.engine.serializers import cap_body
+from evals.runs.replays.coverage import Coverage
+from evals.runs.replays.models import Replay, ReplayResult
+from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
+from raiz.agents.models import Agent
+from raiz.agents.operations import lock_agent
+from raiz.agents.problems import require_valid_flow
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import DomainError, InvalidState
+from raiz.common.json import Json
+from raiz.common.lookups import found
+from raiz.web.paging import Page, filters, paged
+from raiz.web.serializers import validated
+from raiz.workspaces.providers import configured_provider
+
+
+class CasesUnavailable(DomainError):
+    code = "EVAL_CASES_UNAVAILABLE"
+
+
+def no_kept_case() -> CasesUnavailable:
+    return CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+
+
+def no_proposal() -> InvalidState:
+    return InvalidState(_("This run has no proposal yet. Wait for it, or ask for one from a kept case."))
+
+
+def replays_of(actor: Actor) -> QuerySet[Replay]:
+    return Replay.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def start_replay(actor: Actor, data: object) -> Replay:
+    """Try a candidate, or a proposal written from one case, on kept cases. No tool runs, and nothing is sent."""
+    fields = validated(ReplayInput, data)
+    changed = fields.get("candidate", {})
+    with transaction.atomic():
+        agent = lock_agent(actor, fields["agent_id"])
+        # Locking the cases keeps their conversations from being erased while their text is copied.
+        cases = chosen_cases(agent.cases.select_for_update(no_key=True), fields)
+        content = agent.content.replacing(changed)
+        require_valid_flow(content)
+        provider = configured_provider(agent.workspace_id)
+        run = Replay(
+            agent=agent,
+            kind="replay",
+            name=fields.get("name"),
+            base=agent.live.stored,
+            stored=None if "feedback_case_id" in fields else agent.store(content),
+            candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
+            case_ids=[case.id for case in cases],
+            feedback_case_id=fields.get("feedback_case_id"),
+            repeats=fields["repeats"],
+            model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
+        )
+        runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
+    return run
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
+    """Try a run's content again on those of its cases that are still kept, as they read now."""
+    fields = validated(AgainInput, data)
+    run = found(replays_of(actor), run_id)
+    with transaction.atomic():
+        body = again_body(lock_agent(actor, run.agent_id), run)
+        return start_replay(actor, body | {"confirmCost": True, "repeats": fields["repeats"], **cap_body(fields)})
+
+
+def again_body(agent: Agent, run: Replay) -> Json:
+    if run.stored is None:
+        raise no_proposal()
+    kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
+    if not (case_ids := [case.id for case in kept]):
+        raise CasesUnavailable(_("None of this run's cases is still kept."))
+    candidate = run.stored.content.differences_from(agent.content)
+    return {"agentId": agent.id, "name": run.name, "caseIds": case_ids, "candidate": candidate}
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_replays(actor: Actor, data: object) -> Page[Replay]:
+    query = validated(ReplayQuery, data)
+    return paged(replays_of(actor).filter(**filters(query)), query)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_replay(actor: Actor, run_id: str) -> Replay:
+    return found(replays_of(actor), run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def cancel_replay(actor: Actor, run_id: str) -> Replay:
+    runs.cancel(found(replays_of(actor), run_id))
+    return found(replays_of(actor), run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def resume_replay(actor: Actor, run_id: str, data: object) -> Replay:
+    """Go on with a run that failed, once the cause is mended. Only what is left is paid for."""
+    runs.resume_run(actor, get_replay(actor, run_id).id, data)
+    return get_replay(actor, run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def delete_replay(actor: Actor, run_id: str) -> None:
+    with transaction.atomic():
+        run = runs.lock_for_deletion(actor, replays_of(actor), run_id)
+        agent, content = run.agent, (run.stored or run.base).content
+        is_awaited = agent.settings["evalGateStrict"] and content.sha256 != agent.content.sha256
+        held_back = Coverage(agent, content).missing_case_ids if is_awaited else []
+        run.delete()
+        if held_back and not set(held_back) <= set(Coverage(agent, content).missing_case_ids):
+            raise InvalidState(_("Without this run, a case that did not pass would count as passed. Replay it first."))
+
+
+def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:
+    kept = among.filter(status=CaseStatus.KEPT).order_by("-id")
+    named = fields.get("case_ids") or ([fields["feedback_case_id"]] if "feedback_case_id" in fields else [])
+    by_id = kept.in_bulk(named)
+    if missing := [case_id for case_id in named if case_id not in by_id]:
+        raise CasesUnavailable(_("Some of these are not kept cases of this agent. Keep them first."), caseIds=missing)
+    cases = [by_id[case_id] for case_id in dict.fromkeys(named)]
+    if "feedback_case_id" in fields and not cases[0].carries_feedback:
+        raise CasesUnavailable(_("That case has no feedback to learn from. Write its expectation first."))
+    if "case_ids" not in fields:
+        cases += kept.exclude(pk__in=named)[: MAX_CASES - len(cases)]
+    if not cases:
+        raise no_kept_case()
+    return cases

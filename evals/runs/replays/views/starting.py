@@ -1,0 +1,35 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from evals.cases.operations import get_case
+from evals.cases.review import count_cases
+from evals.runs.engine.serializers import CAP_FIELDS
+from evals.runs.replays.operations import get_replay, replay_again, start_replay
+from evals.runs.replays.serializers import MAX_CASES
+from raiz.common.access import Scope
+from raiz.web.forms import Form
+from raiz.web.pages import PageRequest, go_to, page
+
+
+@page
+def propose(request: PageRequest, case_id: str) -> HttpResponse:
+    request.actor.require(Scope.WRITE_AGENTS)
+    case, form = get_case(request.actor, case_id), Form(request, optional=CAP_FIELDS)
+    if form.is_posted:
+        with form:
+            body = form.data | {"agentId": case.agent_id, "feedbackCaseId": case.id, "confirmCost": True}
+            return go_to(request, reverse("replays:results", args=[start_replay(request.actor, body).id]))
+    count = min(MAX_CASES, count_cases(request.actor, case.agent_id)["kept"])
+    return render(request, "replays/_propose.html", {"form": form, "case": case, "count": count})
+
+
+@page
+def again(request: PageRequest, run_id: str) -> HttpResponse:
+    request.actor.require(Scope.WRITE_AGENTS)
+    form = Form(request, {"repeats": get_replay(request.actor, run_id).repeats}, optional=CAP_FIELDS)
+    if form.is_posted:
+        with form:
+            run = replay_again(request.actor, run_id, form.data | {"confirmCost": True})
+            return go_to(request, reverse("replays:results", args=[run.id]))
+    return render(request, "replays/_again.html", {"form": form, "run_id": run_id})

@@ -1,0 +1,110 @@
+"""An app's API is a table of routes. Each only translates between HTTP and one operation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_origin
+
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from pydantic.alias_generators import to_snake
+from rest_framework import serializers
+from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from raiz.common.access import Actor, Operation, Stored
+from raiz.common.errors import Unauthorized
+from raiz.web.api.envelope import ErrorEnvelope
+from raiz.web.api.parsers import StorableJSONParser
+from raiz.web.paging import Page
+from raiz.web.serializers import Input, Output, validated
+
+REFUSALS = (400, 401, 403, 404, 409, 413, 429, "5XX")
+
+
+@dataclass(frozen=True)
+class Route:
+    """Calls `operation(actor, *ids in the path, body or query)`, and answers what it returns.
+
+    That is a row, a `Stored` row (200 when it was already there), a `Page`, None (204) or a ready response.
+    """
+
+    name: str
+    address: str  # "POST /agents/{id}/draft/publish"
+    operation: Operation[..., Any]
+    output: type[Output] | None = None
+    body: type[Input] | None = None
+    query: type[Input] | None = None
+    status: int = 200
+    files: tuple[str, ...] = ()  # The media types of a route that answers with a file.
+    parser: type[BaseParser] = StorableJSONParser
+
+    def answer(self, request: Request, ids: Iterable[str]) -> HttpResponseBase:
+        actor = request.auth
+        if not isinstance(actor, Actor):
+            raise Unauthorized(_("Send an API key in the header Authorization: Bearer KEY."))
+        actor.require(*self.operation.scopes)  # Before the body is read.
+        if not self.query:
+            validated(Input, request.query_params.dict())
+        request.parsers = [self.parser()]
+        data = [request.data] if self.body else [request.query_params.dict()] if self.query else []
+        return self.render(self.operation(actor, *ids, *data))
+
+    def render(self, result: Any) -> HttpResponseBase:
+        if isinstance(result, HttpResponseBase):
+            return result
+        if self.output is None:
+            return Response(status=204)
+        if isinstance(result, Page):
+            return Response(_list_of(self.output)(result).data, self.status)
+        if isinstance(result, Stored):
+            return Response(self.output(result.row).data, 201 if result.is_new else 200)
+        return Response(self.output(result).data, self.status)
+
+    def handler(self) -> Callable[..., HttpResponseBase]:
+        def handle(view: APIView, request: Request, **ids: str) -> HttpResponseBase:
+            return self.answer(request, ids.values())
+
+        returned: object = get_origin(self.operation.function.__annotations__["return"])
+        is_list = returned is Page
+        output = _list_of(self.output) if self.output and is_list else self.output
+        statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
+        answers: dict[Any, Any] = {(200, kind): bytes for kind in self.files} or dict.fromkeys(statuses, output)
+        summary = (self.operation.__doc__ or "").strip()
+        return extend_schema(
+            operation_id=f"raiz.{self.name}",
+            tags=[to_snake(self.name.partition(".")[0]).replace("_", " ")],
+            description=f"{summary}\n\nScopes: {', '.join(self.operation.scopes)}.".strip(),
+            parameters=[self.query] if self.query else [],
+            request={self.parser.media_type: self.body} if self.body else None,
+            responses=answers | dict.fromkeys(REFUSALS, ErrorEnvelope),
+        )(handle)
+
+
+def url_patterns(routes: Iterable[Route]) -> list[URLPattern]:
+    handlers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for route in routes:
+        method, address = route.address.split(" /")
+        handlers[address][method.lower()] = route.handler()
+    # Fixed addresses come first, so that `sample` is not taken for an id.
+    return [
+        path(re.sub(r"\{(\w+)\}", r"<str:\1>", address), _view(handlers[address]))
+        for address in sorted(handlers, key=lambda address: address.count("{"))
+    ]
+
+
+def _view(handlers: dict[str, Any]) -> Callable[..., HttpResponseBase]:
+    endpoint: type[APIView] = type("Endpoint", (APIView,), {**handlers, "http_method_names": list(handlers)})
+    return endpoint.as_view()
+
+
+@cache
+def _list_of(row: type[Output]) -> type[Output]:
+    fields = {"data_": row(many=True, source="rows"), "next_cursor": serializers.CharField(allow_null=True)}
+    return type(f"{row.__name__}List", (Output,), fields)
