@@ -1,5 +1,7 @@
 """A run works on a copy of each case, so that editing the case never rewrites a past result."""
 
+import hashlib
+import json
 from typing import Any, Self
 
 from django.db import models
@@ -29,5 +31,6 @@ class CaseCopy(Item):
 
 
 def wording(case: Case | CaseCopy) -> str:
-    """All of a case that can change its verdict, in a form that tells true from 1."""
-    return repr([getattr(case, name) for name in WORDING])
+    """A digest of all that can change the case's verdict. Digests are stored, so an empty field is left out."""
+    parts = {name: value for name in ("reply_message_id", *WORDING) if (value := getattr(case, name))}
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
