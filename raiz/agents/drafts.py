@@ -3,13 +3,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic.alias_generators import to_camel
 
-from raiz.agents.models import Agent, Draft
+from raiz.agents import history
+from raiz.agents.history import Action
+from raiz.agents.models import Agent, Draft, DraftEdit
 from raiz.agents.operations import content_fields, find_agent, lock_agent
 from raiz.agents.publishing import go_live, keep_differences
 from raiz.agents.serializers import DraftChanges, PublishInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, expect_version
+from raiz.common.json import Json
 from raiz.common.lookups import found
+from raiz.web.paging import Page, paged
 from raiz.web.serializers import validated
 
 
@@ -29,30 +33,69 @@ def update_draft(actor: Actor, agent_id: str, data: object) -> Draft:
     An invalid flow can be saved.
     """
     fields = validated(DraftChanges, data)
-    saved = {to_camel(name): value for name, value in content_fields(fields).items()}
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        draft, live = agent.draft, agent.content.fields()
-        expect_version(draft.version, fields.get("expected_version"))
+        expect_version(agent.draft.version, fields.get("expected_version"))
         expect_version(agent.version, fields.get("expected_agent_version"))
-        keep_differences(draft, draft.candidate | saved, draft.edited_from | {name: live[name] for name in saved})
-    return draft
+        write_draft(actor, agent, {to_camel(name): value for name, value in content_fields(fields).items()})
+    return agent.draft
 
 
 @needs(Scope.WRITE_AGENTS)
 def discard_draft(actor: Actor, agent_id: str) -> None:
+    """What is discarded stays in the draft's history."""
     with transaction.atomic():
-        keep_differences(lock_agent(actor, agent_id).draft, {}, {})
+        agent = lock_agent(actor, agent_id)
+        write_draft(actor, agent, agent.content.fields(), Action.DISCARDED)
 
 
 @needs(Scope.WRITE_AGENTS)
-def restore_version(actor: Actor, agent_id: str, version_id: str) -> Draft:
-    """Make the draft equal to a past version. It goes live only by being published."""
+def restore_version(actor: Actor, agent_id: str, version_id: str, *, expected_version: int | None = None) -> Draft:
+    """Make the draft equal to a past version. It goes live only by being published.
+
+    What the draft held stays in its history.
+    """
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         version = found(agent.versions.all(), version_id)
-        keep_differences(agent.draft, version.stored.content.fields(), agent.content.fields())
+        expect_version(agent.draft.version, expected_version)
+        write_draft(actor, agent, version.stored.content.fields(), Action.RESTORED)
     return agent.draft
+
+
+@needs(Scope.READ_AGENTS)
+def list_draft_edits(actor: Actor, agent_id: str, *, limit: int = 25, cursor: str | None = None) -> Page[DraftEdit]:
+    """The draft's history, newest first."""
+    edits = find_agent(actor, agent_id).draft_edits.defer("replaced")
+    return paged(edits, {"limit": limit} | ({"cursor": cursor} if cursor else {}), ("-number",))
+
+
+@needs(Scope.READ_AGENTS)
+def get_draft_edit(actor: Actor, agent_id: str, edit_id: str) -> DraftEdit:
+    return found(find_agent(actor, agent_id).draft_edits.all(), edit_id)
+
+
+@needs(Scope.WRITE_AGENTS)
+def bring_back(actor: Actor, agent_id: str, edit_id: str, *, expected_version: int | None = None) -> Draft:
+    """Put back what one entry of the history replaced, and take out what it added. The rest of the draft stays."""
+    with transaction.atomic():
+        agent = lock_agent(actor, agent_id)
+        edit, content = found(agent.draft_edits.all(), edit_id), agent.draft.content
+        expect_version(agent.draft.version, expected_version)
+        fields = history.brought_back(content, edit).differences_from(content)
+        write_draft(actor, agent, fields, Action.BROUGHT_BACK, settles_conflicts=False)
+    return agent.draft
+
+
+def write_draft(
+    actor: Actor, agent: Agent, fields: Json, action: Action = Action.SAVED, *, settles_conflicts: bool = True
+) -> None:
+    """Set these fields, named as in the API, and keep what they replace in the history. The caller holds the lock."""
+    draft, live = agent.draft, agent.content.fields()
+    before, now_live = draft.content, {name: live[name] for name in fields}
+    edited_from = draft.edited_from | now_live if settles_conflicts else now_live | draft.edited_from
+    keep_differences(draft, draft.candidate | fields, edited_from)
+    history.record(actor, agent, before, draft.content, action)
 
 
 @needs(Scope.WRITE_AGENTS)

@@ -6,7 +6,7 @@ from django.utils import timezone
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField, Resource
 from raiz.runtime.content import Content
-from raiz.workspaces.models import Workspace
+from raiz.workspaces.models import User, Workspace
 
 DEFAULT_SETTINGS = {"evalGate": False, "evalGateStrict": False}
 
@@ -84,3 +84,39 @@ class Draft(models.Model):
     def conflicts(self) -> list[str]:
         live = self.agent.content
         return list(live.replacing(self.edited_from).differences_from(live))
+
+
+class DraftEdit(Resource):
+    """One entry of the draft's history: what somebody's change replaced, so that it can be brought back."""
+
+    class Action(models.TextChoices):
+        TYPED = "typed"  # Saved by an open canvas. Many of these in a row share one entry.
+        SAVED = "saved"
+        OVERWROTE = "overwrote"  # Chosen over somebody else's change to the same thing.
+        DISCARDED = "discarded"
+        RESTORED = "restored"
+        BROUGHT_BACK = "brought_back"
+
+    prefix = "ded"
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="draft_edits")
+    number = models.PositiveIntegerField()  # The draft's version after it, which orders the history.
+    action = models.CharField(max_length=20, choices=Action)
+    created_by = models.CharField(max_length=200)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    titles = OrderedJSONField()  # What a person calls each piece that changed, by the piece's key.
+    replaced = OrderedJSONField()  # Each of those pieces as it was, or null for one that this change added.
+    size = models.PositiveIntegerField()  # Of `replaced`, in bytes.
+
+
+class OpenCanvas(models.Model):
+    """A browser tab that shows an agent's canvas."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="open_canvases")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    tab = models.CharField(max_length=40)
+    seen_at = models.DateTimeField(default=timezone.now)
+    last_save = models.PositiveIntegerField(default=0)  # Tells a tab that got no answer whether its save arrived.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "user", "tab"], name="one_row_for_each_tab")]

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from raiz.agents import wording
+from raiz.agents import labels
 from raiz.runtime.content import Content, Document, Flow, Skill, Tool
 
 
@@ -44,7 +44,7 @@ def resource_part(resource: Skill | Tool | Document) -> Part:
 
 def _parts(content: Content) -> Iterator[Part]:
     yield Part(("instructions",), "scroll-text", "", _("Instructions"), {"": content.instructions})
-    effort = wording.EFFORTS.get(content.reasoning_effort or "", content.reasoning_effort)
+    effort = labels.EFFORTS.get(content.reasoning_effort or "", content.reasoning_effort)
     general = {
         _("Model"): content.model,
         _("Reasoning effort"): str(effort),
@@ -62,14 +62,14 @@ def _flow_parts(flow: Flow) -> Iterator[Part]:
     names = {node.id: node.label or node.id for node in flow.nodes}
     yield Part(("flow",), "workflow", "", _("Flow"), {_("Starts at"): names.get(flow.start, flow.start)})
     for node in flow.nodes:
-        kind = str(wording.NODE_TYPES[node.type])
+        kind = str(labels.NODE_TYPES[node.type])
         texts = {
             _("Name"): node.label,
             _("Type"): kind,
             _("Instructions"): node.instructions,
-            _("Closes as"): str(wording.OUTCOMES[node.outcome]) if node.type == "end" else "",
+            _("Closes as"): str(labels.OUTCOMES[node.outcome]) if node.type == "end" else "",
         }
-        yield Part(("node", node.id), wording.NODE_ICONS[node.type], kind, names[node.id], texts)
+        yield Part(("node", node.id), labels.NODE_ICONS[node.type], kind, names[node.id], texts)
     for edge in flow.edges:
         title = f"{names.get(edge.source, edge.source)} → {names.get(edge.to, edge.to)}"
         yield Part(("edge", edge.source, edge.to), "spline", _("Connection"), title, {_("Condition"): edge.condition})
@@ -83,7 +83,7 @@ def _tool_texts(tool: Tool) -> dict[str, str]:
         _("Headers"): "\n".join(f"{name}: {text}" for name, text in sorted(request.headers.items())) if request else "",
         _("Parameters"): _as_json(tool.parameters),
         _("Sample result"): _as_json(tool.sample_result),
-        _("In simulations"): str(wording.IN_SIMULATION[tool.in_simulation]),
+        _("In simulations"): str(labels.IN_SIMULATION[tool.in_simulation]),
     }
 
 

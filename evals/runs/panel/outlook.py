@@ -6,10 +6,10 @@ from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.runs.evaluations.catalog import WINDOW_NAMES
 from evals.runs.evaluations.live import traffic
+from raiz.agents.labels import MODELS
 from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.agents.problems import flow_problems
-from raiz.agents.wording import MODELS
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
 from raiz.runtime.content import Tool

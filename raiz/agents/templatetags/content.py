@@ -1,6 +1,6 @@
 from django import template
 
-from raiz.agents import wording
+from raiz.agents import labels
 from raiz.agents.differences import differences
 from raiz.agents.outline import outline
 from raiz.agents.resources import mark_of
@@ -16,8 +16,8 @@ register.filter(mark_of)
 
 @register.filter
 def kind_of(node: Node) -> str:
-    kind = wording.NODE_TYPES[node.type]
-    return f"{kind} · {wording.OUTCOMES[node.outcome]}" if node.type == "end" else str(kind)
+    kind = labels.NODE_TYPES[node.type]
+    return f"{kind} · {labels.OUTCOMES[node.outcome]}" if node.type == "end" else str(kind)
 
 
 @register.filter
@@ -28,5 +28,5 @@ def label_in(node_id: str, flow: Flow | None) -> str:
 
 @register.simple_tag
 def board_data(flow: Flow | None, layout: Json) -> Json:
-    words = {"types": wording.NODE_TYPES, "outcomes": wording.OUTCOMES}
+    words = {"types": labels.NODE_TYPES, "outcomes": labels.OUTCOMES}
     return {"flow": flow.model_dump() if flow else None, "layout": layout, "words": words}

@@ -5,7 +5,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from raiz.agents import wording
+from raiz.agents import labels
 from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import discard_draft
 from raiz.agents.operations import get_agent
@@ -30,14 +30,14 @@ def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
         "data": {
             "agent": AgentOutput(agent).data,
             "draft": DraftOutput(agent.draft).data,
-            "fields": list(wording.FIELDS),
+            "fields": list(labels.FIELDS),
             "canEdit": request.actor.can_edit,
         },
-        "field_names": wording.FIELDS,
-        "models": [(alias, f"{name} · {provider.resolve(alias)}") for alias, name in wording.MODELS.items()],
-        "efforts": wording.EFFORTS.items(),
-        "outcomes": wording.OUTCOMES.items(),
-        "node_types": wording.NODE_TYPES.items(),
+        "field_names": labels.FIELDS,
+        "models": [(alias, f"{name} · {provider.resolve(alias)}") for alias, name in labels.MODELS.items()],
+        "efforts": labels.EFFORTS.items(),
+        "outcomes": labels.OUTCOMES.items(),
+        "node_types": labels.NODE_TYPES.items(),
         "languages": [(code, Locale.parse(code, sep="-").get_display_name(reader)) for code in LANGUAGES],
         "switches": switches(request, agent),
     }

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from raiz.agents import wording
+from raiz.agents import labels
 from raiz.agents.models import Agent
 from raiz.agents.operations import delete_agent, get_agent, list_setting_changes, update_agent
 from raiz.common.errors import InvalidInput
@@ -20,7 +20,7 @@ def switches(request: PageRequest, agent: Agent) -> list[Json]:
     latest = {change.setting: change for change in reversed(newest_first)}
     return [
         {"name": name, "label": label, "help": text, "is_on": agent.settings[name], "change": latest.get(name)}
-        for name, (label, text) in wording.SETTINGS.items()
+        for name, (label, text) in labels.SETTINGS.items()
         if name in agent.settings
     ]
 

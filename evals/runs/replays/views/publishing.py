@@ -9,8 +9,8 @@ from django_htmx.http import trigger_client_event
 from evals.runs.replays.gate import refusal
 from evals.runs.replays.publishing import get_draft_coverage, replay_missing
 from raiz.agents.drafts import get_draft, publish_draft, update_draft
+from raiz.agents.labels import FIELDS
 from raiz.agents.problems import flow_problems
-from raiz.agents.wording import FIELDS
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page, show_dialog
