@@ -37,6 +37,8 @@ class ScriptedModel:
 
     def __init__(self):
         self.agent = self.judge = self.customer = None
+        self.transcript = "Quiero una cita."  # What any audio says: a text, or `Raw`.
+        self.audio = []  # The body of each request to transcribe.
         self.turns = 1
         self.latency = 0
         self.requests = []
@@ -63,6 +65,10 @@ class ScriptedModel:
         if answer is None:
             answer = self.default(request)
         return answer if isinstance(answer, Raw) else Raw(200, completion(answer))
+
+    def transcribe(self, body):
+        self.audio.append(body)
+        return self.transcript if isinstance(self.transcript, Raw) else Raw(200, {"text": self.transcript})
 
     def default(self, request):
         if "response_format" not in request:
@@ -91,6 +97,10 @@ class ScriptedModel:
         return f"Texto {next(self._serial)} del modelo."
 
 
+def refusal(words="I'm sorry, I can't help with that."):
+    return Raw(200, {"choices": [{"message": {"content": None, "refusal": words}, "finish_reason": "stop"}]})
+
+
 def completion(answer, finish_reason="stop"):
     if isinstance(answer, Calls):
         arguments = answer.arguments if isinstance(answer.arguments, str) else json.dumps(answer.arguments)
@@ -112,8 +122,11 @@ class _Server(ThreadingHTTPServer):
 def _handler(model):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            answer = model.respond(request | {"headers": dict(self.headers)})
+            sent = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.path.endswith("/audio/transcriptions"):
+                answer = model.transcribe(sent)
+            else:
+                answer = model.respond(json.loads(sent) | {"headers": dict(self.headers)})
             body = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
             self.send_response(answer.status)
             for name, value in {

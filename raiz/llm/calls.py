@@ -1,5 +1,6 @@
 """A model call and its answer, in a form that is neither of OpenAI's two APIs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,10 +28,11 @@ class UserSays:
 
 @dataclass(frozen=True)
 class ModelSays:
-    text: str
+    text: str  # Never holds the model's reasoning.
     tool_requests: Sequence[ToolRequest] = ()
     is_cut_off: bool = False
     native_items: Sequence[Json] = ()  # The Responses API wants its reasoning back, untouched, beside tool results.
+    is_refusal: bool = False  # The provider declined to answer. `text` then holds its words, if it gave any.
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,26 @@ Entry = UserSays | ModelSays | ToolSays
 @dataclass(frozen=True)
 class Call:
     model: str
-    system: str
+    system: str  # The same from call to call, so that a provider's cache can serve it.
     entries: Sequence[Entry]
     tools: Sequence[ToolSpec] = ()
     schema: Json | None = None
     reasoning_effort: str | None = None
+    situation: str = ""  # The end of the system message, for what changes between calls: the step and the clock.
+
+    @property
+    def whole_system(self) -> str:
+        return f"{self.system}\n\n{self.situation}" if self.situation else self.system
+
+
+@dataclass(frozen=True)
+class Speech:
+    """Audio to transcribe."""
+
+    model: str
+    audio: bytes
+    media_type: str
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,3 +95,17 @@ class Allowance:
     @property
     def left(self) -> float:
         return max(0, self.seconds - self.spent)
+
+
+REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+
+
+def without_reasoning(text: str) -> str:
+    """Some servers leave reasoning in the text, in tags. The opening tag may be missing, and so may the closing one."""
+    kept: list[str] = []
+    is_inside, position = False, 0
+    for tag in REASONING_TAG.finditer(text):
+        if not is_inside:
+            kept = [] if tag[1] else [*kept, text[position : tag.start()]]
+        is_inside, position = not tag[1], tag.end()
+    return "".join([*kept, "" if is_inside else text[position:]]).strip() if position else text

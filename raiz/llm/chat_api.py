@@ -1,7 +1,7 @@
 """Chat Completions: the API that compatible servers have."""
 
 from raiz.common.json import Json, as_text, storable
-from raiz.llm.calls import Call, Entry, ModelSays, ToolRequest, ToolSays, Usage, UserSays
+from raiz.llm.calls import Call, Entry, ModelSays, ToolRequest, ToolSays, Usage, UserSays, without_reasoning
 
 PATH = "/chat/completions"
 
@@ -9,7 +9,7 @@ PATH = "/chat/completions"
 def body(call: Call) -> Json:
     fields: Json = {
         "model": call.model,
-        "messages": [{"role": "system", "content": call.system}, *map(_message, call.entries)],
+        "messages": [{"role": "system", "content": call.whole_system}, *map(_message, call.entries)],
     }
     if call.tools:
         fields["tools"] = [{"type": "function", "function": vars(tool)} for tool in call.tools]
@@ -36,7 +36,12 @@ def read(answer: Json) -> tuple[ModelSays, Usage]:
     used = answer.get("usage") or {}
     cached = (used.get("prompt_tokens_details") or {}).get("cached_tokens")
     return (
-        ModelSays(storable(text), requests, is_cut_off=choice.get("finish_reason") in ("length", "content_filter")),
+        ModelSays(
+            storable(without_reasoning(text)),
+            requests,
+            is_cut_off=choice.get("finish_reason") in ("length", "content_filter"),
+            is_refusal=bool(message.get("refusal")) or choice.get("finish_reason") == "content_filter",
+        ),
         Usage(1, used.get("prompt_tokens") or 0, cached or 0, used.get("completion_tokens") or 0),
     )
 

@@ -5,24 +5,31 @@ import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import Protocol, Self
 
-from raiz.llm.calls import Allowance, Call, ModelSays, Usage, UserSays
+from raiz.llm.calls import Allowance, Call, ModelSays, Speech, Usage, UserSays
 from raiz.llm.errors import Failed, Failure, Outage, PassingFault, ProviderDown
 from raiz.llm.limiter import AdaptiveLimiter
 from raiz.llm.provider import Provider
 from raiz.llm.transport import Transport
 
 MAX_FAULTS = 8
+MAX_TIMEOUTS = 5  # Of one model, with no answer between. That many are an outage.
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 15
 RATE_LIMIT_PATIENCE = 300  # Seconds in which no call at all gets through, before giving up.
 
 Faults = Counter[tuple[str, str]]  # Failed attempts, by model and code.
 
+# A caller may name the item that its task works on, to learn from an outage which items its timeouts hit.
+working_on: ContextVar[object] = ContextVar("working_on", default=None)
+
 
 class Models(Protocol):
     """What turns and judges need of a client."""
+
+    def turn_timeout_for(self, model: str) -> float: ...
 
     turn_timeout: float
 
@@ -40,14 +47,24 @@ class ModelClient:
         self._on_rate_limit = on_rate_limit
         self._transport = Transport(provider)
         self._usage: dict[str, Usage] = defaultdict(Usage)
+        self._retrying = 0
         self._faults: Faults = Counter()
         self._answered_at: dict[str, float] = defaultdict(float)
+        self._timed_out: dict[str, list[object]] = defaultdict(list)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self._transport.close()
+
+    def turn_timeout_for(self, model: str) -> float:
+        return self.turn_timeout
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether some model's last call timed out, or a call is waiting to be tried again."""
+        return bool(self._retrying or any(self._timed_out.values()))
 
     def take_usage(self) -> dict[str, Usage]:
         """What each model has used since this was last asked."""
@@ -60,6 +77,13 @@ class ModelClient:
 
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays:
         """Raises Failed when this call cannot succeed, and ProviderDown when none can."""
+        return await self._with_retries(call, allowance)
+
+    async def transcribe(self, speech: Speech, allowance: Allowance) -> str:
+        """The words in the audio, which may be none. Raises as `complete` does."""
+        return (await self._with_retries(speech, allowance)).text
+
+    async def _with_retries(self, call: Call | Speech, allowance: Allowance) -> ModelSays:
         began, faults, backoff = time.monotonic(), 0, FIRST_WAIT
         while True:
             try:
@@ -73,9 +97,13 @@ class ModelClient:
                 raise Failed(Failure.MODEL_ERROR)
             if time.monotonic() - max(began, self._answered_at[call.model]) > RATE_LIMIT_PATIENCE:
                 raise ProviderDown(Outage.UNAVAILABLE, call.model)
-            await asyncio.sleep(wait * random.uniform(1, 1.25))
+            self._retrying += 1
+            try:
+                await asyncio.sleep(wait * random.uniform(1, 1.25))
+            finally:
+                self._retrying -= 1
             backoff = min(LONGEST_WAIT, backoff * 2)
-            if faults == MAX_FAULTS - 1:
+            if faults == MAX_FAULTS - 1 and isinstance(call, Call):
                 await self._rule_out_outage(call.model)
 
     async def _rule_out_outage(self, model: str) -> None:
@@ -86,7 +114,7 @@ class ModelClient:
             if not (isinstance(fault, PassingFault) and fault.is_rate_limit):
                 raise ProviderDown(Outage.UNAVAILABLE, model) from None
 
-    async def _attempt(self, call: Call, allowance: Allowance) -> ModelSays:
+    async def _attempt(self, call: Call | Speech, allowance: Allowance) -> ModelSays:
         async with self.limiter.slot():
             self.before_call()
             sent_at = time.monotonic()
@@ -98,15 +126,21 @@ class ModelClient:
                     self.limiter.pushed_back(sent_at)
                 raise
             self.limiter.succeeded()
+            self._timed_out[call.model].clear()
             self._answered_at[call.model] = now = time.monotonic()
             self._usage[call.model] += usage
             allowance.spent += now - sent_at
             return said
 
-    async def _send(self, call: Call, allowance: Allowance) -> tuple[ModelSays, Usage]:
+    async def _send(self, call: Call | Speech, allowance: Allowance) -> tuple[ModelSays, Usage]:
         try:
             async with asyncio.timeout(allowance.left):
-                return await self._transport.send(call)
+                transport = self._transport
+                return await (transport.send(call) if isinstance(call, Call) else transport.transcribe(call))
         except TimeoutError:
             allowance.spent = allowance.seconds
+            streak = self._timed_out[call.model]
+            streak.append(working_on.get())
+            if len(streak) >= MAX_TIMEOUTS:
+                raise ProviderDown(Outage.UNAVAILABLE, call.model, timed_out=[*streak]) from None
             raise Failed(Failure.TIMEOUT) from None

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from enum import StrEnum
 
 
@@ -42,10 +43,11 @@ class Failed(Exception):
 
 
 class ProviderDown(Exception):
-    def __init__(self, code: Outage, model: str) -> None:
+    def __init__(self, code: Outage, model: str, timed_out: Collection[object] = ()) -> None:
         super().__init__(code)
         self.code = code
         self.model = model
+        self.timed_out = timed_out  # If timeouts made the outage: what each of those calls was `working_on`.
 
 
 class PassingFault(Exception):

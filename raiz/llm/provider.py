@@ -22,6 +22,7 @@ class Provider:
     aliases: Mapping[str, str] = field(default_factory=dict)
     judge_model: str = ""
     customer_model: str = ""
+    transcription_model: str = ""
     max_concurrency: int = 32
     turn_timeout: float = 40
     is_trial: bool = False  # The small model that `start` serves, whose verdicts carry a caution.
@@ -55,3 +56,8 @@ class Provider:
     @property
     def customer(self) -> str:
         return self.resolve(self.customer_model or self.model or "arbolito/agile")
+
+    @property
+    def transcriber(self) -> str:
+        """Empty when voice notes cannot be transcribed."""
+        return self.transcription_model or ("gpt-transcribe" if self.is_openai and self.api_key else "")

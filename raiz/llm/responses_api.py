@@ -10,7 +10,7 @@ def body(call: Call) -> Json:
     history = [item for entry in call.entries for item in _items(entry)]
     fields: Json = {
         "model": call.model,
-        "input": [{"role": "system", "content": call.system}, *history],
+        "input": [{"role": "system", "content": call.whole_system}, *history],
         "store": False,
     }
     if call.tools:
@@ -38,7 +38,13 @@ def read(answer: Json) -> tuple[ModelSays, Usage]:
     used = answer.get("usage") or {}
     cached = (used.get("input_tokens_details") or {}).get("cached_tokens")
     return (
-        ModelSays(storable(text), requests, is_cut_off=answer["status"] == "incomplete", native_items=items),
+        ModelSays(
+            storable(text),
+            requests,
+            is_cut_off=answer["status"] == "incomplete",
+            native_items=items,
+            is_refusal=any(part["type"] == "refusal" for item in said for part in item["content"]),
+        ),
         Usage(1, used.get("input_tokens") or 0, cached or 0, used.get("output_tokens") or 0),
     )
 

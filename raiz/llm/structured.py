@@ -46,7 +46,7 @@ async def ask(
             if fault.code is Failure.TIMEOUT:
                 continue
             raise Failed(failure if fault.code is Failure.MODEL_ERROR else fault.code, fault.detail) from None
-        if not said.is_cut_off and accept(answer):
+        if not (said.is_cut_off or said.is_refusal) and accept(answer):
             return answer
     raise Failed(failure)
 

@@ -14,7 +14,7 @@ import openai
 
 from raiz.common.json import storable
 from raiz.llm import chat_api, responses_api
-from raiz.llm.calls import Call, ModelSays, Usage
+from raiz.llm.calls import Call, ModelSays, Speech, Usage
 from raiz.llm.errors import Failed, Failure, Outage, Passing, PassingFault, ProviderDown
 from raiz.llm.provider import Provider
 
@@ -33,6 +33,8 @@ STATUS_OF_CODE = {
 # The SDK would send these to any provider, a workspace's own included.
 AMBIENT_HEADERS = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
 LONGEST_WAIT = 120
+# Providers tell the format by the file's name.
+AUDIO_ENDINGS = {"audio/mpeg": "mp3", "audio/mp4": "m4a", "audio/aac": "aac", "audio/amr": "amr", "audio/wav": "wav"}
 
 
 class Transport:
@@ -69,10 +71,26 @@ class Transport:
             raise PassingFault(Passing.UNREADABLE) from None  # Such as a proxy's page, sent with a 200.
         return said
 
+    async def transcribe(self, speech: Speech) -> tuple[ModelSays, Usage]:
+        media_type = speech.media_type.partition(";")[0].strip()
+        file = (f"audio.{AUDIO_ENDINGS.get(media_type, 'ogg')}", speech.audio, media_type)
+        try:
+            heard = await self._sdk.audio.transcriptions.create(
+                model=speech.model, file=file, language=speech.language or openai.omit
+            )
+            return ModelSays(storable(heard.text).strip()), Usage(1)
+        except openai.APIStatusError as refusal:
+            response = refusal.response
+            raise self._meaning(speech, response.status_code, refusal.body, _retry_after(response.headers)) from None
+        except openai.APIConnectionError:
+            raise PassingFault(Passing.UNREACHABLE) from None
+        except (aiohttp.ClientError, ValueError, TypeError, AttributeError):
+            raise PassingFault(Passing.UNREADABLE) from None
+
     async def close(self) -> None:
         await self._sdk.close()
 
-    def _meaning(self, call: Call, status: int, error: Any, retry_after: float = 0) -> Exception:
+    def _meaning(self, call: Call | Speech, status: int, error: Any, retry_after: float = 0) -> Exception:
         said = str(error)
         if status == 402 or NO_QUOTA.search(said):
             return ProviderDown(Outage.QUOTA, call.model)

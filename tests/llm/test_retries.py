@@ -5,13 +5,13 @@ from email.utils import formatdate
 
 import pytest
 
-from raiz.llm.calls import Allowance, Usage
-from raiz.llm.client import MAX_FAULTS
+from raiz.llm.calls import Allowance, Speech, Usage
+from raiz.llm.client import MAX_FAULTS, MAX_TIMEOUTS, working_on
 from raiz.llm.errors import Failed, ProviderDown
 from raiz.llm.structured import TRIES, Answer, ask
 from raiz.llm.transport import LONGEST_WAIT, _retry_after
 from tests.llm.conftest import HELLO
-from tests.scripted_model import REPLY, Raw, completion
+from tests.scripted_model import REPLY, Raw, completion, refusal
 
 
 def error(status, code=None, message="No."):
@@ -128,6 +128,55 @@ def test_a_slow_answer_is_a_timeout(complete, model):
     model.latency = 2
     with pytest.raises(Failed, match="TIMEOUT"):
         complete(seconds=0.05)
+
+
+def test_five_timeouts_in_a_row_are_an_outage_that_names_their_items(using, model):
+    async def work(client):
+        for item in range(2 * MAX_TIMEOUTS):
+            working_on.set(item)
+            if item == MAX_TIMEOUTS - 1:
+                model.latency = 0
+                await client.complete(HELLO, Allowance(30))
+                assert not client.is_waiting
+                continue
+            model.latency = 5
+            with pytest.raises(Failed, match="TIMEOUT"):
+                await client.complete(HELLO, Allowance(0.01))
+            assert client.is_waiting
+
+    with pytest.raises(ProviderDown, match="MODEL_UNAVAILABLE") as caught:
+        using(work)
+    assert caught.value.timed_out == [5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("<think>Pide cita.</think>\n\nHola", "Hola"),
+        ("Pide cita.\n</think>\nHola", "Hola"),
+        ("Hola<think>¿Y si", "Hola"),
+        ("<THINK>a</THINK>Hola <thinking>b</thinking>Ana", "Hola Ana"),
+        ("<think>a</think>b</think>Hola", "Hola"),
+        ("Si 2 < 3, <b>hola</b>", "Si 2 < 3, <b>hola</b>"),
+    ],
+)
+def test_reasoning_is_kept_out_of_the_text(complete, model, written, text):
+    model.agent = written
+    assert complete().text == text
+
+
+def test_a_refusal_is_marked(complete, model):
+    model.agent = [refusal(), Raw(200, completion("", "content_filter")), None]
+    assert [complete().is_refusal for _ in range(3)] == [True, True, False]
+
+
+def test_audio_is_transcribed(using, model):
+    speech = Speech("whisper", b"OggS-sound", "audio/ogg; codecs=opus", "es")
+    assert using(lambda client: client.transcribe(speech, Allowance(30))) == "Quiero una cita."
+    assert all(part in model.audio[0] for part in (b"OggS-sound", b'filename="audio.ogg"', b"whisper"))
+    model.transcript = error(400)
+    with pytest.raises(Failed):
+        using(lambda client: client.transcribe(speech, Allowance(30)))
 
 
 def test_nothing_in_the_environment_reaches_another_provider(complete, model, monkeypatch):
