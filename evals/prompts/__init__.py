@@ -1,6 +1,7 @@
-"""The prompts are Markdown files. Their hash is the prompt version that a run records."""
+"""The prompts are Markdown files. A run records the hashes of those that it uses."""
 
 import hashlib
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -10,16 +11,28 @@ from babel import Locale
 from raiz.runtime.prompt import PROMPTS as AGENT_PROMPTS
 
 FOLDER = Path(__file__).parent
+AGENT = "agent"  # What the runtime tells every agent, ahead of its instructions.
 
 
 @cache
 def prompt(name: str, language: str = "en") -> str:
     """Only the language is filled in. What users wrote goes to a model as JSON data, never into a prompt."""
-    text = (FOLDER / f"{name}.md").read_text("utf-8").strip()
+    text = _file(name).read_text("utf-8").strip()
     return Template(text).substitute(language=Locale.parse(language, sep="-").english_name)
 
 
-@cache
-def prompt_version() -> str:
-    files = [*sorted(FOLDER.rglob("*.md")), *sorted(AGENT_PROMPTS.glob("*.md"))]
-    return hashlib.sha256("\0".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:12]
+def prompt_hashes(names: Iterable[str]) -> dict[str, str]:
+    """A name that an upgrade has removed is left out."""
+    return {name: _digest(_file(name).read_text("utf-8")) for name in names if _file(name).exists()}
+
+
+def prompt_version(hashes: Mapping[str, str]) -> str:
+    return _digest(repr(sorted(hashes.items())))
+
+
+def _file(name: str) -> Path:
+    return (AGENT_PROMPTS if name == AGENT else FOLDER) / f"{name}.md"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

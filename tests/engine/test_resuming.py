@@ -83,6 +83,6 @@ def test_the_results_page_of_a_failed_run_offers_it_to_editors(client, work, edi
 
 
 def test_a_run_that_goes_on_after_an_upgrade_records_both_prompt_versions(failed, work, editor, monkeypatch):
-    monkeypatch.setattr("evals.runs.engine.runner.prompt_version", lambda: "newer")
+    monkeypatch.setattr("evals.runs.engine.runner.prompt_version", lambda hashes: "newer")
     resume_run(editor, failed.id, CONFIRMED)
     assert work(failed).prompt_version == f"{failed.prompt_version}+newer"

@@ -47,7 +47,8 @@ class Run(Resource):
     stored = models.ForeignKey(StoredContent, models.CASCADE, null=True, related_name="+")  # What it tests.
     model_names = models.JSONField()  # By role: what the aliases meant when it was created.
     trial_model = models.BooleanField(default=False)  # Whether the small trial model did any of its work.
-    prompt_version = models.TextField()  # Several, joined by +, if it went on across an upgrade.
+    prompts = models.JSONField(default=dict)  # By name: the hash of each prompt that it uses.
+    prompt_version = models.TextField()  # One hash of them all. Several, joined by +, if it went on across an upgrade.
     total = models.PositiveIntegerField()
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
@@ -69,6 +70,11 @@ class Run(Resource):
 
     class Meta:
         indexes = [models.Index(fields=["agent", "created_at"])]
+
+    @property
+    def prompt_names(self) -> list[str]:
+        """The prompts that it uses. Each kind names its own."""
+        return []
 
     @property
     def is_active(self) -> bool:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from evals.prompts import prompt_version
+from evals.prompts import prompt_hashes, prompt_version
 from evals.runs.engine.cap import set_terms
 from evals.runs.engine.ending import end
 from evals.runs.engine.models import CANCELLED, Item, Run, Status
@@ -25,7 +25,8 @@ from raiz.workspaces.providers import configured_provider, provider_of
 def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = None) -> None:
     """Save a new run with its items, and queue it, in the caller's transaction. `fields` may hold a cap."""
     run.workspace, run.created_by = actor.workspace, actor.user
-    run.prompt_version, run.total = prompt_version(), len(items)
+    run.prompts = prompt_hashes(run.prompt_names)
+    run.prompt_version, run.total = prompt_version(run.prompts), len(items)
     provider = provider_of(actor.workspace.id)
     run.trial_model = provider.is_trial
     set_terms(run, provider, fields or {})

@@ -5,7 +5,7 @@ import contextlib
 import logging
 from typing import Any
 
-from evals.prompts import prompt_version
+from evals.prompts import prompt_hashes, prompt_version
 from evals.runs.engine.cap import Cap, CapReached
 from evals.runs.engine.concurrency import first_of, together
 from evals.runs.engine.ending import end
@@ -50,8 +50,8 @@ def _see_through(run: Run, lease: Lease) -> None:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.run.update(trial_model=True)
-        if prompt_version() not in run.prompt_version:
-            lease.run.update(prompt_version=f"{run.prompt_version}+{prompt_version()}")
+        if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
+            lease.run.update(prompt_version=f"{run.prompt_version}+{version}")
         asyncio.run(_work(lease, job_type(run.kind)(run.id), provider, run))
     except LeaseLost:
         pass

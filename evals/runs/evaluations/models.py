@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from evals.prompts import AGENT
 from evals.runs.engine.models import Item, Run
 from raiz.common.models import OrderedJSONField
 from raiz.conversations.models import CloseReason
@@ -18,6 +19,17 @@ class Evaluation(Run):
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
     # The time that a simulation's agent and customers are told. A repeat keeps it, as its scenarios name dates.
     clock = models.DateTimeField(default=timezone.now)
+
+    @property
+    def prompt_names(self) -> list[str]:
+        built_in = [
+            f"{part}/{chosen['key']}"
+            for part in ("criteria", "personalities")
+            for chosen in self.config.get(part, [])
+            if "name" not in chosen
+        ]
+        simulating = [AGENT, "situations", "scenarios", "customer"] if self.kind == "simulated" else []
+        return ["conversation_judge", *built_in, *simulating]
 
     @property
     def score(self) -> float | None:

@@ -22,6 +22,10 @@ class JudgeCheck(Run):
     prefix = "jck"
 
     @property
+    def prompt_names(self) -> list[str]:
+        return ["replay_judge"]
+
+    @property
     def finished_results(self) -> list["JudgeCheckResult"]:
         finished = self.results.exclude(finished_at=None).order_by("position")
         return sorted(finished, key=lambda result: Outcome.values.index(result.outcome))

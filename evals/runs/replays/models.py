@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from evals.cases.copies import CaseCopy
+from evals.prompts import AGENT
 from evals.runs.engine.models import Run, Status
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
@@ -26,6 +27,10 @@ class Replay(Run):
     feedback_case_id = models.CharField(max_length=30, null=True)
     proposal = models.JSONField(null=True)
     repeats = models.PositiveSmallIntegerField(default=1)
+
+    @property
+    def prompt_names(self) -> list[str]:
+        return [AGENT, "replay_judge", *(["proposal"] if self.feedback_case_id else [])]
 
     @property
     def title(self) -> str:
