@@ -54,7 +54,7 @@ RAIZ_SWEEPS = [
     "raiz.conversations.sweeps.fail_interrupted_turns",
     "raiz.imports.jobs.sweep",
     "raiz.whatsapp.erasure.forget_old",
-    "raiz.whatsapp.sending.give_up_on_unconfirmed",
+    "raiz.whatsapp.outbound.sender.give_up_on_unconfirmed",
     "raiz.server.provider_watch.forget_old_faults",
 ]
 

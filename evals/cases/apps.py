@@ -6,8 +6,9 @@ class CasesConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.cases.receivers import capture_corrections, forget_messages, guard_kept_cases
-        from raiz.conversations.signals import erasing, rolling_back, team_wrote
+        from raiz.conversations import hooks
+        from raiz.conversations.signals import erasing
 
-        team_wrote.connect(capture_corrections)
-        rolling_back.connect(forget_messages)
+        hooks.after_team_wrote.append(capture_corrections)
+        hooks.before_taking_back.append(forget_messages)
         erasing.connect(guard_kept_cases)

@@ -12,9 +12,10 @@ from raiz.common.access import Actor, Stored
 from raiz.common.bulk import insert_many
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
+from raiz.conversations import hooks
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
 from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
-from raiz.conversations.signals import erasing, rolling_back, team_wrote
+from raiz.conversations.signals import erasing
 
 PREVIEW_LENGTH = 140
 
@@ -84,7 +85,7 @@ def insert_before(conversation: Conversation, message: Message, later: Message |
 def rewrite(conversation: Conversation, message: Message, text: str) -> None:
     """Its author edited it. To a correction case, that is as if they had taken it back and written another."""
     itself = conversation.messages.filter(pk=message.pk)
-    rolling_back.send(Conversation, conversation=conversation, messages=itself)
+    _take_back(conversation, itself)
     itself.update(text=text)
     _announce(conversation, [message])
     _forget_old_words(conversation)
@@ -92,7 +93,7 @@ def rewrite(conversation: Conversation, message: Message, text: str) -> None:
 
 def retract(conversation: Conversation, message: Message) -> None:
     itself = conversation.messages.filter(pk=message.pk)
-    rolling_back.send(Conversation, conversation=conversation, messages=itself)
+    _take_back(conversation, itself)
     itself.delete()
     conversation.message_count -= 1
     _forget_old_words(conversation)
@@ -101,7 +102,7 @@ def retract(conversation: Conversation, message: Message) -> None:
 def roll_back(conversation: Conversation, earlier: Json) -> None:
     """Give a locked conversation its earlier fields, and delete the messages that came after them."""
     later = conversation.messages.filter(position__gte=earlier.get("next_position", conversation.next_position))
-    rolling_back.send(Conversation, conversation=conversation, messages=later)
+    _take_back(conversation, later)
     later.delete()
     Conversation.objects.filter(pk=conversation.pk).update(**earlier)
     conversation.refresh_from_db()
@@ -199,4 +200,10 @@ def _forget_old_words(conversation: Conversation) -> None:
 
 def _announce(conversation: Conversation, messages: Sequence[Message]) -> None:
     if by_team := [message for message in messages if message.role == Role.TEAM]:
-        team_wrote.send(Conversation, conversation=conversation, messages=by_team)
+        for hook in hooks.after_team_wrote:
+            hook(conversation, by_team)
+
+
+def _take_back(conversation: Conversation, messages: QuerySet[Message]) -> None:
+    for hook in hooks.before_taking_back:
+        hook(conversation, messages)

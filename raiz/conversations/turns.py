@@ -12,10 +12,9 @@ from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
-from raiz.conversations import store
+from raiz.conversations import hooks, store
 from raiz.conversations.models import Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
-from raiz.conversations.signals import turn_ended
 from raiz.llm.errors import Failure
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
@@ -117,5 +116,6 @@ def record_turn(conversation: Conversation, turn: Turn, version_id: str | None =
     if turn.ending and conversation.is_open and not conversation.handed_off:
         conversation.close(turn.ending.outcome, turn.ending.label or None, said.sent_at)
     store.insert(conversation, [message])
-    turn_ended.send(Conversation, conversation=conversation, message=message, turn=turn, was_taken_over=was_taken_over)
+    for hook in hooks.after_turn:
+        hook(conversation, message, turn, was_taken_over)
     return message

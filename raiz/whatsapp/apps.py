@@ -6,11 +6,12 @@ class WhatsAppConfig(AppConfig):
     name = "raiz.whatsapp"
 
     def ready(self) -> None:
-        from raiz.conversations.signals import erasing, turn_ended
-        from raiz.whatsapp.answering import follow_turn
+        from raiz.conversations import hooks
+        from raiz.conversations.signals import erasing
         from raiz.whatsapp.erasure import forget_agent, forget_conversations, guard_connected_agent
+        from raiz.whatsapp.outbound.replies import follow_turn
 
-        turn_ended.connect(follow_turn)
+        hooks.after_turn.append(follow_turn)
         erasing.connect(forget_conversations)
         pre_delete.connect(guard_connected_agent, "agents.Agent")
         pre_delete.connect(forget_agent, "agents.Agent")

@@ -8,8 +8,8 @@ from django.conf import settings
 
 from raiz.common.json import Json
 from raiz.whatsapp import codes
-from raiz.whatsapp.loose import Loose
 from raiz.whatsapp.models import Channel, Thread
+from raiz.whatsapp.payloads import Payload
 
 TIMEOUT = 15
 TYPING_TIMEOUT = 2
@@ -57,19 +57,19 @@ def subscribe(channel: Channel) -> None:
     _call(channel, "POST", f"{channel.business_account_id}/subscribed_apps")
 
 
-def _post(channel: Channel, edge: str, body: Json, timeout: float = TIMEOUT) -> Loose:
+def _post(channel: Channel, edge: str, body: Json, timeout: float = TIMEOUT) -> Payload:
     return _call(
         channel, "POST", f"{channel.phone_number_id}/{edge}", {"messaging_product": "whatsapp"} | body, timeout
     )
 
 
-def _call(channel: Channel, method: str, path: str, body: Json | None = None, timeout: float = TIMEOUT) -> Loose:
+def _call(channel: Channel, method: str, path: str, body: Json | None = None, timeout: float = TIMEOUT) -> Payload:
     if not channel.access_token:
         raise GraphError(codes.NO_TOKEN)
     url, headers = f"{settings.RAIZ_WHATSAPP_GRAPH_URL}/{path}", {"Authorization": f"Bearer {channel.access_token}"}
     try:
         response = _client().request(method, url, json=body, headers=headers, timeout=timeout)
-        answer = Loose(response.json())
+        answer = Payload(response.json())
     except NEVER_LEFT:
         raise GraphError(codes.UNREACHABLE) from None
     except (httpx2.HTTPError, ValueError):

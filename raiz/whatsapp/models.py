@@ -54,7 +54,7 @@ class Receipt(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
-class Kind(models.TextChoices):
+class EventKind(models.TextChoices):
     MESSAGE = "message"
     EDIT = "edit"
     REVOKE = "revoke"
@@ -70,7 +70,7 @@ class Event(models.Model):
     """One thing that a webhook said. It is deleted by the transaction that acts on it."""
 
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="events")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=EventKind)
     role = models.CharField(max_length=7, choices=Role, default=Role.CONTACT)
     phone = models.CharField(max_length=40, blank=True)
     user_id = models.CharField(max_length=200, blank=True)

@@ -13,8 +13,9 @@ from threading import Event
 from django import db
 
 from raiz.server.supervisor import Service, stop_with_parent
-from raiz.whatsapp import answering, intake, sending
+from raiz.whatsapp.inbound import dispatch
 from raiz.whatsapp.models import Channel
+from raiz.whatsapp.outbound import replies, sender
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +41,9 @@ class Lane:
 
 def lanes() -> list[Lane]:
     return [
-        Lane(intake.channels_with_events, intake.take_in, 4),
-        Lane(answering.threads_to_answer, answering.answer, 32),
-        Lane(sending.threads_to_send, sending.send_next, 8),
+        Lane(dispatch.channels_with_events, dispatch.take_in, 4),
+        Lane(replies.threads_to_answer, replies.answer, 32),
+        Lane(sender.threads_to_send, sender.send_next, 8),
     ]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from raiz.conversations.models import Conversation
 from raiz.conversations.turns import finish_turn
-from raiz.whatsapp import answering
+from raiz.whatsapp.outbound import replies
 from raiz.whatsapp.service import lanes
 from tests.whatsapp.fake_graph import FakeGraph
 from tests.whatsapp.meta import Meta, make_channel
@@ -32,11 +32,11 @@ def during_turn(monkeypatch):
 
     def arrange(action):
         def finish(begun, turn):
-            monkeypatch.setattr(answering, "finish_turn", finish_turn)
+            monkeypatch.setattr(replies, "finish_turn", finish_turn)
             action()
             return finish_turn(begun, turn)
 
-        monkeypatch.setattr(answering, "finish_turn", finish)
+        monkeypatch.setattr(replies, "finish_turn", finish)
 
     return arrange
 

@@ -8,7 +8,7 @@ import time
 
 from django.test import Client
 
-from raiz.whatsapp.channels import connect_channel
+from raiz.whatsapp.operations.channels import connect_channel
 from tests.whatsapp.fake_graph import ACCOUNT_ID, NUMBER_ID, TOKEN
 
 SECRET, MARTA, BUSINESS = "secreto-de-la-app", "573001112233", "576015551000"

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import delete_conversation
 from raiz.conversations.turns import reply
-from raiz.whatsapp import answering
-from raiz.whatsapp.channels import update_channel
 from raiz.whatsapp.models import Thread
-from raiz.whatsapp.splitting import split
+from raiz.whatsapp.operations.channels import update_channel
+from raiz.whatsapp.outbound import replies
+from raiz.whatsapp.outbound.bubbles import split
 from tests.factories import FLOW, make_agent
 from tests.scripted_model import REPLY, Calls, Raw
 from tests.whatsapp.conftest import chat, reasons, settle, take_in
@@ -45,7 +45,7 @@ def test_a_message_during_a_turn_waits_for_it_and_is_answered_next(meta, model, 
     def write_again():
         meta.delivers(text("¿Y el viernes?", ago=5))
         settle()
-        answering.answer(Conversation.objects.get().id)  # As another machine might.
+        replies.answer(Conversation.objects.get().id)  # As another machine might.
         assert len(model.requests) == 1
 
     model.agent = ["Primera", "Segunda"]

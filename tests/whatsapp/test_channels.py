@@ -3,8 +3,8 @@ from django.db import connection
 
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
 from raiz.conversations.models import Conversation
-from raiz.whatsapp import channels
 from raiz.whatsapp.models import Channel
+from raiz.whatsapp.operations import channels
 from tests.factories import make_agent
 from tests.whatsapp.conftest import settle
 from tests.whatsapp.fake_graph import TOKEN

@@ -2,11 +2,11 @@ import pytest
 from django.utils import timezone
 
 from raiz.conversations.models import Conversation
-from raiz.whatsapp import sending
-from raiz.whatsapp.channels import disconnect_channel
 from raiz.whatsapp.models import Channel, Delivery
-from raiz.whatsapp.restoring import leave_pending_to_team
-from raiz.whatsapp.team import get_standing, send_again, send_answer
+from raiz.whatsapp.operations.channels import disconnect_channel
+from raiz.whatsapp.operations.chats import get_standing, send_again, send_answer
+from raiz.whatsapp.outbound import sender
+from raiz.whatsapp.outbound.sender import leave_pending_to_team
 from tests.scripted_model import REPLY
 from tests.whatsapp.conftest import reasons, settle, step, take_in
 from tests.whatsapp.fake_graph import HANG_UP, refusal
@@ -26,7 +26,7 @@ def mark(editor, asked):
 
 def let_time_pass():
     Delivery.objects.update(due_at=timezone.now())
-    sending.give_up_on_unconfirmed()
+    sender.give_up_on_unconfirmed()
     settle()
 
 

@@ -10,9 +10,9 @@ from raiz.agents.operations import delete_agent
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import delete_conversation
-from raiz.whatsapp.channels import disconnect_channel
 from raiz.whatsapp.erasure import forget_old
 from raiz.whatsapp.models import Event
+from raiz.whatsapp.operations.channels import disconnect_channel
 from tests.whatsapp.conftest import chat, settle, take_in
 from tests.whatsapp.fake_graph import refusal
 from tests.whatsapp.meta import HOUR, MARTA, message, text

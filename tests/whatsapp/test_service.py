@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from raiz.conversations.models import Conversation
 from raiz.conversations.sweeps import fail_interrupted_turns
-from raiz.whatsapp import arrivals, sending
+from raiz.whatsapp.inbound import messages
 from raiz.whatsapp.models import Delivery, Event
+from raiz.whatsapp.outbound import sender
 from raiz.whatsapp.service import whatsapp
 from tests.scripted_model import REPLY
 from tests.whatsapp.conftest import chat, reasons, settle
@@ -47,7 +48,7 @@ def kill(service):
 def test_killed_while_storing_a_message_it_answers_once_after_a_restart(start, meta, graph, monkeypatch):
     meta.delivers("Hola")
     with monkeypatch.context() as patch:
-        patch.setattr(arrivals, "threads_of", lambda thread: signal.raise_signal(signal.SIGKILL))
+        patch.setattr(messages, "threads_of", lambda thread: signal.raise_signal(signal.SIGKILL))
         start().process.join(30)
     assert (Event.objects.count(), Conversation.objects.count()) == (1, 0)
     start()
@@ -71,7 +72,7 @@ def test_killed_during_a_turn_it_repeats_nothing_and_tells_the_team(start, meta,
 def test_killed_with_a_reply_stored_it_sends_it_after_a_restart(start, meta, model, graph, monkeypatch):
     meta.delivers("Hola")
     with monkeypatch.context() as patch:
-        patch.setattr(sending, "send_next", lambda key: signal.raise_signal(signal.SIGKILL))
+        patch.setattr(sender, "send_next", lambda key: signal.raise_signal(signal.SIGKILL))
         start().process.join(30)
     assert (len(chat()), graph.attempts) == (2, [])
     start()
@@ -87,7 +88,7 @@ def test_killed_while_whatsapp_holds_the_reply_it_never_sends_it_again(start, me
     settle()
     Delivery.objects.update(due_at=timezone.now())
     settle()
-    sending.give_up_on_unconfirmed()
+    sender.give_up_on_unconfirmed()
     settle()
     assert (graph.texts, Delivery.objects.get().state, reasons(editor)) == ([REPLY], "unconfirmed", ["not_delivered"])
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from raiz.common.json import check
 from raiz.conversations.models import Conversation, Message
-from raiz.whatsapp import arrivals
-from raiz.whatsapp.loose import Loose
+from raiz.whatsapp.inbound import messages
+from raiz.whatsapp.inbound.events import events_of
+from raiz.whatsapp.inbound.texts import text_of
 from raiz.whatsapp.models import Channel, Event
-from raiz.whatsapp.parsing import events_of
-from raiz.whatsapp.wording import text_of
+from raiz.whatsapp.payloads import Payload
 from tests.factories import make_agent
 from tests.whatsapp.conftest import chat, reasons, settle, take_in
 from tests.whatsapp.meta import HOUR, MARTA, change, envelope, make_channel, message, text
@@ -111,9 +111,9 @@ def test_a_contact_who_changes_number_is_answered_at_the_new_one(meta, model, gr
 
 
 def test_an_event_that_fails_holds_up_no_other_and_is_reported(meta, admin, monkeypatch):
-    take = arrivals.take_message
+    take = messages.take_message
     with monkeypatch.context() as patch:
-        patch.setattr(arrivals, "take_message", lambda event: 1 / 0 if event.text == "mala" else take(event))
+        patch.setattr(messages, "take_message", lambda event: 1 / 0 if event.text == "mala" else take(event))
         meta.delivers(text("mala", ago=2), "buena")
         for _ in range(3):
             take_in()
@@ -152,7 +152,7 @@ def test_a_restricted_account_is_reported_to_admins(meta, admin, editor):
 )
 def test_what_is_not_text_becomes_a_label_with_its_words(kind, content, expected):
     with translation.override("en"):
-        assert text_of(Loose(message(kind, content))) == expected
+        assert text_of(Payload(message(kind, content))) == expected
 
 
 KEYS = ["id", "from", "type", "text", "body", "edit", "message", "system", "reaction", "interactive", "errors", "code"]
@@ -171,7 +171,7 @@ def test_any_shape_of_message_gives_events_that_can_be_stored(kind, content, fie
     history = [{"threads": [{"id": MARTA, "messages": items}]}]
     for field in ("messages", "smb_message_echoes", "history"):
         odd = change(field, messages=items, statuses=items, message_echoes=items, history=history)
-        for event in events_of(Loose(odd)):
+        for event in events_of(Payload(odd)):
             check([event.text, event.phone, event.user_id, event.wamid, event.about, event.facts], 0)
 
 

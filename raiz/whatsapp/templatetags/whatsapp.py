@@ -3,8 +3,8 @@ from django import template
 from raiz.common.ids import new_id
 from raiz.conversations.models import Conversation
 from raiz.whatsapp import codes
-from raiz.whatsapp.marks import Mark
-from raiz.whatsapp.team import Standing, standing_of
+from raiz.whatsapp.operations.chats import ChatState, standing_of
+from raiz.whatsapp.outbound.statuses import Mark
 from raiz.whatsapp.threads import thread_of
 
 register = template.Library()
@@ -12,13 +12,13 @@ register.filter("explained", codes.explain)
 
 
 @register.simple_tag
-def whatsapp_standing(conversation: Conversation) -> Standing | None:
+def whatsapp_standing(conversation: Conversation) -> ChatState | None:
     thread = thread_of(conversation)
     return standing_of(thread) if thread else None
 
 
 @register.filter
-def mark_of(standing: Standing, message_id: str) -> Mark | None:
+def mark_of(standing: ChatState, message_id: str) -> Mark | None:
     return next((mark for mark in standing.deliveries if mark.message_id == message_id), None)
 
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
-from raiz.whatsapp import channels
+from raiz.whatsapp.operations import channels
 
 CHANGED = "channels-changed"
 

@@ -6,20 +6,20 @@ from django_htmx.http import trigger_client_event
 
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
-from raiz.whatsapp import team
+from raiz.whatsapp.operations import chats
 
 CHANGED = "conversation-changed"
 
 
 @page
 def standing(request: PageRequest, conversation_id: str) -> HttpResponse:
-    context = {"standing": team.get_standing(request.actor, conversation_id)}
+    context = {"standing": chats.get_standing(request.actor, conversation_id)}
     return render(request, "whatsapp/_standing.html", context)
 
 
 @page
 def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
-    is_stale = request.GET.get("seen") != team.get_standing(request.actor, conversation_id).revision
+    is_stale = request.GET.get("seen") != chats.get_standing(request.actor, conversation_id).revision
     return trigger_client_event(HttpResponse(status=204), CHANGED) if is_stale else HttpResponse(status=204)
 
 
@@ -28,7 +28,7 @@ def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
 def answer(request: PageRequest, conversation_id: str) -> HttpResponse:
     form, context = Form(request), {"conversation_id": conversation_id, "has_focus": True}
     with form:
-        team.send_answer(request.actor, conversation_id, form.data)
+        chats.send_answer(request.actor, conversation_id, form.data)
         return trigger_client_event(render(request, "whatsapp/_answer.html", context), CHANGED)
     return render(request, "whatsapp/_answer.html", context | {"form": form})
 
@@ -36,19 +36,19 @@ def answer(request: PageRequest, conversation_id: str) -> HttpResponse:
 @require_POST
 @page
 def send_again(request: PageRequest, conversation_id: str, message_id: str) -> HttpResponse:
-    team.send_again(request.actor, conversation_id, message_id)
+    chats.send_again(request.actor, conversation_id, message_id)
     return done("", CHANGED)
 
 
 @require_POST
 @page
 def take_over(request: PageRequest, conversation_id: str) -> HttpResponse:
-    team.take_over(request.actor, conversation_id)
+    chats.take_over(request.actor, conversation_id)
     return done(_("The agent stays silent until you hand the conversation back."), CHANGED)
 
 
 @require_POST
 @page
 def hand_back(request: PageRequest, conversation_id: str) -> HttpResponse:
-    team.hand_back(request.actor, conversation_id)
+    chats.hand_back(request.actor, conversation_id)
     return done(_("The agent goes on with this conversation."), CHANGED)

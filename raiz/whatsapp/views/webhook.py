@@ -3,7 +3,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from raiz.common.errors import DomainError
-from raiz.whatsapp import receiving
+from raiz.whatsapp.inbound import webhooks
 
 
 @csrf_exempt
@@ -12,9 +12,9 @@ def webhook(request: HttpRequest, workspace_id: str) -> HttpResponse:
     """Meta repeats whatever gets no 200, so that is answered only once all is stored."""
     try:
         if request.method == "GET":
-            receiving.verify(workspace_id, request.GET.get("hub.mode", ""), request.GET.get("hub.verify_token", ""))
+            webhooks.verify(workspace_id, request.GET.get("hub.mode", ""), request.GET.get("hub.verify_token", ""))
         else:
-            receiving.receive(workspace_id, request.body, request.headers.get("X-Hub-Signature-256", ""))
+            webhooks.receive(workspace_id, request.body, request.headers.get("X-Hub-Signature-256", ""))
     except DomainError as error:
         return HttpResponse(error.message, "text/plain; charset=utf-8", error.status)
     return HttpResponse(request.GET.get("hub.challenge", ""), "text/plain; charset=utf-8")

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from raiz.server.backups.archive import restore
-from raiz.whatsapp.restoring import leave_pending_to_team
+from raiz.whatsapp.outbound.sender import leave_pending_to_team
 
 
 class Command(BaseCommand):

@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from raiz.whatsapp import codes, graph, outbox
-from raiz.whatsapp.alerts import clear_problem, report_problem
+from raiz.whatsapp import codes, graph
+from raiz.whatsapp.alerts import Reason, clear_problem, hand_over, report_problem
 from raiz.whatsapp.models import PENDING, Delivery, State, Thread
-from raiz.whatsapp.splitting import split
+from raiz.whatsapp.outbound import outbox
+from raiz.whatsapp.outbound.bubbles import split
 from raiz.whatsapp.threads import lock_thread
 
 OUTCOME_WITHIN = timedelta(seconds=60)  # For the request's answer or, if that is lost, for a status.
@@ -46,6 +47,16 @@ def give_up_on_unconfirmed() -> None:
         with transaction.atomic():
             if (thread := lock_thread(conversation_id)) and (delivery := overdue.filter(pk=delivery_id).first()):
                 outbox.give_up(thread, delivery, State.UNCONFIRMED, codes.NO_OUTCOME)
+
+
+@transaction.atomic
+def leave_pending_to_team() -> None:
+    """What a backup caught on its way may have left since, so a person decides whether to send it."""
+    Delivery.objects.filter(state=State.QUEUED).update(state=State.SENDING, due_at=timezone.now())
+    awaited = Thread.objects.exclude(answer_at=None)
+    for thread in awaited.select_related("conversation"):
+        hand_over(thread.conversation, Reason.NOT_ANSWERED)
+    awaited.update(answer_at=None)
 
 
 @transaction.atomic

@@ -1,7 +1,6 @@
 """The agent's turns on WhatsApp. Each ends in a queued reply, or with the team told."""
 
 import logging
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,9 +10,10 @@ from raiz.conversations.models import Conversation, Message, Role
 from raiz.conversations.turns import BegunTurn, TurnFailed, begin_turn, finish_turn
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.turn import Turn
-from raiz.whatsapp import graph, outbox
+from raiz.whatsapp import graph
 from raiz.whatsapp.alerts import Reason, hand_over, tell_team
 from raiz.whatsapp.models import State, Thread
+from raiz.whatsapp.outbound import outbox
 from raiz.whatsapp.threads import lock_thread, thread_of
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def answer(conversation_id: str) -> None:
         return  # It was erased, or given up on, meanwhile.
 
 
-def follow_turn(conversation: Conversation, message: Message, turn: Turn, was_taken_over: bool, **signal: Any) -> None:
+def follow_turn(conversation: Conversation, message: Message, turn: Turn, was_taken_over: bool) -> None:
     """In the transaction that stores the reply, so that none is ever stored and then forgotten."""
     thread = thread_of(conversation)
     if thread is None or thread.is_history:

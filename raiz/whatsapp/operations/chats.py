@@ -15,11 +15,12 @@ from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.conversations.operations import conversations_of, lock_conversation, require_open
 from raiz.web.serializers import validated
-from raiz.whatsapp import codes, outbox
+from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import mark_attended
-from raiz.whatsapp.arrivals import give_to_team
-from raiz.whatsapp.marks import Mark, marks_of
+from raiz.whatsapp.inbound.messages import give_to_team
 from raiz.whatsapp.models import STOPPED, State, Thread
+from raiz.whatsapp.outbound import outbox
+from raiz.whatsapp.outbound.statuses import Mark, marks_of
 from raiz.whatsapp.serializers import AnswerInput
 from raiz.whatsapp.threads import thread_of, threads_of
 
@@ -29,7 +30,7 @@ class WindowClosed(DomainError):
 
 
 @dataclass(frozen=True)
-class Standing:
+class ChatState:
     """Where a conversation stands on WhatsApp."""
 
     conversation: Conversation
@@ -59,7 +60,7 @@ class Standing:
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def get_standing(actor: Actor, conversation_id: str) -> Standing:
+def get_standing(actor: Actor, conversation_id: str) -> ChatState:
     """The 24-hour window, and what became of each message that Raíz sent."""
     return standing_of(_require_thread(found(conversations_of(actor), conversation_id)))
 
@@ -86,7 +87,7 @@ def send_answer(actor: Actor, conversation_id: str, data: object) -> Stored[Mess
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def send_again(actor: Actor, conversation_id: str, message_id: str) -> Standing:
+def send_again(actor: Actor, conversation_id: str, message_id: str) -> ChatState:
     """Send the parts of a message that failed, were withheld or are unconfirmed. The last may then arrive twice."""
     with transaction.atomic():
         thread = _require_thread(lock_conversation(actor, conversation_id))
@@ -100,7 +101,7 @@ def send_again(actor: Actor, conversation_id: str, message_id: str) -> Standing:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def take_over(actor: Actor, conversation_id: str) -> Standing:
+def take_over(actor: Actor, conversation_id: str) -> ChatState:
     """Silence the agent in this conversation, until it is handed back."""
     with transaction.atomic():
         thread = _require_thread(lock_conversation(actor, conversation_id))
@@ -110,7 +111,7 @@ def take_over(actor: Actor, conversation_id: str) -> Standing:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def hand_back(actor: Actor, conversation_id: str) -> Standing:
+def hand_back(actor: Actor, conversation_id: str) -> ChatState:
     """Clear the hand-over and the escalation. If the contact is waiting, the agent answers at once."""
     with transaction.atomic():
         thread = _require_thread(lock_conversation(actor, conversation_id))
@@ -127,9 +128,9 @@ def hand_back(actor: Actor, conversation_id: str) -> Standing:
     return standing_of(thread)
 
 
-def standing_of(thread: Thread) -> Standing:
+def standing_of(thread: Thread) -> ChatState:
     refusal = _cannot_answer(thread)
-    return Standing(
+    return ChatState(
         thread.conversation,
         thread.is_history,
         thread.channel.is_connected and thread.channel.agent_answers,

@@ -16,9 +16,9 @@ from django.utils.translation import gettext as _
 from raiz.common.errors import Forbidden, InvalidInput
 from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import clear_problem, report_problem
-from raiz.whatsapp.loose import Loose
+from raiz.whatsapp.inbound.events import events_of
 from raiz.whatsapp.models import Channel, Event, Receipt
-from raiz.whatsapp.parsing import events_of
+from raiz.whatsapp.payloads import Payload
 
 BATCH = 500
 
@@ -39,7 +39,7 @@ def receive(workspace_id: str, body: bytes, signature: str) -> None:
             _note_bad_signature(connected)
         raise Forbidden(_("The signature does not match the app secret in Settings › Channels."))
     try:
-        payload = Loose(json.loads(body))
+        payload = Payload(json.loads(body))
     except (ValueError, RecursionError):
         raise InvalidInput.of("body", _("Send JSON.")) from None
     by_channel = _read(payload, signers)
@@ -70,7 +70,7 @@ def _is_signed(body: bytes, signature: str, channel: Channel) -> bool:
     return bool(channel.app_secret) and constant_time_compare(signature, f"sha256={expected}")
 
 
-def _read(payload: Loose, channels: list[Channel]) -> dict[Channel, list[Event]]:
+def _read(payload: Payload, channels: list[Channel]) -> dict[Channel, list[Event]]:
     by_channel: dict[Channel, list[Event]] = defaultdict(list)
     for channel in channels:
         with translation.override(channel.agent.content.language):  # Of the labels, which the agent reads.

@@ -8,7 +8,7 @@ from raiz.conversations.models import Message, Role
 from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import Reason, hand_over
 from raiz.whatsapp.models import PROGRESS, Delivery, State, Thread
-from raiz.whatsapp.splitting import split
+from raiz.whatsapp.outbound.bubbles import split
 
 WAITS = (1, 4, 16, 64)  # Seconds before each retry. After the last, the team takes over.
 

@@ -9,22 +9,23 @@ from django.utils import timezone, translation
 
 from raiz.conversations import store
 from raiz.conversations.models import Message
-from raiz.whatsapp import arrivals, codes
+from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import report_problem
-from raiz.whatsapp.history import import_history
-from raiz.whatsapp.models import Channel, Event, Kind
-from raiz.whatsapp.statuses import take_status
+from raiz.whatsapp.inbound import messages
+from raiz.whatsapp.inbound.history import import_history
+from raiz.whatsapp.models import Channel, Event, EventKind
+from raiz.whatsapp.outbound.statuses import take_status
 from raiz.whatsapp.threads import lock_thread, same_contact
 
 logger = logging.getLogger(__name__)
 
-PAST = Q(kind__in=[Kind.HISTORY, Kind.HISTORY_MEDIA, Kind.HISTORY_PROGRESS])
+PAST = Q(kind__in=[EventKind.HISTORY, EventKind.HISTORY_MEDIA, EventKind.HISTORY_PROGRESS])
 AT_ONCE = 50
 # How long an event waits for the message that it is about, which may arrive after it.
 PATIENCE: dict[str, timedelta] = {
-    Kind.EDIT: timedelta(seconds=30),
-    Kind.REVOKE: timedelta(minutes=10),
-    Kind.HISTORY_MEDIA: timedelta(hours=6),
+    EventKind.EDIT: timedelta(seconds=30),
+    EventKind.REVOKE: timedelta(minutes=10),
+    EventKind.HISTORY_MEDIA: timedelta(hours=6),
 }
 
 
@@ -36,8 +37,8 @@ def take_in(channel_id: str) -> None:
     """Live events come first: history gets one step, and only when none of them waits."""
     due = _due().filter(channel_id=channel_id).order_by("sent_at", "id")
     for event in list(due.exclude(PAST)[:AT_ONCE]) or due.filter(PAST)[:1]:
-        is_history = event.kind == Kind.HISTORY
-        rows = due.filter(same_contact(event), kind=Kind.HISTORY) if is_history else due.filter(pk=event.pk)
+        is_history = event.kind == EventKind.HISTORY
+        rows = due.filter(same_contact(event), kind=EventKind.HISTORY) if is_history else due.filter(pk=event.pk)
         try:
             _take(channel_id, rows)
         except Exception:
@@ -76,27 +77,27 @@ def _take(channel_id: str, rows: QuerySet[Event]) -> None:
 
 def _act(event: Event, together: list[Event], original: Message | None) -> None:
     match event.kind:
-        case Kind.MESSAGE:
-            arrivals.take_message(event)
-        case Kind.EDIT:
-            arrivals.take_edit(event, original)
-        case Kind.REVOKE:
-            arrivals.take_revoke(event, original)
-        case Kind.IDENTITY:
-            arrivals.take_identity(event)
-        case Kind.STATUS:
+        case EventKind.MESSAGE:
+            messages.take_message(event)
+        case EventKind.EDIT:
+            messages.take_edit(event, original)
+        case EventKind.REVOKE:
+            messages.take_revoke(event, original)
+        case EventKind.IDENTITY:
+            messages.take_identity(event)
+        case EventKind.STATUS:
             take_status(event)
-        case Kind.PROBLEM:
+        case EventKind.PROBLEM:
             report_problem(event.channel, event.facts["code"])
-        case Kind.HISTORY:
+        case EventKind.HISTORY:
             import_history(event.channel, together)
-        case Kind.HISTORY_MEDIA if original and (thread := lock_thread(original.conversation_id)):
+        case EventKind.HISTORY_MEDIA if original and (thread := lock_thread(original.conversation_id)):
             store.rewrite(thread.conversation, original, event.text)
-        case Kind.HISTORY_PROGRESS:
+        case EventKind.HISTORY_PROGRESS:
             progress = max(event.facts["progress"], event.channel.history_progress or 0)
             Channel.objects.filter(pk=event.channel_id).update(history_progress=progress)
 
 
 def _original(event: Event) -> Message | None:
-    messages = Message.objects.filter(external_id=event.about, conversation__whatsapp__channel=event.channel)
-    return (messages if event.kind == Kind.HISTORY_MEDIA else messages.filter(role=event.role)).first()
+    named = Message.objects.filter(external_id=event.about, conversation__whatsapp__channel=event.channel)
+    return (named if event.kind == EventKind.HISTORY_MEDIA else named.filter(role=event.role)).first()

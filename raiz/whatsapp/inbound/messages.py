@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.whatsapp.alerts import mark_attended
+from raiz.whatsapp.inbound.texts import labelled
 from raiz.whatsapp.models import WINDOW, Event, Thread
-from raiz.whatsapp.outbox import withhold_replies
+from raiz.whatsapp.outbound.outbox import withhold_replies
 from raiz.whatsapp.threads import learn_contact, lock_latest, lock_thread, start_thread, threads_of
-from raiz.whatsapp.wording import labelled
 
 LONGEST_BURST = timedelta(seconds=20)  # Someone who never pauses is still answered.
 

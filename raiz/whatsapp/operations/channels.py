@@ -41,7 +41,7 @@ class ChannelInput(Input):
 
 
 @dataclass(frozen=True)
-class Finding:
+class LinkCheck:
     subject: str
     advice: str  # Empty when it works.
 
@@ -101,7 +101,7 @@ def disconnect_channel(actor: Actor, channel_id: str) -> None:
 
 
 @needs(Scope.ADMIN)
-def check_channel(actor: Actor, channel_id: str) -> list[Finding]:
+def check_channel(actor: Actor, channel_id: str) -> list[LinkCheck]:
     """Tries each link between a contact and the agent, without writing to anyone."""
     channel, refusal, no_webhook, no_model = get_channel(actor, channel_id), "", "", ""
     try:
@@ -118,9 +118,9 @@ def check_channel(actor: Actor, channel_id: str) -> list[Finding]:
     if not provider_of(channel.workspace_id).is_configured:
         no_model = _("No model is connected, so every conversation goes to the team.")
     return [
-        Finding(_("Meta accepts the access token"), refusal),
-        Finding(_("Messages reach Raíz"), no_webhook),
-        Finding(_("The agent has a model"), no_model),
+        LinkCheck(_("Meta accepts the access token"), refusal),
+        LinkCheck(_("Messages reach Raíz"), no_webhook),
+        LinkCheck(_("The agent has a model"), no_model),
     ]
 
 

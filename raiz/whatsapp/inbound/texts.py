@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 
 from raiz.common.json import dumps, storable
 from raiz.conversations.serializers import MAX_TEXT
-from raiz.whatsapp.loose import Loose
+from raiz.whatsapp.payloads import Payload
 
 
-def text_of(message: Loose) -> str:
+def text_of(message: Payload) -> str:
     text = _content(message).strip() or labelled(_("Unsupported message"))
     if message["context"]["forwarded"] or message["context"]["frequently_forwarded"]:
         text = labelled(_("Forwarded"), text)
@@ -18,7 +18,7 @@ def text_of(message: Loose) -> str:
     return text[:MAX_TEXT]
 
 
-def wants_answer(message: Loose) -> bool:
+def wants_answer(message: Payload) -> bool:
     return message["type"].text() != "reaction" and message["interactive"]["type"].text() != "call_permission_reply"
 
 
@@ -26,7 +26,7 @@ def labelled(label: str, words: str = "") -> str:
     return f"[{label}] {words}".strip()
 
 
-def _content(message: Loose) -> str:
+def _content(message: Payload) -> str:
     kind = message["type"].text()
     body = message[kind]
     caption = body["caption"].text(MAX_TEXT)
@@ -62,7 +62,7 @@ def _content(message: Loose) -> str:
     return labelled(_titled(_("Unsupported message"), body["type"].text() if kind == "unsupported" else kind), caption)
 
 
-def _interactive(body: Loose) -> str:
+def _interactive(body: Payload) -> str:
     kind = body["type"].text()
     reply = body[kind]
     if kind == "nfm_reply":
@@ -80,7 +80,7 @@ def _form_answers(response: str) -> str:
         return response
 
 
-def _card(card: Loose) -> str:
+def _card(card: Payload) -> str:
     return _listed([card["name"]["formatted_name"].text(), *(phone["phone"].text() for phone in card["phones"])])
 
 
