@@ -7,6 +7,7 @@ from django.http import HttpRequest
 
 from raiz.common.errors import DomainError, Forbidden, InvalidInput, NotFound
 from raiz.common.json import Json, storable
+from raiz.web.serializers import Input, arguments
 
 
 class Form:
@@ -15,7 +16,7 @@ class Form:
     form = Form(request, {"name": agent.name})
     if form.is_posted:
         with form:
-            rename(request.actor, form.data)
+            rename(request.actor, **form.arguments(NameInput))
             return done(_("Saved"))
     return render(request, "agents/_rename.html", {"form": form})
     """
@@ -44,6 +45,10 @@ class Form:
             return False
         self.errors = error.details if isinstance(error, InvalidInput) else {"": [error.message]}
         return True
+
+    def arguments(self, shape: type[Input], **given: object) -> Json:
+        """What was typed, with the `given` fields over it, validated as the API does."""
+        return arguments(shape, self.data | given)
 
     def place_problems(self, name: str) -> list[str]:
         self._placed.add(name)

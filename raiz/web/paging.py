@@ -1,7 +1,8 @@
 """Keyset paging: a page costs the same however deep it is, and rows added meanwhile never repeat."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypedDict, TypeVar
 
 from django.core import signing
 from django.db.models import Model, Q, QuerySet
@@ -16,8 +17,18 @@ Row = TypeVar("Row")
 ModelRow = TypeVar("ModelRow", bound=Model)
 
 
+DEFAULT_LIMIT = 25
+
+
+class Paging(TypedDict, total=False):
+    """An operation that lists takes `**paging: Unpack[Paging]`."""
+
+    limit: int
+    cursor: str
+
+
 class PageQuery(Input):
-    limit = serializers.IntegerField(min_value=1, max_value=100, default=25)
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=DEFAULT_LIMIT)
     cursor = Text(500, required=False)
 
 
@@ -27,9 +38,9 @@ class Page(Generic[Row]):
     next_cursor: str | None = None
 
 
-def paged(rows: QuerySet[ModelRow], query: Json, order: tuple[str, ...] = ("-id",)) -> Page[ModelRow]:
+def paged(rows: QuerySet[ModelRow], query: Mapping[str, Any], order: tuple[str, ...] = ("-id",)) -> Page[ModelRow]:
     """`order` names numeric or text columns that are never null, and ends in a unique one."""
-    limit = query["limit"]
+    limit = query.get("limit", DEFAULT_LIMIT)
     fetched = list(past_cursor(rows, query, order).order_by(*order)[: limit + 1])
     if len(fetched) <= limit:
         return Page(fetched)
@@ -37,7 +48,9 @@ def paged(rows: QuerySet[ModelRow], query: Json, order: tuple[str, ...] = ("-id"
     return Page(fetched[:limit], _signer(rows, order).sign_object(last))
 
 
-def past_cursor(rows: QuerySet[ModelRow], query: Json, order: tuple[str, ...] = ("-id",)) -> QuerySet[ModelRow]:
+def past_cursor(
+    rows: QuerySet[ModelRow], query: Mapping[str, Any], order: tuple[str, ...] = ("-id",)
+) -> QuerySet[ModelRow]:
     if "cursor" not in query:
         return rows
     try:

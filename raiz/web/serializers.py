@@ -91,6 +91,11 @@ def validated(shape: type[Input], data: object) -> Json:
     raise invalid_input(serializer.errors)
 
 
+def arguments(shape: type[Input], data: object) -> Json:
+    """The data as an operation's keyword arguments. Confirming a cost is between the edge and its caller."""
+    return {name: value for name, value in validated(shape, data).items() if name != "confirm_cost"}
+
+
 def invalid_input(errors: Any) -> InvalidInput:
     by_field = errors if isinstance(errors, Mapping) else {"body": errors}
     return InvalidInput(

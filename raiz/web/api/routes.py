@@ -1,5 +1,6 @@
 """An app's API is a table of routes. Each only translates between HTTP and one operation."""
 
+import inspect
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -23,14 +24,14 @@ from raiz.common.errors import Unauthorized
 from raiz.web.api.envelope import ErrorEnvelope
 from raiz.web.api.parsers import StorableJSONParser
 from raiz.web.paging import Page
-from raiz.web.serializers import Input, Output, validated
+from raiz.web.serializers import Input, Output, arguments, validated
 
 REFUSALS = (400, 401, 403, 404, 409, 413, 429, "5XX")
 
 
 @dataclass(frozen=True)
 class Route:
-    """Calls `operation(actor, *ids in the path, body or query)`, and answers what it returns.
+    """Calls `operation(actor, *ids in the path, **the validated body or query)`, and answers what it returns.
 
     That is a row, a `Stored` row (200 when it was already there), a `Page`, None (204) or a ready response.
     """
@@ -53,8 +54,14 @@ class Route:
         if not self.query:
             validated(Input, request.query_params.dict())
         request.parsers = [self.parser()]
-        data = [request.data] if self.body else [request.query_params.dict()] if self.query else []
-        return self.render(self.operation(actor, *ids, *data))
+        return self.render(self.call(actor, *ids, data=request.data if self.body else request.query_params.dict()))
+
+    def call(self, actor: Actor, *ids: str, data: object) -> Any:
+        actor.require(*self.operation.scopes)
+        shape = self.body or self.query
+        if shape and "data" in inspect.signature(self.operation.function).parameters:
+            return self.operation(actor, *ids, data)
+        return self.operation(actor, *ids, **(arguments(shape, data) if shape else {}))
 
     def render(self, result: Any) -> HttpResponseBase:
         if isinstance(result, HttpResponseBase):
