@@ -8,7 +8,7 @@ from raiz.llm.calls import Allowance
 from raiz.runtime.content import Tool, same_json
 from raiz.runtime.prompt import NO_RESULT
 from raiz.runtime.tools import ToolAnswer
-from raiz.runtime.transcript import Reply, ToolCall
+from raiz.runtime.transcript import Contact, Reply, ToolCall
 
 COMPARED_LENGTH = 300
 
@@ -20,7 +20,7 @@ class Recording:
         self._earlier = [call for said in reply.history for call in said.tool_calls if "result" in call]
         self._asked: list[ToolCall] = []
 
-    async def answer(self, tool: Tool, arguments: Json, allowance: Allowance) -> ToolAnswer:
+    async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         def equal(calls: Sequence[ToolCall]) -> list[ToolCall]:
             return [call for call in calls if call["name"] == tool.name and same_json(call["arguments"], arguments)]
 

@@ -14,6 +14,7 @@ from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed
 from raiz.runtime.content import Tool
 from raiz.runtime.tools import complaint_about
+from raiz.runtime.transcript import Contact
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import explain
 from raiz.workspaces.secrets import integrations_of
@@ -40,7 +41,8 @@ def try_tool(actor: Actor, data: object, arguments: Json) -> Trial:
             raise InvalidInput.of(
                 "arguments", _("These values do not fit the parameters. %(why)s") % {"why": complaint}
             )
-        answer = async_to_sync(integrations_of(actor.workspace.id, simulating=True).answer)(tool, arguments, allowance)
+        source = integrations_of(actor.workspace.id, simulating=True)
+        answer = async_to_sync(source.answer)(tool, arguments, Contact.for_tests("test"), allowance)
     except Failed as failure:
         return Trial(allowance.spent * 1000, failure=explain(failure.code, failure.detail))
     return Trial(allowance.spent * 1000, answer.result)

@@ -19,8 +19,9 @@ from raiz.llm.errors import Failure
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
-from raiz.runtime.transcript import Said
-from raiz.runtime.turn import Responder, Turn
+from raiz.runtime.target import make_target
+from raiz.runtime.transcript import Contact, Said
+from raiz.runtime.turn import Turn
 from raiz.server.provider_watch import models_for_reply
 from raiz.workspaces.providers import configured_provider, explain
 from raiz.workspaces.secrets import integrations_of
@@ -47,6 +48,7 @@ class BegunTurn:
     version_id: str | None
     provider: Provider
     integrations: Integrations
+    contact: Contact
 
     def take(self) -> Turn:
         if not connection.in_atomic_block:
@@ -55,8 +57,9 @@ class BegunTurn:
 
     async def _take(self) -> Turn:
         async with models_for_reply(self.provider) as models:
-            agent = Responder(self.content, self.provider.resolve(self.content.model), models, self.integrations)
-            return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history, timezone.now())
+            model, now = self.provider.resolve(self.content.model), timezone.now()
+            agent = make_target(self.content, models, model, now=now, contact=self.contact, tools=self.integrations)
+            return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history)
 
 
 @needs(Scope.WRITE_CONVERSATIONS, Scope.READ_AGENTS)
@@ -92,7 +95,12 @@ def begin_turn(conversation: Conversation) -> BegunTurn:
     conversation.save()
     version_id = agent.live_id if content.sha256 == agent.live.stored.sha256 else None
     integrations = integrations_of(conversation.workspace_id, simulating=not is_live)
-    return BegunTurn(conversation.id, conversation.turn_position, history, content, version_id, provider, integrations)
+    known = conversation.contact
+    contact = Contact(conversation.id, known.get("phone") or "", known.get("name") or "")
+    if not is_live:
+        contact = Contact.for_tests(conversation.id)
+    position = conversation.turn_position
+    return BegunTurn(conversation.id, position, history, content, version_id, provider, integrations, contact)
 
 
 @transaction.atomic

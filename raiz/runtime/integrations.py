@@ -18,6 +18,7 @@ from raiz.runtime.addresses import PinnedResolver, PrivateAddress, vetted_addres
 from raiz.runtime.content import Tool
 from raiz.runtime.http_template import BadArguments, Outgoing, Secret, SecretUnavailable, fill
 from raiz.runtime.tools import ToolAnswer
+from raiz.runtime.transcript import Contact
 
 MAX_ANSWER_BYTES = 64 * 1024
 HIDDEN = "[secret]"
@@ -30,13 +31,13 @@ class Integrations:
     simulating: bool = False
     before_change: Callable[[], Awaitable[None]] | None = None  # Awaited before anything but a GET is sent.
 
-    async def answer(self, tool: Tool, arguments: json.Json, allowance: Allowance) -> ToolAnswer:
+    async def answer(self, tool: Tool, arguments: json.Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         if tool.request is None or (self.simulating and tool.in_simulation == "sample"):
             return ToolAnswer(tool.sample_result)
         try:
             outgoing = fill(tool.request, arguments, self.secrets)
         except BadArguments as fault:
-            return ToolAnswer({"error": str(fault)})
+            return ToolAnswer({"error": str(fault)}, refused="invalid_arguments")
         except SecretUnavailable as name:
             raise Failed(Failure.TOOL_ERROR, f"{tool.name}: the secret {name} is not set for this host") from None
         if self.before_change and tool.request.method != "GET":

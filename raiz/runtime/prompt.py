@@ -9,26 +9,41 @@ from zoneinfo import ZoneInfo
 from raiz.common.json import as_text, dumps
 from raiz.llm.calls import Entry, ModelSays, ToolRequest, ToolSays, UserSays
 from raiz.runtime.content import Content, Node
+from raiz.runtime.reply import MAX_REPLY_LENGTH, TEAM_MARK, Flaw
 from raiz.runtime.transcript import Said
 
 PROMPTS = Path(__file__).with_name("prompts")
 PREAMBLE = (PROMPTS / "agent.md").read_text("utf-8").strip()
-TEAM_MARK = "[Written by a person on the team, not by you]"
 NO_RESULT = "No result is available for this call."
 AT_AN_ENDING = {
-    "end": "The conversation ends with this reply. Write your last message.",
+    "end": "The conversation ends with this reply. Write your last message, with all that the step asks you to say.",
     "handoff": "A person on the team takes over after this reply. Write one last message that says so.",
+}
+CORRECTIONS = {
+    Flaw.REFUSAL: "It was a refusal. If you can't help, tell the customer so in their language, or hand over.",
+    Flaw.CALL_AS_TEXT: "It held a tool call written as text. Make the call itself, or write only to the customer.",
+    Flaw.TOO_LONG: f"It was longer than {MAX_REPLY_LENGTH} characters. Write a short message.",
 }
 
 
-def system_prompt(content: Content, node: Node | None, now: datetime | None) -> str:
+def system_prompt(content: Content) -> str:
     sections = [PREAMBLE, f"# Instructions\n{content.instructions}"]
     sections += [f"# Skill: {skill.name}\n{skill.description}\n{skill.instructions}" for skill in content.skills]
-    if node:
-        lines = [f"# Current step: {node.label or node.id}", node.instructions, AT_AN_ENDING.get(node.type)]
-        sections.append("\n".join(filter(None, lines)))
+    return "\n\n".join(sections)
+
+
+def situation(step: Node | None, ending: Node | None, flaw: Flaw | None, now: datetime | None, zone: str) -> str:
+    """An ending may keep instructions from having been a step. Editors can't see those, so neither does the model."""
+    sections = []
+    if step:
+        heading = "Step just completed" if ending else "Current step"
+        sections.append(f"# {heading}: {step.label or step.id}\n{step.instructions}")
+    if ending:
+        sections.append(f"# Current step: {ending.label or ending.id}\n{AT_AN_ENDING[ending.type]}")
+    if flaw:
+        sections.append(f"# An answer of yours was not sent\n{CORRECTIONS[flaw]}")
     if now:
-        sections.append(f"# Date and time\n{local_time(now, content.timezone)}")
+        sections.append(f"# Date and time\n{local_time(now, zone)}")
     return "\n\n".join(sections)
 
 

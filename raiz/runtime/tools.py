@@ -13,6 +13,7 @@ from raiz.common.json import Json
 from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content, Tool
+from raiz.runtime.transcript import Contact, Refusal
 
 SEARCH, ESCALATE, TRANSFER, GO_TO = "search_knowledge", "escalate_to_team", "transfer_to_human", "go_to"
 BUILT_IN = (SEARCH, ESCALATE, TRANSFER, GO_TO)
@@ -22,10 +23,11 @@ BUILT_IN = (SEARCH, ESCALATE, TRANSFER, GO_TO)
 class ToolAnswer:
     result: Any
     match: str | None = None
+    refused: Refusal | None = None
 
 
 class ToolSource(Protocol):
-    async def answer(self, tool: Tool, arguments: Json, allowance: Allowance) -> ToolAnswer:
+    async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         """Raises Failed when the tool gave no usable answer."""
 
 

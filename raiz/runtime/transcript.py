@@ -4,9 +4,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
-from typing import Any, NotRequired
+from typing import Any, Literal, NotRequired, Self
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
+
+Refusal = Literal["unknown_tool", "invalid_arguments"]
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Who is writing, as the channel knows them. Neither the model nor the contact's messages can change it."""
+
+    conversation_id: str
+    phone: str = ""
+    name: str = ""
+
+    @classmethod
+    def for_tests(cls, conversation_id: str) -> Self:
+        """Nobody has this number: 555-0100 to 555-0199 are set aside for fiction."""
+        return cls(conversation_id, "+12025550100", "Raiz Test Contact")
 
 
 class ToolCall(TypedDict):
@@ -14,6 +30,7 @@ class ToolCall(TypedDict):
     arguments: Any
     result: NotRequired[Any]  # Absent when it was never answered, or not recorded.
     match: NotRequired[str | None]  # In a replay, where the result came from.
+    refused: NotRequired[Refusal]  # The call never reached a tool. Its result is Raíz's complaint to the model.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from django_stubs_ext import StrOrPromise
 from raiz.common.errors import DomainError
 from raiz.llm.errors import Failure, Outage
 from raiz.llm.provider import Provider
+from raiz.runtime.reply import Flaw
 from raiz.trial.models import trial_provider
 from raiz.workspaces.models import ModelConnection
 
@@ -24,6 +25,10 @@ ADVICE: dict[str, StrOrPromise] = {
     ),
     Failure.SOURCE_DELETED: gettext_lazy("The conversation was deleted before it was judged."),
     Failure.INTERNAL: gettext_lazy("Raíz failed unexpectedly. Try again; if it persists, the server's log says where."),
+    Flaw.EMPTY: gettext_lazy("The agent wrote no reply."),
+    Flaw.REFUSAL: gettext_lazy("The model refused to answer."),
+    Flaw.CALL_AS_TEXT: gettext_lazy("The model wrote a tool call as text. Use a model that can call tools."),
+    Flaw.TOO_LONG: gettext_lazy("The model wrote a reply of more than 12,000 characters."),
     Outage.UNAUTHORIZED: gettext_lazy("The model provider refused the key. Correct it in Settings or OPENAI_API_KEY."),
     Outage.NOT_FOUND: gettext_lazy("The provider has no such model. Check the model's name and the server's address."),
     Outage.QUOTA: gettext_lazy("The model provider's quota is used up. Add credit, and try again."),

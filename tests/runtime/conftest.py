@@ -7,17 +7,20 @@ import pytest
 from raiz.llm.calls import ModelSays, ToolRequest
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
-from raiz.runtime.transcript import Said
-from raiz.runtime.turn import Responder
+from raiz.runtime.target import make_target
+from raiz.runtime.transcript import Contact, Said
 from tests.scripted_model import Calls
 
 NOW = datetime(2025, 3, 14, 15, 0, tzinfo=UTC)
+ANA = Contact("cnv_1", "+573001234567", "Ana Ruiz")
+SAMPLES = Integrations({}, (), simulating=True)
 
 
 class Script:
     """A model that gives these answers in turn, and then repeats the last."""
 
-    turn_timeout = 5
+    def turn_timeout_for(self, model):
+        return 5
 
     def __init__(self, *answers):
         self.answers, self.calls = list(answers), []
@@ -35,11 +38,11 @@ class Script:
 def take_turn():
     """Returns the turn, and the calls that the model got."""
 
-    def take(*answers, history=None, now=NOW, node_id=None, tools=None, **content):
+    def take(*answers, history=None, now=NOW, node_id=None, tools=None, contact=ANA, **content):
         script = Script(*answers)
         content = Content.model_validate({"instructions": "Agendas citas.", **content})
-        agent = Responder(content, "agent", script, tools or Integrations({}, ()))
-        turn = agent.take_turn(history or [Said("contact", "Hola")], now=now, node_id=node_id)
+        agent = make_target(content, script, "agent", now=now, contact=contact, tools=tools or SAMPLES)
+        turn = agent.take_turn(history or [Said("contact", "Hola")], node_id)
         return asyncio.run(turn), script.calls
 
     return take

@@ -1,7 +1,7 @@
 import pytest
 
 from raiz.llm.calls import ModelSays, ToolSays
-from raiz.runtime.prompt import TEAM_MARK
+from raiz.runtime.reply import TEAM_MARK
 from raiz.runtime.transcript import Said
 from tests.factories import FLOW, SLOTS_TOOL
 from tests.scripted_model import Calls
@@ -15,12 +15,12 @@ def exits(call):
 
 def test_the_model_is_told_the_time_in_the_agents_zone_and_last(take_turn):
     _, (call,) = take_turn("Hola", timezone="America/Bogota")
-    assert call.system.endswith("Friday 2025-03-14 10:00 (America/Bogota)")
+    assert call.whole_system.endswith("Friday 2025-03-14 10:00 (America/Bogota)")
 
 
 def test_with_no_known_time_it_is_told_no_date(take_turn):
     _, (call,) = take_turn("Hola", now=None)
-    assert "Date" not in call.system
+    assert "Date" not in call.whole_system
 
 
 def test_history_marks_the_team_and_leaves_out_what_the_contact_never_read(take_turn):
@@ -63,7 +63,7 @@ def test_a_hand_over_may_be_silent(take_turn):
 def test_the_same_turn_goes_on_under_each_new_node(take_turn):
     turn, calls = take_turn(Calls("go_to", {"node": "agendar"}), Calls("go_to", {"node": "fin"}), "Adiós", flow=FLOW)
     assert [exits(call) for call in calls] == [["agendar", "persona"], ["fin"], []]
-    assert "Busca un cupo" in calls[1].system and "Pregunta qué necesita" not in calls[1].system
+    assert "Busca un cupo" in calls[1].whole_system and "Pregunta qué necesita" not in calls[1].whole_system
     assert (turn.start.id, turn.ending.label) == ("saludo", "Cita agendada")
 
 
@@ -86,3 +86,9 @@ def test_at_an_unknown_step_it_begins_at_the_start_and_may_go_to_any(take_turn, 
 def test_a_schemas_reference_is_never_fetched(take_turn):
     tool = SLOTS_TOOL | {"parameters": {"type": "object", "$ref": "other.json"}}
     assert take_turn(Calls("buscar_cupos"), "Hola", integrationSkills=[tool])[0].failure.code == "TOOL_ERROR"
+
+
+def test_the_step_just_left_guides_the_last_message_and_an_endings_hidden_text_does_not(take_turn):
+    nodes = [node | {"instructions": "OCULTO"} if node["id"] == "fin" else node for node in FLOW["nodes"]]
+    _, (_, last) = take_turn(Calls("go_to", {"node": "fin"}), "Adiós", flow=FLOW | {"nodes": nodes}, node_id="agendar")
+    assert "Busca un cupo" in last.situation and "OCULTO" not in last.whole_system

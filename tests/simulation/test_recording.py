@@ -15,7 +15,7 @@ def recording(*, before=(), during=(), after=(), added=()):
 
 
 def ask(source, **arguments):
-    answer = asyncio.run(source.answer(Tool(name="cupos"), arguments, None))
+    answer = asyncio.run(source.answer(Tool(name="cupos"), arguments, None, None))
     return answer.match, answer.result
 
 

@@ -106,7 +106,7 @@ def test_without_a_model_the_conversation_goes_to_the_team(meta, editor):
 
 
 def test_an_unexpected_fault_in_a_turn_goes_to_the_team(meta, model, editor, monkeypatch):
-    monkeypatch.setattr("raiz.runtime.turn.system_prompt", None)
+    monkeypatch.setattr("raiz.runtime.responder.system_prompt", None)
     meta.delivers("Hola")
     settle()
     assert reasons(editor) == ["not_answered"]

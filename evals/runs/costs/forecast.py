@@ -15,8 +15,8 @@ from evals.simulation.scenarios import BATCH, MOST_SITUATIONS, Scenario, Scenari
 from raiz.llm.calls import Usage
 from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
-from raiz.runtime.transcript import Reply, Said, replies
-from raiz.runtime.turn import Responder
+from raiz.runtime.target import make_target
+from raiz.runtime.transcript import Contact, Reply, Said, replies
 
 # Tokens that an answer is taken to have, until the agent's own runs say otherwise.
 RULING, GRADE, PROPOSAL, SCENARIO, SITUATION, WRAPPING = 70, 60, 200, 90, 25, 12
@@ -39,8 +39,9 @@ class Forecast:
 
     def reply(self, like: Reply) -> None:
         """A call for each of its tool calls, and one for its text. Each reads all that came before."""
-        agent = Responder(self.content, "", METER, Recording(like, []))
-        read = first_call(agent.take_turn(like.history, now=timezone.now(), node_id=like.node_id))
+        contact, tools = Contact.for_tests(""), Recording(like, [])
+        agent = make_target(self.content, METER, "", now=timezone.now(), contact=contact, tools=tools)
+        read = first_call(agent.take_turn(like.history, like.node_id))
         for call in like.tool_calls:
             asked = tokens(call["name"]) + tokens(call["arguments"])
             self._call("agent", read, asked + WRAPPING)

@@ -21,6 +21,9 @@ class Meter:
 
     turn_timeout = 0.0
 
+    def turn_timeout_for(self, model: str) -> float:
+        return 0
+
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays:
         raise Intercepted(call)
 
@@ -43,6 +46,10 @@ def first_call(work: Coroutine[Any, Any, object]) -> int:
 
 def _size(call: Call) -> int:
     requests = [one for entry in call.entries if isinstance(entry, ModelSays) for one in entry.tool_requests]
-    texts = [call.system, *(entry.text for entry in call.entries), *(one.name + one.arguments for one in requests)]
+    texts = [
+        call.whole_system,
+        *(entry.text for entry in call.entries),
+        *(one.name + one.arguments for one in requests),
+    ]
     offered = [*map(vars, call.tools), *([call.schema] if call.schema else [])]
     return sum(map(tokens, [*texts, *offered])) + TOKENS_PER_MESSAGE * (1 + len(call.entries))

@@ -20,8 +20,8 @@ from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.prompt import local_time
-from raiz.runtime.transcript import Said, current_node
-from raiz.runtime.turn import Responder
+from raiz.runtime.target import make_target
+from raiz.runtime.transcript import Contact, Said, current_node
 from raiz.workspaces.secrets import integrations_of
 
 
@@ -113,8 +113,9 @@ class SimulatedJob(EvaluationJob[Progress]):
             await session.flush()
 
         tools = replace(self.integrations, before_change=note_change)
-        agent = Responder(self.content, self.run.model_names["agent"], session.models, tools)
-        turn = await agent.take_turn(history, now=self.now, node_id=current_node(history))
+        model, contact = self.run.model_names["agent"], Contact.for_tests(item.id)
+        agent = make_target(self.content, session.models, model, now=self.now, contact=contact, tools=tools)
+        turn = await agent.take_turn(history, current_node(history))
         reply = replace(turn.as_message(timezone.now()), id=new_id("msg"), agent_version_id=self.version_id)
         return Progress.model_construct(
             transcript=[*history, reply],

@@ -1,6 +1,5 @@
 from django.db.models import Count, Q, QuerySet
 from django.utils import translation
-from django.utils.translation import gettext as _
 
 from evals.checks.replay_judge import Attempt, Expected, judge_reply
 from evals.privacy.masks import Masks
@@ -14,8 +13,11 @@ from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.client import Models
 from raiz.llm.errors import Failed, Failure
-from raiz.runtime.transcript import Reply, reply_with
-from raiz.runtime.turn import Responder, Turn
+from raiz.runtime.reply import BadReply, Flaw
+from raiz.runtime.target import make_target
+from raiz.runtime.transcript import Contact, Reply, reply_with
+from raiz.runtime.turn import Turn
+from raiz.workspaces.providers import explain
 
 
 class ReplayJob(Job[ReplayResult, Reply | None]):
@@ -65,10 +67,15 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
         """Write the reply again, judge it, and return the result's fields."""
         if original is None:
             raise Failed(Failure.SOURCE_DELETED)
-        agent = Responder(self.content, self.run.model_names["agent"], models, Recording(original, item.tool_results))
-        turn = await agent.take_turn(
-            original.history, now=original.sent_at, node_id=original.node_id, may_be_silent=True
+        agent = make_target(
+            self.content,
+            models,
+            self.run.model_names["agent"],
+            now=original.sent_at,
+            contact=Contact.for_tests(item.id),
+            tools=Recording(original, item.tool_results),
         )
+        turn = await agent.take_turn(original.history, original.node_id)
         did = {
             "reply": turn.text,
             "tool_calls": turn.tool_calls,
@@ -81,11 +88,12 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             return did | {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
 
     async def _rule(self, models: Models, item: ReplayResult, original: Reply, turn: Turn) -> Json:
-        if turn.failure:
+        if turn.failure and not isinstance(turn.failure, BadReply):
             raise turn.failure
         if not turn.text:
+            flaw = turn.failure.detail if turn.failure else Flaw.EMPTY
             with translation.override(self.content.language):
-                return {"verdict": Verdict.FAILED, "reasons": [_("The agent wrote no reply.")]}
+                return {"verdict": Verdict.FAILED, "reasons": [explain(flaw)]}
         attempt = Attempt(turn.text, turn.tool_calls, turn.escalated, turn.handed_off)
         ruling = await judge_reply(
             models,
