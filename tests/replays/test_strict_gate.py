@@ -5,10 +5,9 @@ from evals.cases.operations import update_case
 from evals.runs.engine.models import Status
 from evals.runs.replays.job import ReplayJob
 from evals.runs.replays.models import Replay
-from evals.runs.replays.operations import cancel_replay, delete_replay
+from evals.runs.replays.operations import cancel_replay
 from evals.runs.replays.publishing import get_run_coverage, replay_missing
 from raiz.agents.operations import update_agent
-from raiz.common.errors import InvalidState
 from tests.factories import make_agent, make_kept_case, make_replay
 from tests.replays.test_gate import CHANGE, reason_for_refusing
 from tests.scripted_model import BAD
@@ -113,18 +112,6 @@ def test_dismissing_the_case_that_failed_leaves_a_run_to_start(editor, agent, ca
     model.agent = [BAD, None]
     update_case(editor, replay(*cases).results.get(verdict="failed").case_id, {"status": "dismissed"})
     assert [run.total for run in run_missing(editor, agent)] == [1]
-
-
-def test_deleting_a_failure_does_not_bring_an_older_pass_back(editor, agent, cases, replay, model):
-    passed = replay(*cases)
-    model.agent = BAD
-    failed = replay(cases[0])
-    with pytest.raises(InvalidState):
-        delete_replay(editor, failed.id)
-    assert is_held_back(editor, agent, passed)
-    model.agent = None
-    replay(cases[0])
-    delete_replay(editor, failed.id)
 
 
 def test_the_failure_of_an_older_run_that_was_resumed_is_the_latest(editor, agent, cases, replay, model):

@@ -18,7 +18,7 @@ routes = [
     Route("evalRuns.cancel", "POST /eval-runs/{id}/cancel", operations.cancel_replay, ReplayOutput),
     Route("evalRuns.resume", "POST /eval-runs/{id}/resume", operations.resume_replay, ReplayOutput, ResumeInput),
     Route("evalRuns.delete", "DELETE /eval-runs/{id}", operations.delete_replay),
-    Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", publishing.apply_proposal, DraftOutput),
+    Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", operations.apply_proposal, DraftOutput),
     Route("evalRuns.coverage", "GET /eval-runs/{id}/coverage", publishing.get_run_coverage, CoverageOutput),
     Route("drafts.coverage", "GET /agents/{id}/draft/coverage", publishing.get_draft_coverage, CoverageOutput),
     Route(

@@ -1,9 +1,13 @@
+from collections import Counter
+
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.cases.copies import CaseCopy
+from evals.cases.copies import CaseCopy, wording
 from evals.prompts import AGENT
 from evals.runs.engine.models import Run, Status
+from evals.runs.replays.proposal import Proposal
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
 from raiz.runtime.content import Content
@@ -26,6 +30,7 @@ class Replay(Run):
     case_ids = models.JSONField()
     feedback_case_id = models.CharField(max_length=30, null=True)
     proposal = models.JSONField(null=True)
+    applied_over = models.TextField(null=True)  # The draft's instructions just before the proposal was added to them.
     repeats = models.PositiveSmallIntegerField(default=1)
 
     @property
@@ -43,11 +48,22 @@ class Replay(Run):
     @property
     def guidance(self) -> str | None:
         """What the proposal adds to the instructions."""
-        proposed = self.proposed_instructions
-        return proposed and proposed.removeprefix(self.base.content.instructions)
+        return self.proposal and Proposal.model_validate(self.proposal).added_to("", self.content.language)
+
+    @property
+    def content(self) -> Content:
+        return (self.stored or self.base).content
 
     def is_applied_to(self, content: Content) -> bool:
         return self.guidance is not None and self.guidance.strip() in content.instructions
+
+    def is_edited_in(self, content: Content) -> bool:
+        """The guidance was applied and then reworded: a third or more of its words are among those added since."""
+        if self.guidance is None or self.applied_over is None or self.is_applied_to(content):
+            return False
+        added = Counter(content.instructions.split()) - Counter(self.applied_over.split())
+        words = Counter(self.guidance.split())
+        return 3 * (words & added).total() >= words.total()
 
     def applied_to(self, content: Content) -> Content:
         if self.guidance is None or self.is_applied_to(content):
@@ -83,3 +99,43 @@ class ReplayResult(CaseCopy):
     def unanswered_calls(self) -> list[int]:
         """The positions of the tool calls that got no result of their own."""
         return [position for position, call in enumerate(self.tool_calls) if call.get("match") in ("none", "similar")]
+
+
+class AttemptRecord(models.Model):
+    """The verdict of one attempt at a case. The gate pools these, so they outlive their run and hold no text."""
+
+    stored = models.ForeignKey(StoredContent, models.CASCADE, related_name="attempt_records", db_index=False)
+    model = models.TextField()  # What the content's model, or its alias, meant then.
+    trial_model = models.BooleanField()  # The trial model answers to any name, so the name does not identify it.
+    wording = models.CharField(max_length=64)
+    verdict = models.CharField(max_length=6, choices=Verdict)
+    judge = models.TextField()
+    case_id = models.CharField(max_length=30)
+    run_id = models.CharField(max_length=30)
+    result_id = models.CharField(max_length=30)
+    number = models.PositiveIntegerField()  # Among the attempts of that result.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["result_id", "number"], name="attempt_recorded_once")]
+        indexes = [models.Index(fields=["stored", "wording"])]
+
+    @classmethod
+    def of(cls, run: Run, stored_id: int, case: CaseCopy, number: int, verdict: str) -> "AttemptRecord":
+        return cls(
+            stored_id=stored_id,
+            model=run.model_names["agent"],
+            trial_model=run.trial_model,
+            wording=wording(case),
+            verdict=verdict,
+            judge=run.model_names["judge"],
+            case_id=case.case_id,
+            run_id=run.id,
+            result_id=case.id,
+            number=number,
+        )
+
+
+def record_attempts(records: list[AttemptRecord]) -> None:
+    """Harmless to repeat. A run that searches among many contents should record only its failures."""
+    AttemptRecord.objects.bulk_create(records, ignore_conflicts=True)

@@ -7,10 +7,11 @@ from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.runs.engine import operations as runs
 from evals.runs.engine.serializers import cap_body
-from evals.runs.replays.coverage import Coverage
 from evals.runs.replays.models import Replay, ReplayResult
 from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
-from raiz.agents.models import Agent
+from raiz.agents.content_input import ContentInput
+from raiz.agents.drafts import write_draft
+from raiz.agents.models import Agent, Draft
 from raiz.agents.operations import lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
@@ -73,7 +74,12 @@ def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
     run = found(replays_of(actor), run_id)
     with transaction.atomic():
         body = again_body(lock_agent(actor, run.agent_id), run)
-        return start_replay(actor, body | {"confirmCost": True, "repeats": fields["repeats"], **cap_body(fields)})
+        again = start_replay(actor, body | {"confirmCost": True, "repeats": fields["repeats"], **cap_body(fields)})
+        if run.proposal:
+            again.proposal, again.feedback_case_id = run.proposal, run.feedback_case_id
+            again.candidate, again.applied_over = again.candidate | run.candidate, run.applied_over
+            again.save(update_fields=["proposal", "feedback_case_id", "candidate", "applied_over"])
+    return again
 
 
 def again_body(agent: Agent, run: Replay) -> Json:
@@ -113,13 +119,23 @@ def resume_replay(actor: Actor, run_id: str, data: object) -> Replay:
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def delete_replay(actor: Actor, run_id: str) -> None:
     with transaction.atomic():
-        run = runs.lock_for_deletion(actor, replays_of(actor), run_id)
-        agent, content = run.agent, (run.stored or run.base).content
-        is_awaited = agent.settings["evalGateStrict"] and content.sha256 != agent.content.sha256
-        held_back = Coverage(agent, content).missing_case_ids if is_awaited else []
-        run.delete()
-        if held_back and not set(held_back) <= set(Coverage(agent, content).missing_case_ids):
-            raise InvalidState(_("Without this run, a case that did not pass would count as passed. Replay it first."))
+        runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def apply_proposal(actor: Actor, run_id: str) -> Draft:
+    """Add a run's proposed guidance to the draft's instructions, unless it is there already, as it was or edited."""
+    with transaction.atomic():
+        agent = lock_agent(actor, get_replay(actor, run_id).agent_id)
+        run, draft = get_replay(actor, run_id), agent.draft
+        if run.guidance is None:
+            raise no_proposal()
+        if not (run.is_applied_to(draft.content) or run.is_edited_in(draft.content)):
+            with_its_reruns = Replay.objects.filter(agent=agent, stored=run.stored, proposal__isnull=False)
+            with_its_reruns.update(applied_over=draft.content.instructions)
+            changed = validated(ContentInput, {"instructions": run.applied_to(draft.content).instructions})
+            write_draft(actor, agent, changed, settles_conflicts=False)  # Nobody has looked at a conflict here.
+    return draft
 
 
 def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:

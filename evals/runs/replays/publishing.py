@@ -7,10 +7,7 @@ from evals.runs.replays.coverage import Coverage
 from evals.runs.replays.models import Replay
 from evals.runs.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
 from evals.runs.replays.serializers import MAX_CASES, MissingInput
-from raiz.agents.content_input import ContentInput
-from raiz.agents.models import Draft
 from raiz.agents.operations import find_agent, lock_agent
-from raiz.agents.publishing import keep_differences
 from raiz.common.access import Actor, Scope, needs
 from raiz.web.paging import Page
 from raiz.web.serializers import validated
@@ -46,20 +43,3 @@ def replay_missing(actor: Actor, data: object) -> Page[Replay]:
         batches = [case_ids[start : start + MAX_CASES] for start in range(0, len(case_ids), MAX_CASES)]
         shares = [{"caseIds": batch, **cap_body(fields, len(batch) / len(case_ids))} for batch in batches]
         return Page([start_replay(actor, body | share) for share in shares])
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def apply_proposal(actor: Actor, run_id: str) -> Draft:
-    """Add a run's proposed guidance to the draft's instructions, once. Other edits there need a new run."""
-    run = get_replay(actor, run_id)
-    if run.guidance is None:
-        raise no_proposal()
-    with transaction.atomic():
-        agent = lock_agent(actor, run.agent_id)
-        draft = agent.draft
-        if not run.is_applied_to(draft.content):
-            changed = validated(ContentInput, {"instructions": run.applied_to(draft.content).instructions})
-            # A conflict in the instructions stays one: nobody has looked at it here.
-            edited_from = {"instructions": agent.content.instructions} | draft.edited_from
-            keep_differences(draft, draft.candidate | changed, edited_from)
-    return draft

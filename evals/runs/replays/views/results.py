@@ -8,8 +8,7 @@ from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.reports.comparisons.operations import possible_baselines
 from evals.runs.replays.models import VERDICTS_WORST_FIRST, ReplayResult
-from evals.runs.replays.operations import cancel_replay, get_replay
-from evals.runs.replays.publishing import apply_proposal
+from evals.runs.replays.operations import apply_proposal, cancel_replay, get_replay
 from raiz.agents.operations import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.json import Json
@@ -37,6 +36,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
         "drawn_at_once": DRAWN_AT_ONCE,
         "can_compare": not run.is_active and bool(possible_baselines(run)),
         "is_applied": run.is_applied_to(draft),
+        "is_edited": run.is_edited_in(draft),
         "is_published": run.is_applied_to(agent.content),
         "tests_draft": draft.sha256 == tested,
         "would_test_draft": run.applied_to(draft).sha256 == tested,
