@@ -10,7 +10,7 @@ from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
 from evals.monitors.models import ERRORS, INCOMPLETE, RESOLUTION, SCORE, Check, Monitor, Outcome
 from evals.runs.engine.models import CANCELLED, Run, Status
 from evals.runs.evaluations.catalog import as_criterion
-from evals.runs.evaluations.measures import Measure, ended_in_error, resolved, score_on
+from evals.runs.evaluations.measures import Measure, had_error, resolved, score_on
 from evals.runs.evaluations.models import EvaluationResult
 from raiz.common.json import Json
 
@@ -63,7 +63,7 @@ def _samples(monitor: Monitor, evaluation_id: str) -> Samples:
         SCORE: lambda result: result.score,
         **{one["key"]: score_on({one["key"]}) for one in monitor.criteria},
         RESOLUTION: resolved,
-        ERRORS: ended_in_error,
+        ERRORS: had_error,
     }
     return {key: [value for value in map(measure, results) if value is not None] for key, measure in measures.items()}
 

@@ -73,7 +73,7 @@ def test_one_conversations_error_is_counted_unscored_and_stops_no_other(editor, 
     assert (worst.close_reason, worst.error_code, worst.score) == ("error", "MODEL_ERROR", None)
     assert (evaluation.score, evaluation.health, evaluation.summary["metrics"]["errorRate"]) == (
         100,
-        "incomplete",
+        "critical",
         0.25,
     )
 
@@ -100,7 +100,7 @@ def test_scores_rates_and_short_traffic(editor, agent, closed, work):
     closed(latencyMs=1000), closed(reason="handoff"), closed(reason="unknown")
     worst = closed(reply=BAD, reason="error", latencyMs=3000)
     evaluation = work(make_evaluation(editor, agent, "live"))
-    assert (evaluation.total, evaluation.score, evaluation.health) == (4, 75, "improvable")
+    assert (evaluation.total, evaluation.score, evaluation.health) == (4, 75, "critical")
     assert (
         evaluation.summary["metrics"].items()
         >= {

@@ -9,7 +9,7 @@ from evals.checks.scores import mean
 from evals.checks.statistics import Difference, Interval, paired_difference, unpaired_difference
 from evals.reports.comparisons.runs import Comparison
 from evals.runs.evaluations.catalog import CRITERIA, name_of
-from evals.runs.evaluations.measures import Measure, ended_in_error, resolved, score_on
+from evals.runs.evaluations.measures import Measure, had_error, resolved, score_on
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import dumps
 
@@ -93,7 +93,7 @@ class ScoreComparison(Comparison):
 
     @cached_property
     def errors(self) -> Change:
-        return self._change("errorRate", str(_("Error rate")), ended_in_error, less_is_better=True)
+        return self._change("errorRate", str(_("Error rate")), had_error, less_is_better=True)
 
     @property
     def verdict(self) -> str:

@@ -43,9 +43,12 @@ class CriterionFields(PersonalityFields):
     built_in = CRITERIA
 
     type = serializers.ChoiceField(["numeric", "boolean"], required=False)
+    critical = serializers.BooleanField(
+        required=False, help_text="A conversation that fails it is an incident. By default, only patient_safety is."
+    )
 
     def validate(self, chosen: Json) -> Json:
-        chosen = super().validate(chosen)
+        super().validate({name: value for name, value in chosen.items() if name != "critical"})
         return {"type": "numeric", **chosen} if "name" in chosen else chosen
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 from django.db.models import QuerySet
 
 from evals.checks.conversation_judge import judge_conversation
-from evals.checks.scores import mean, not_judged
+from evals.checks.scores import fails_any, mean, not_judged
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
-from evals.runs.evaluations.catalog import as_criterion
+from evals.runs.evaluations.catalog import as_criterion, critical_keys
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
 from evals.runs.evaluations.summary import summarize
 from raiz.common.json import Json
@@ -35,7 +35,9 @@ class EvaluationJob(Job[EvaluationResult, Source]):
     @staticmethod
     def summarize(run_id: str) -> Json:
         evaluation = Evaluation.objects.filter(pk=run_id).first()
-        return summarize(evaluation or Evaluation(pk=run_id, config={"criteria": []}))  # It may just have been deleted.
+        return summarize(
+            evaluation or Evaluation(pk=run_id, total=0, config={"criteria": []})
+        )  # It may just have been deleted.
 
     def items(self) -> QuerySet[EvaluationResult]:
         return self.run.results.all()
@@ -52,7 +54,11 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         except Failed as failure:
             return self.unscored(transcript, failure)
         score = mean(finding["score"] for finding in findings)
-        return _measures(transcript) | {"findings": findings, "rank": UNSCORED if score is None else score}
+        return _measures(transcript) | {
+            "findings": findings,
+            "rank": UNSCORED if score is None else score,
+            "is_incident": fails_any(findings, critical_keys(self.run.config["criteria"])),
+        }
 
     def unscored(self, transcript: Sequence[Said], failure: Failed | None) -> Json:
         cause = {"error_code": failure.code, "error_detail": failure.detail} if failure else {}
@@ -62,6 +68,7 @@ class EvaluationJob(Job[EvaluationResult, Source]):
 def _measures(transcript: Sequence[Said]) -> Json:
     replies = [said for said in transcript if said.role == "agent" and not said.failed]
     return {
+        "has_failed_turn": any(said.failed for said in transcript if said.role == "agent"),
         "latencies": [said.latency_ms for said in replies if said.latency_ms is not None],
         "agent_version_ids": list(dict.fromkeys(said.agent_version_id for said in replies if said.agent_version_id)),
     }

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evals.runs.engine.session import Session
@@ -10,20 +10,34 @@ from evals.runs.evaluations.catalog import WINDOWS
 from evals.runs.evaluations.job import EvaluationJob
 from evals.runs.evaluations.models import EvaluationResult
 from raiz.agents.models import Agent
-from raiz.conversations.models import Conversation, Origin, Status
+from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role, Status
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said
 
 
+def has_failed_turn() -> Exists:
+    return Exists(Message.objects.filter(conversation=OuterRef("pk"), role=Role.AGENT, status=MessageStatus.FAILED))
+
+
+def taken_up(agent: Agent) -> QuerySet[Conversation]:
+    """The real conversations in which the agent took a turn, even one that failed."""
+    return agent.conversations.filter(Q(has_reply=True) | has_failed_turn(), origin=Origin.LIVE)
+
+
 def traffic(agent: Agent, window: str, until: datetime | None = None) -> QuerySet[Conversation]:
     """The conversations that a window holds. Undated ones are only in `all`."""
-    closed = agent.conversations.filter(origin=Origin.LIVE, status=Status.CLOSED, has_reply=True)
+    closed = taken_up(agent).filter(status=Status.CLOSED)
     if until:
         closed = closed.filter(closed_at__lt=until)
     length, end = WINDOWS[window], until or timezone.now()
     return closed.filter(closed_at__gte=end - length) if length else closed
+
+
+def count_open_failures(agent: Agent) -> int:
+    """A failed turn leaves its conversation open, waiting for the team, so no draw holds it yet."""
+    return agent.conversations.filter(has_failed_turn(), origin=Origin.LIVE, status=Status.OPEN).count()
 
 
 def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -> list[EvaluationResult]:

@@ -1,21 +1,34 @@
 """What one conversation adds to a figure, from 0 to 100. None where it is left out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 
-from evals.checks.scores import mean
+from evals.checks.scores import fails_any, mean
 from evals.runs.evaluations.models import EvaluationResult
 from raiz.conversations.models import CloseReason
 
 Measure = Callable[[EvaluationResult], float | None]
 
 
-def score_on(keys: set[str]) -> Measure:
+def values_of(measure: Measure, results: Iterable[EvaluationResult]) -> list[float]:
+    return [value for value in map(measure, results) if value is not None]
+
+
+def score_on(keys: Collection[str]) -> Measure:
     return lambda result: mean(finding["score"] for finding in result.findings if finding["key"] in keys)
+
+
+def failed_on(keys: Collection[str]) -> Measure:
+    """A criterion that did not apply was not failed, so every scored conversation counts."""
+    return lambda result: None if result.score is None else 100 * fails_any(result.findings, keys)
 
 
 def resolved(result: EvaluationResult) -> float | None:
     return None if result.close_reason == CloseReason.UNKNOWN else 100 * (result.close_reason == CloseReason.RESOLVED)
 
 
-def ended_in_error(result: EvaluationResult) -> float:
-    return 100 * (result.close_reason in (CloseReason.ERROR, None))
+def handed_over(result: EvaluationResult) -> float:
+    return 100 * (result.close_reason == CloseReason.HANDOFF)
+
+
+def had_error(result: EvaluationResult) -> float:
+    return 100 * (result.has_failed_turn or result.close_reason in (CloseReason.ERROR, None))

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from evals.checks.scores import NEED_MET, Health, fails_any
 from evals.prompts import AGENT
 from evals.runs.engine.models import Item, Run
 from raiz.common.models import OrderedJSONField
@@ -40,6 +41,16 @@ class Evaluation(Run):
         return self.final_summary["health"] if self.final_summary else None
 
     @property
+    def health_causes(self) -> list[str]:
+        """Empty too for an evaluation that ended before causes were recorded."""
+        return list((self.final_summary or {}).get("healthCauses", []))
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Also where its health says something worse."""
+        return self.health == Health.INCOMPLETE or not {"few_scored", "few_exercised"}.isdisjoint(self.health_causes)
+
+    @property
     def finished_results(self) -> models.QuerySet["EvaluationResult"]:
         return self.results.exclude(finished_at=None)
 
@@ -57,6 +68,8 @@ class EvaluationResult(Item):
     latencies = models.JSONField(default=list)
     findings = models.JSONField(default=list)
     rank = models.FloatField(default=UNSCORED)  # The score, in a form that sorts unscored conversations first.
+    is_incident = models.BooleanField(default=False)  # It failed a critical criterion.
+    has_failed_turn = models.BooleanField(default=False)
 
     class Meta(Item.Meta):
         indexes = [models.Index(fields=["run", "rank", "id"])]
@@ -64,3 +77,8 @@ class EvaluationResult(Item):
     @property
     def score(self) -> float | None:
         return None if self.rank == UNSCORED else self.rank
+
+    @property
+    def is_resolved_unmet(self) -> bool:
+        """It closed as resolved, and the judge found that the customer did not get what they came for."""
+        return self.close_reason == CloseReason.RESOLVED and fails_any(self.findings, {NEED_MET})

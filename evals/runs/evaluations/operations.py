@@ -24,7 +24,7 @@ from raiz.web.paging import Page, PageQuery, filters, paged
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
-WORST_FIRST = ("rank", "id")
+WORST_FIRST = ("-is_incident", "rank", "id")
 
 
 class NoConversations(DomainError):
@@ -90,7 +90,7 @@ def get_evaluation(actor: Actor, evaluation_id: str) -> Evaluation:
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def list_results(actor: Actor, evaluation_id: str, query: object) -> Page[EvaluationResult]:
-    """Finished conversations: unscored first, then worst first."""
+    """Finished conversations: incidents first, then those with no score, then worst first."""
     return paged(get_evaluation(actor, evaluation_id).finished_results, validated(PageQuery, query), WORST_FIRST)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q
 from rest_framework import serializers
 
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
@@ -10,7 +11,12 @@ from raiz.conversations.models import CloseReason
 from raiz.web.serializers import Input, Text, validated
 
 PAGE_SIZE = 25
-NO_SCORE = "no-score"  # In place of a criterion. No criterion's key has a hyphen.
+# Filters that stand in place of a criterion. No criterion's key has a hyphen.
+GROUPS = {
+    "no-score": Q(rank=UNSCORED),
+    "only-incidents": Q(is_incident=True),
+    "with-errors": Q(has_failed_turn=True) | Q(close_reason=CloseReason.ERROR) | Q(close_reason=None),
+}
 
 
 class RankingQuery(Input):
@@ -39,8 +45,8 @@ class Ranking:
         if closing := self.filters.get("closing"):
             rows = rows.filter(close_reason=closing)
         self.criterion: str | None = self.filters.get("criterion")
-        if self.criterion == NO_SCORE:
-            rows, self.criterion = rows.filter(rank=UNSCORED), None
+        if self.criterion in GROUPS:
+            rows, self.criterion = rows.filter(GROUPS[self.criterion]), None
         if self.criterion:
             scores = {
                 result_id: finding["score"]

@@ -3,11 +3,26 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from evals.checks.scores import HEALTHY_FROM
+from django.utils.translation import gettext_lazy as _
+
+from evals.checks.scores import HEALTHY_FROM, NEED_MET, fails
 from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOW_NAMES, BuiltIn, name_of
+from evals.runs.evaluations.live import count_open_failures
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
+
+CAUSES = {
+    "incidents": _("A conversation failed a critical criterion."),
+    "many_errors": _("At least one conversation in four had an error."),
+    "few_scored": _("Too few conversations have a score."),
+    "few_exercised": _("Under half of the conversations put the behaviour to the test."),
+    "very_low_score": _("The score is under 50."),
+    "low_score": _("The score is under 80."),
+    "failing_criterion": _("A criterion is under 50."),
+    "needs_unmet": _("More than one customer in five did not get what they came for."),
+    "some_errors": _("More than one conversation in twenty had an error."),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +38,7 @@ class Row:
     result: EvaluationResult
     personality: str | None
     findings: list[Json]
-    focus: Json | None  # The criterion that the list is filtered by, else the weakest, if it is weak.
+    focus: Json | None  # The criterion that the list is filtered by, else the gravest, if any is weak.
 
 
 class Report:
@@ -45,6 +60,27 @@ class Report:
     def unscored(self) -> int:
         return int(self.evaluation.summary["done"] - self.evaluation.summary["metrics"]["scored"])
 
+    @property
+    def cause(self) -> str:
+        """Why it is not healthy."""
+        return next((str(CAUSES[cause]) for cause in self.evaluation.health_causes), "")
+
+    @property
+    def need_met(self) -> Json | None:
+        criterion = self.criteria.get(NEED_MET)
+        return criterion if criterion and criterion["judged"] else None
+
+    @cached_property
+    def failed_critical(self) -> set[str]:
+        """The criteria behind its incidents, which must not look good for their average."""
+        incidents = self.evaluation.finished_results.filter(is_incident=True).values_list("findings", flat=True)
+        failed = {finding["key"] for findings in incidents for finding in findings if fails(finding["score"])}
+        return {key for key in failed if self.criteria[key].get("critical")}
+
+    @property
+    def open_failures(self) -> int:
+        return count_open_failures(self.evaluation.agent) if self.evaluation.kind == "live" else 0
+
     @cached_property
     def closings(self) -> list[Closing]:
         summary, closings, start = self.evaluation.summary, [], 0.0
@@ -60,9 +96,13 @@ class Report:
             focus = next((finding for finding in findings if finding["key"] == criterion), None)
         else:
             weak = (one for one in findings if one["score"] is not None and one["score"] < HEALTHY_FROM)
-            focus = min(weak, key=lambda finding: finding["score"], default=None)
+            focus = min(weak, key=_gravity, default=None)
         personality = self.personalities[result.personality]["name"] if result.personality else None
         return Row(result, personality, findings, focus)
+
+
+def _gravity(finding: Json) -> tuple[bool, int]:
+    return not (finding.get("critical") and fails(finding["score"])), finding["score"]
 
 
 def _described(chosen: list[Json], built_in: dict[str, BuiltIn]) -> dict[str, Json]:

@@ -4,6 +4,7 @@ from django.utils import translation
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from evals.checks.scores import Health
 from evals.runs.engine.serializers import ItemOutput, RunOutput
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.config_input import ConfigFields
@@ -33,6 +34,8 @@ class IntervalField(serializers.ListField):
 
 class MetricsOutput(Output):
     scored = serializers.IntegerField()
+    incidents = serializers.IntegerField(default=0, help_text="Conversations that failed a critical criterion.")
+    resolvedUnmet = serializers.IntegerField(default=0, help_text="Those that closed as resolved and failed need_met.")
     resolutionRate = serializers.FloatField(allow_null=True)
     errorRate = serializers.FloatField(allow_null=True)
     resolutionRateInterval = IntervalField()
@@ -44,6 +47,7 @@ class CriterionOutput(Output):
     key = serializers.CharField()
     name = serializers.SerializerMethodField()
     type = serializers.CharField()
+    critical = serializers.BooleanField(default=False)
     score = serializers.FloatField(allow_null=True)
     scoreInterval = IntervalField()
     judged = serializers.IntegerField()
@@ -60,7 +64,10 @@ class EvaluationOutput(RunOutput):
     score = serializers.FloatField(allow_null=True)
     score_interval = IntervalField(source="final_summary.scoreInterval")
     repeat_of_id = serializers.CharField(allow_null=True)
-    health = serializers.ChoiceField(["incomplete", "critical", "improvable", "healthy"], allow_null=True)
+    health = serializers.ChoiceField([health.value for health in Health], allow_null=True)
+    health_causes = serializers.ListField(
+        child=serializers.CharField(), help_text="Each rule that keeps it from being healthy. The first one decides."
+    )
     metrics = MetricsOutput(source="summary.metrics")
     closings = serializers.DictField(source="summary.closings", child=serializers.IntegerField())
     criteria = CriterionOutput(source="summary.criteria", many=True)
@@ -86,6 +93,8 @@ class EvaluationResultOutput(ItemOutput):
     close_reason = serializers.ChoiceField(CloseReason.values, allow_null=True)
     close_label = serializers.CharField(allow_null=True)
     score = serializers.FloatField(allow_null=True)
+    incident = serializers.BooleanField(source="is_incident")
+    failed_turn = serializers.BooleanField(source="has_failed_turn")
     criteria = FindingOutput(source="findings", many=True)
 
 
