@@ -6,11 +6,7 @@ from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
 from evals.reports.comparisons import api as comparisons
-from evals.reports.exports import api as exports
-from evals.runs.costs import api as costs
-from evals.runs.evaluations import api as evaluations
-from evals.runs.judge_checks import api as judging
-from evals.runs.replays import api as replays
+from evals.runs.engine.kinds import modules_of_kinds
 from raiz.agents import api as agents
 from raiz.conversations import api as conversations
 from raiz.imports import api as imports
@@ -27,12 +23,8 @@ API_ROUTES = [
     *imports.routes,
     *whatsapp.routes,
     *cases.routes,
-    *replays.routes,
-    *evaluations.routes,
+    *(route for api in modules_of_kinds("api") for route in api.routes),
     *comparisons.routes,
-    *costs.routes,
-    *judging.routes,
-    *exports.routes,
     *privacy.routes,
     *insights.routes,
     *monitors.routes,
@@ -42,18 +34,12 @@ urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
     path("", include("evals.cases.urls")),
-    path("", include("evals.runs.evaluations.urls")),
     path("", include("evals.runs.panel.urls")),
-    path("", include("evals.runs.engine.urls")),
     path("", include("evals.example.urls")),
-    path("", include("evals.runs.costs.urls")),
-    path("", include("evals.runs.judge_checks.urls")),
-    path("", include("evals.reports.exports.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.reports.comparisons.urls")),
     path("", include("evals.insights.urls")),
     path("", include("evals.monitors.urls")),
-    path("", include("evals.runs.replays.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),
     path("", include("raiz.conversations.urls")),

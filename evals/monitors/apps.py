@@ -7,9 +7,12 @@ class MonitorsConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.monitors.conclusion import conclude
+        from evals.monitors.from_form import start_repeating
         from evals.monitors.models import Monitor
         from evals.monitors.schedule import unschedule
         from evals.runs.engine.ending import run_ended
+        from evals.runs.panel.form import ALTERNATIVES
 
+        ALTERNATIVES["live", "repeat"] = start_repeating
         run_ended.connect(conclude)
         post_delete.connect(unschedule, sender=Monitor)

@@ -11,8 +11,8 @@ from evals.monitors import operations
 from evals.monitors.chart import Chart
 from evals.monitors.models import Every
 from evals.monitors.serializers import DEFAULT_COUNT
-from evals.runs.costs.operations import estimate_evaluation
 from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.estimates import estimate_evaluation
 from evals.runs.evaluations.operations import NoConversations, get_evaluation
 from raiz.agents.operations import get_agent
 from raiz.common.errors import InvalidInput

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from evals.runs.costs.operations import estimate_evaluation, estimate_judge_check, estimate_missing, estimate_replay
 from evals.runs.costs.sizes import tokens
-from evals.runs.judge_checks.checks import start_judge_check
+from evals.runs.evaluations.estimates import estimate_evaluation
+from evals.runs.judge_checks.checks import estimate_judge_check, start_judge_check
+from evals.runs.replays.estimates import estimate_missing, estimate_replay
 from raiz.common.errors import NotFound
 from tests.factories import (
     FLOW,

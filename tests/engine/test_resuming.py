@@ -1,8 +1,7 @@
 import pytest
 
-from evals.runs.engine.operations import resume_run
-from evals.runs.evaluations.operations import cancel_evaluation
-from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
+from evals.runs.engine.operations import cancel_run, resume_run
+from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.workspaces.providers import ModelNotConfigured
 from tests.factories import make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import Raw
@@ -49,23 +48,23 @@ def test_a_resumed_replay_can_open_the_gate(work, api, failed):
 
 
 def test_only_a_failed_run_is_resumed_and_only_once(work, editor, agent, failed):
-    resume_run(editor, failed.id, CONFIRMED)
-    cancelled = cancel_evaluation(editor, make_evaluation(editor, agent).id)
+    resume_run(editor, failed.id)
+    cancelled = cancel_run(editor, make_evaluation(editor, agent).id)
     for attempt in (lambda: failed, lambda: cancelled, lambda: work(failed)):
         with pytest.raises(InvalidState):
-            resume_run(editor, attempt().id, CONFIRMED)
+            resume_run(editor, attempt().id)
 
 
-def test_resuming_needs_an_editor_a_confirmation_and_a_model(editor, viewer, outsider, failed, settings):
+def test_resuming_needs_an_editor_a_confirmation_and_a_model(api, editor, viewer, outsider, failed, settings):
+    assert api.post(f"/v1/raiz/eval-runs/{failed.id}/resume", {}).status_code == 400
     settings.OPENAI_BASE_URL = settings.OPENAI_API_KEY = ""
-    for actor, body, refusal in [
-        (viewer, CONFIRMED, Forbidden),
-        (outsider, CONFIRMED, NotFound),
-        (editor, {}, InvalidInput),
-        (editor, CONFIRMED, ModelNotConfigured),
+    for actor, refusal in [
+        (viewer, Forbidden),
+        (outsider, NotFound),
+        (editor, ModelNotConfigured),
     ]:
         with pytest.raises(refusal):
-            resume_run(actor, failed.id, body)
+            resume_run(actor, failed.id)
 
 
 @pytest.mark.parametrize("make", [make_replay, make_evaluation])
@@ -84,5 +83,5 @@ def test_the_results_page_of_a_failed_run_offers_it_to_editors(client, work, edi
 
 def test_a_run_that_goes_on_after_an_upgrade_records_both_prompt_versions(failed, work, editor, monkeypatch):
     monkeypatch.setattr("evals.runs.engine.runner.prompt_version", lambda hashes: "newer")
-    resume_run(editor, failed.id, CONFIRMED)
+    resume_run(editor, failed.id)
     assert work(failed).prompt_version == f"{failed.prompt_version}+newer"

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evals.runs.evaluations.operations import NoConversations, delete_evaluation, list_results
+from evals.runs.engine.operations import delete_run
+from evals.runs.evaluations.operations import NoConversations, list_results
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import update_agent
 from raiz.common.errors import InvalidInput
@@ -81,7 +82,7 @@ def test_one_conversations_error_is_counted_unscored_and_stops_no_other(editor, 
 def test_deleting_keeps_only_the_simulated_conversations_that_are_cases(editor, agent, model, work):
     evaluation = work(make_evaluation(editor, agent))
     case = make_case(editor, evaluation.results.first().conversation)
-    delete_evaluation(editor, evaluation.id)
+    delete_run(editor, evaluation.id)
     assert list(agent.conversations.all()) == [case.conversation]
 
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evals.runs.evaluations.operations import cancel_evaluation
+from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.ranking import Ranking
 from raiz.agents.drafts import update_draft
 from raiz.conversations.operations import delete_conversation
@@ -96,7 +96,7 @@ def test_an_erased_conversation_keeps_its_scores(editor, agent, evaluate):
 
 
 def test_a_failed_run_says_what_to_do_and_a_cancelled_one_what_it_kept(admin, agent, model, work):
-    cancelled = cancel_evaluation(admin, make_evaluation(admin, agent).id)
+    cancelled = cancel_run(admin, make_evaluation(admin, agent).id)
     assert "0 de 2" in read(admin, f"/evaluations/{cancelled.id}")
     model.customer = Raw(401)
     page = read(admin, f"/evaluations/{work(make_evaluation(admin, agent)).id}")

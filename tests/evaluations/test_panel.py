@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evals.runs.engine.models import Run
+from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import cancel_evaluation
-from evals.runs.panel.operations import list_runs
+from evals.runs.panel.operations import list_rows
 from evals.runs.replays.models import Replay
 from raiz.agents.drafts import update_draft
 from tests.evaluations.test_pages import client_of, make_traffic
@@ -114,16 +114,16 @@ def test_the_form_counts_each_window(editor, agent, panel):
 def test_the_table_asks_again_only_while_something_runs(editor, agent, panel):
     run = make_evaluation(editor, agent)
     assert "every 2s" in panel()
-    cancel_evaluation(editor, run.id)
+    cancel_run(editor, run.id)
     assert "every 2s" not in panel()
 
 
 def test_runs_of_every_kind_are_listed_newest_first(editor, agent, model):
     make_kept_case(editor, agent)
     oldest, middle, newest = (make(editor, agent).id for make in (make_evaluation, make_replay, make_evaluation))
-    first = list_runs(editor, agent.id, {"limit": 2})
-    assert [run.id for run in first.rows] == [newest, middle]
-    assert [run.id for run in list_runs(editor, agent.id, {"cursor": first.next_cursor}).rows] == [oldest]
+    first = list_rows(editor, agent.id, limit=2)
+    assert [row.run.id for row in first.rows] == [newest, middle]
+    assert [row.run.id for row in list_rows(editor, agent.id, cursor=first.next_cursor).rows] == [oldest]
 
 
 def test_the_notification_counts_what_has_no_score(editor, agent, model, work):
@@ -152,7 +152,7 @@ def test_queries_do_not_grow_with_runs_or_cases(editor, agent, panel, work):
         make_kept_case(editor, agent)
         make_replay(editor, agent)
         make_evaluation(editor, agent, count=1)
-        cancel_evaluation(editor, make_evaluation(editor, agent).id)
+        cancel_run(editor, make_evaluation(editor, agent).id)
     assert count() == few
 
 
@@ -168,7 +168,7 @@ def test_a_viewer_reads_the_table_and_changes_nothing(editor, viewer, outsider, 
 
 
 def test_deleting_the_run_on_show_leaves_its_page(editor, agent, model):
-    run = cancel_evaluation(editor, make_evaluation(editor, agent).id)
+    run = cancel_run(editor, make_evaluation(editor, agent).id)
     headers = HTMX | {"HX-Current-URL": f"http://testserver/evaluations/{run.id}"}
     response = client_of(editor).post(f"/runs/{run.id}/delete", headers=headers)
     assert response["HX-Redirect"] == f"/agents/{agent.id}?evaluations"

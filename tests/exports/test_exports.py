@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from evals.cases.operations import update_case
 from evals.privacy.operations import update_policy
-from evals.reports.exports.formats import Csv, as_text_cell, json_line
-from evals.reports.exports.operations import export_replay
+from evals.runs.exports.formats import Csv, as_text_cell, json_line
+from evals.runs.exports.operations import export_run
 from raiz.common.errors import NotFound
 from raiz.conversations.operations import delete_conversation
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_kept_case, make_replay
@@ -118,17 +118,17 @@ def test_an_erased_conversation_leaves_its_verdict_and_no_text(editor, agent, mo
     case = make_kept_case(editor, agent)
     run = work(make_replay(editor, agent))
     delete_conversation(editor, case.conversation_id)
-    (row,) = rows_of(export_replay(editor, run.id, {}))
+    (row,) = rows_of(export_run(editor, run.id))
     assert (row["verdict"], row["erased"], row["reply"], row["history"]) == ("passed", "true", "", "")
 
 
 def test_the_file_is_read_a_batch_at_a_time(viewer, outsider, editor, agent, model, work, monkeypatch):
     cases = [make_kept_case(editor, agent) for _ in range(3)]
     run = work(make_replay(editor, agent))
-    monkeypatch.setattr("evals.reports.exports.operations.BATCH", 2)
+    monkeypatch.setattr("evals.runs.exports.operations.BATCH", 2)
     with pytest.raises(NotFound):
-        export_replay(outsider, run.id, {})
-    download = export_replay(viewer, run.id, {"format": "jsonl"})
+        export_run(outsider, run.id)
+    download = export_run(viewer, run.id, "jsonl")
 
     @async_to_sync
     async def read(count):

@@ -4,7 +4,8 @@ import pytest
 
 from evals.cases.operations import update_case
 from evals.privacy.operations import update_policy
-from evals.runs.judge_checks.checks import cancel_judge_check, get_judge_check, start_judge_check
+from evals.runs.engine.operations import cancel_run
+from evals.runs.judge_checks.checks import get_judge_check, start_judge_check
 from evals.runs.replays.gate import refusal
 from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.operations import delete_conversation
@@ -113,4 +114,4 @@ def test_who_may_and_what_it_needs(api, editor, viewer, outsider, agent, model):
     with pytest.raises(NotFound):
         get_judge_check(outsider, check.id)
     assert api.delete(f"{CHECKS}/{check.id}").status_code == 409
-    assert cancel_judge_check(editor, check.id).status == "cancelled"
+    assert cancel_run(editor, check.id).status == "cancelled"

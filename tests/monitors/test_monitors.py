@@ -10,8 +10,8 @@ from django_q.scheduler import scheduler
 
 from evals.monitors import operations
 from evals.monitors.schedule import start_check, start_overdue
+from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import cancel_evaluation, delete_evaluation
 from raiz.accounts.templatetags.accounts import as_html
 from raiz.agents.operations import delete_agent, update_agent
 from raiz.common.errors import Forbidden, NotFound
@@ -78,7 +78,7 @@ def test_a_drop_after_a_publish_reaches_the_team_and_shows_in_the_trend(
     assert "Global score: 100 → 0" in mail.body
     assert f"https://raiz.example.com{address.removeprefix('/v1/raiz')}" in mail.body
 
-    delete_evaluation(editor, checks[0]["evaluationId"])
+    delete_run(editor, checks[0]["evaluationId"])
     trend = api.get(f"{address}/trend?measure=relevance").json()
     assert [(one["value"], one["dropped"]) for one in trend["points"]] == [(100, False), (100, False), (0, True)]
     assert [version["number"] for version in trend["versions"]] == [1, 2]
@@ -184,7 +184,7 @@ def test_email_is_tried_only_when_set_up_and_wanted_and_its_failure_shows(
 def test_cancelling_a_check_alerts_nobody(editor, agent, model, traffic):
     traffic()
     monitor = make_monitor(editor, agent)
-    cancel_evaluation(editor, monitor.checks.get().evaluation_id)
+    cancel_run(editor, monitor.checks.get().evaluation_id)
     assert (outcomes(monitor), editor.user.notifications.count()) == (["cancelled"], 0)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evals.runs.replays.operations import delete_replay
+from evals.runs.engine.operations import delete_run
 from raiz.agents.drafts import publish_draft, restore_version, update_draft
 from raiz.agents.operations import update_agent
 from raiz.agents.publishing import GateUnmet
@@ -29,7 +29,7 @@ def test_a_passing_run_of_the_same_content_opens_the_gate_and_is_kept_as_proof(e
     published = update_agent(editor, gated.id, CHANGE | {"evalRunId": run.id})
     assert (published.live.eval_run_id, published.live.created_by) == (run.id, editor.name)
     with pytest.raises(InvalidState):
-        delete_replay(editor, run.id)
+        delete_run(editor, run.id)
 
 
 def test_each_reason_for_refusing_is_given_in_its_order(editor, gated, model, work):

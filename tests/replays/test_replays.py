@@ -3,7 +3,8 @@ import json
 import pytest
 
 from evals.cases.operations import update_case
-from evals.runs.replays.operations import CasesUnavailable, cancel_replay, delete_replay
+from evals.runs.engine.operations import cancel_run, delete_run
+from evals.runs.replays.operations import CasesUnavailable
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.operations import delete_conversation
 from raiz.workspaces.providers import ModelNotConfigured
@@ -141,15 +142,15 @@ def test_erasure_leaves_verdicts_and_no_text_and_ends_what_was_pending(editor, a
 def test_only_an_editor_of_the_workspace_cancels_and_only_once(editor, viewer, outsider, agent, case, model, work):
     run = make_replay(editor, agent)
     for actor, action, refusal in [
-        (viewer, cancel_replay, Forbidden),
-        (outsider, cancel_replay, NotFound),
-        (editor, delete_replay, InvalidState),
+        (viewer, cancel_run, Forbidden),
+        (outsider, cancel_run, NotFound),
+        (editor, delete_run, InvalidState),
     ]:
         with pytest.raises(refusal):
             action(actor, run.id)
-    cancel_replay(editor, run.id)
+    cancel_run(editor, run.id)
     with pytest.raises(InvalidState):
-        cancel_replay(editor, run.id)
+        cancel_run(editor, run.id)
     assert (work(run).error_code, model.requests) == ("CANCELLED", [])
 
 

@@ -3,9 +3,9 @@ from django.utils import timezone
 
 from evals.cases.operations import update_case
 from evals.runs.engine.models import Status
+from evals.runs.engine.operations import cancel_run
 from evals.runs.replays.job import ReplayJob
 from evals.runs.replays.models import Replay
-from evals.runs.replays.operations import cancel_replay
 from evals.runs.replays.publishing import get_run_coverage, replay_missing
 from raiz.agents.operations import update_agent
 from tests.factories import make_agent, make_kept_case, make_replay
@@ -102,7 +102,7 @@ def test_one_request_runs_what_is_missing_in_as_many_runs_as_it_takes(editor, ag
     monkeypatch.setattr("evals.runs.replays.publishing.MAX_CASES", 1)
     first, second = run_missing(editor, agent)
     assert run_missing(editor, agent) == []
-    cancel_replay(editor, second.id)
+    cancel_run(editor, second.id)
     assert [run.case_ids for run in run_missing(editor, agent)] == [second.case_ids]
     work()
     assert get_run_coverage(editor, first.id).missing_case_ids == []
@@ -126,7 +126,7 @@ def test_the_failure_of_an_older_run_that_was_resumed_is_the_latest(editor, agen
 def test_a_failed_repeat_counts_though_its_case_never_finished(editor, agent, cases, replay):
     passed, run = replay(*cases), make_replay(editor, agent, candidate=CHANGE, repeats=3)
     ReplayJob(run.id)._save_attempts(run.results.first(), [{"verdict": "failed"}])
-    cancel_replay(editor, run.id)
+    cancel_run(editor, run.id)
     assert is_held_back(editor, agent, passed)
 
 

@@ -30,6 +30,11 @@ class Estimate:
     def cost_usd(self) -> float | None:
         return cost_of(self.usage_by_model, self.prices)
 
+    def share_within(self, max_cost_usd: float | None = None, max_tokens: int | None = None) -> float:
+        """How much of the run a cap would pay for, where 1 is all of it."""
+        needs = ((max_cost_usd, self.cost_usd), (max_tokens, self.usage.input_tokens + self.usage.output_tokens))
+        return min([1.0, *(cap / needed for cap, needed in needs if cap and needed)])
+
     @property
     def unpriced_models(self) -> list[str]:
         return [model for model, price in self.prices.items() if price is None]

@@ -1,14 +1,14 @@
 """Adds up the calls that a run would make, taking conversations that exist as a guide to the new ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
+from typing import Any
 
 from django.utils import timezone
 
 from evals.checks.conversation_judge import Criterion, judge_conversation
 from evals.checks.replay_judge import Attempt, Expected, judge_reply
 from evals.runs.costs.sizes import METER, TOKENS_PER_MESSAGE, first_call, tokens
-from evals.runs.replays.proposal import write_proposal
 from evals.simulation.customer import Customer
 from evals.simulation.recording import Recording
 from evals.simulation.scenarios import BATCH, MOST_SITUATIONS, Scenario, ScenarioWriter
@@ -19,7 +19,7 @@ from raiz.runtime.target import make_target
 from raiz.runtime.transcript import Contact, Reply, Said, replies
 
 # Tokens that an answer is taken to have, until the agent's own runs say otherwise.
-RULING, GRADE, PROPOSAL, SCENARIO, SITUATION, WRAPPING = 70, 60, 200, 90, 25, 12
+RULING, GRADE, SCENARIO, SITUATION, WRAPPING = 70, 60, 90, 25, 12
 A_SCENARIO = Scenario(goal="x" * 100, facts=["x" * 200])
 
 
@@ -51,8 +51,9 @@ class Forecast:
     def ruling(self, original: Reply, standard: Expected, attempt: Attempt) -> None:
         self._call("judge", first_call(judge_reply(METER, "", self.content, original, standard, attempt)), RULING)
 
-    def proposal(self, original: Reply, standard: Expected) -> None:
-        self._call("judge", first_call(write_proposal(METER, "", self.content, original, standard, {})), PROPOSAL)
+    def add(self, role: str, work: Coroutine[Any, Any, object], written: int) -> None:
+        """The one call that `work` makes to METER, with an answer of that many tokens."""
+        self._call(role, first_call(work), written)
 
     def grades(self, criteria: tuple[Criterion, ...], transcript: Sequence[Said]) -> None:
         judging = judge_conversation(

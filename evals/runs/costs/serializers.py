@@ -1,29 +1,15 @@
-"""An estimate takes the body that would start the run, and needs no confirmation or name."""
-
 from rest_framework import serializers
 
 from evals.runs.engine.serializers import UsageOutput
-from evals.runs.evaluations.config_input import EvaluationInput
-from evals.runs.judge_checks.serializers import JudgeCheckInput
-from evals.runs.replays.serializers import MissingInput, ReplayInput
-from raiz.web.serializers import Name, Output
+from raiz.web.serializers import Input, Name, Output
 
 
-class EvaluationEstimateInput(EvaluationInput):
-    confirm_cost = serializers.BooleanField(required=False)  # type: ignore[assignment]
-    name = Name(required=False)
-
-
-class ReplayEstimateInput(ReplayInput):
-    confirm_cost = serializers.BooleanField(required=False)  # type: ignore[assignment]
-
-
-class MissingEstimateInput(MissingInput):
-    confirm_cost = serializers.BooleanField(required=False)  # type: ignore[assignment]
-
-
-class JudgeCheckEstimateInput(JudgeCheckInput):
-    confirm_cost = serializers.BooleanField(required=False)  # type: ignore[assignment]
+def estimate_input(start: type[Input]) -> type[Input]:
+    """An estimate takes the body that would start the run, and needs no confirmation or name."""
+    optional: dict[str, object] = {"confirm_cost": serializers.BooleanField(required=False)}
+    if (name := start._declared_fields.get("name")) and name.required:
+        optional["name"] = Name(required=False)
+    return type(f"{start.__name__.removesuffix('Input')}EstimateInput", (start,), optional)
 
 
 class EstimateOutput(Output):

@@ -5,9 +5,9 @@ class EngineConfig(AppConfig):
     name = "evals.runs.engine"
 
     def ready(self) -> None:
-        from evals.runs.engine.deletions import before_deleting_agent, before_erasing
+        from evals.runs.engine.operations import erase_from_runs, hold_runs_of
         from raiz.agents.signals import deleting_agent
         from raiz.conversations.signals import erasing
 
-        deleting_agent.connect(before_deleting_agent)
-        erasing.connect(before_erasing)  # This app comes before those that erase their results.
+        deleting_agent.connect(hold_runs_of)
+        erasing.connect(erase_from_runs)

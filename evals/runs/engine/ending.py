@@ -22,12 +22,12 @@ def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, erro
     run.completed_at, run.final_summary = timezone.now(), run.summary
     run.lease = run.lease_ends_at = None
     run.save()
-    if run.created_by:
+    run = run.of_kind.model.objects.get(pk=run.id)
+    run.of_kind.ended(run)
+    if run.created_by and run.of_kind.notice:
         about = {"runId": run.id, "runKind": run.kind, "agentId": run.agent_id, "name": run.name, "status": status}
-        outcome = {"score": run.summary.get("score"), "passed": run.summary.get("passed"), "total": run.total}
-        if "metrics" in run.summary:
-            outcome["unscored"] = run.summary["done"] - run.summary["metrics"]["scored"]
-        run.created_by.notifications.create(kind="run_ended", facts=about | outcome | {"errorCode": error_code})
+        outcome = run.of_kind.outcome(run) | {"errorCode": error_code}
+        run.created_by.notifications.create(kind="run_ended", facts=about | outcome)
     run_ended.send(Run, run=run)
     facts = {"run": run.id, "status": status, "code": error_code, "done": run.summary["done"], "total": run.total}
     transaction.on_commit(lambda: logger.info("The run ended.", extra=facts))

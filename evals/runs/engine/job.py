@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -16,12 +16,10 @@ Source = TypeVar("Source")
 
 
 class Job(ABC, Generic[Row, Source]):
-    """A kind of run: how to list its items, and how to work on one.
+    """The work of a kind of run: how to list its items, work on one, and sum them up.
 
     Plain methods run in the session's database thread. Coroutines never touch the database themselves.
     """
-
-    is_long: ClassVar[bool] = False  # Long runs may fill only half of the workers.
 
     @abstractmethod
     def __init__(self, run_id: str) -> None: ...

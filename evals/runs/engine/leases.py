@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evals.runs.engine.kinds import job_type
+from evals.runs.engine.kinds import kinds
 from evals.runs.engine.models import ACTIVE, Run, Status
 from raiz.server import clusters
 from raiz.server.models import Cluster
@@ -61,6 +61,6 @@ def claim(run_id: str) -> Lease | None:
 
 def _has_room(cluster: str, kind: str) -> bool:
     """Long runs leave half of the workers for replays, and all runs leave a quarter for contacts and imports."""
-    kinds = [kind, *held_runs().filter(cluster=cluster).values_list("kind", flat=True)]
+    names = [kind, *held_runs().filter(cluster=cluster).values_list("kind", flat=True)]
     workers: int = settings.RAIZ_WORKERS
-    return sum(job_type(one).is_long for one in kinds) <= workers // 2 and len(kinds) <= workers * 3 // 4
+    return sum(kinds()[name].is_long for name in names) <= workers // 2 and len(names) <= workers * 3 // 4

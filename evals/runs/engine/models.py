@@ -3,7 +3,7 @@ from functools import cached_property
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from evals.runs.engine.kinds import job_type
+from evals.runs.engine.kinds import Kind, kinds
 from raiz.agents.models import Agent, StoredContent
 from raiz.common.json import Json
 from raiz.common.models import Resource
@@ -36,7 +36,7 @@ ADVICE = {
 
 
 class Run(Resource):
-    """What replays and evaluations share. Each extends it with a table of its own."""
+    """What all kinds of run share. Each extends it with a table of its own."""
 
     prefix = "run"
 
@@ -77,6 +77,14 @@ class Run(Resource):
         return []
 
     @property
+    def of_kind(self) -> Kind:
+        return kinds()[self.kind]
+
+    @property
+    def title(self) -> str:
+        return self.name or str(self.of_kind.label)
+
+    @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
 
@@ -95,7 +103,7 @@ class Run(Resource):
     @cached_property
     def summary(self) -> Json:
         """Counts and scores: derived from the results, and frozen when the run ends."""
-        summary: Json = self.final_summary or job_type(self.kind).summarize(self.id)
+        summary: Json = self.final_summary or self.of_kind.job.summarize(self.id)
         return summary
 
     @property

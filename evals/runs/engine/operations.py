@@ -1,7 +1,7 @@
-"""What starting, cancelling, resuming and deleting mean for every kind of run."""
+"""What listing, starting, cancelling, resuming and deleting mean for every kind of run."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,16 +10,25 @@ from django.utils.translation import gettext as _
 from evals.prompts import prompt_hashes, prompt_version
 from evals.runs.engine.cap import set_terms
 from evals.runs.engine.ending import end
-from evals.runs.engine.models import CANCELLED, Item, Run, Status
+from evals.runs.engine.kinds import kinds
+from evals.runs.engine.models import ACTIVE, CANCELLED, Item, Run, Status
 from evals.runs.engine.queue import enqueue
-from evals.runs.engine.serializers import ResumeInput
+from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.serializers import validated
+from raiz.conversations.models import Conversation
+from raiz.web.paging import Page, filters, paged
+from raiz.workspaces.models import Notification
 from raiz.workspaces.providers import configured_provider, provider_of
+
+Row = TypeVar("Row", bound=Run)
+
+
+def runs_of(actor: Actor, model: type[Row]) -> QuerySet[Row]:
+    return model._default_manager.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
 
 def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = None) -> None:
@@ -37,20 +46,31 @@ def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = N
     enqueue(run.id)
 
 
-def cancel(run: Run) -> None:
-    """The worker loses its lease, and stops at its next tick."""
-    if not end(Run.objects.filter(pk=run.id), Status.CANCELLED, CANCELLED):
-        raise InvalidState(_("This has already ended, so there is nothing to cancel."))
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_runs(actor: Actor, model: type[Run], **query: Any) -> Page[Run]:
+    """`query` has the paging, and any columns to filter by."""
+    return paged(runs_of(actor, model).filter(**filters(query)), query)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_run(actor: Actor, run_id: str) -> Run:
+    """The run, as its own kind's model."""
+    return found(runs_of(actor, found(runs_of(actor, Run), run_id).of_kind.model), run_id)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def resume_run(actor: Actor, run_id: str, data: object) -> None:
-    """It keeps its content, its models and its cap, and takes the connection as that is now."""
-    validated(ResumeInput, data)
-    runs = actor.workspace.runs.all()
+def cancel_run(actor: Actor, run_id: str) -> Run:
+    """Stop making model calls. What had finished is kept."""
+    if not end(Run.objects.filter(pk=get_run(actor, run_id).id), Status.CANCELLED, CANCELLED):
+        raise InvalidState(_("This has already ended, so there is nothing to cancel."))
+    return get_run(actor, run_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def resume_run(actor: Actor, run_id: str) -> Run:
+    """Go on with a run that failed, once the cause is mended. Only what is left is paid for, within the same cap."""
     with transaction.atomic():
-        lock_agent(actor, found(runs, run_id).agent_id)  # Against a deletion, or a second click.
-        run = found(runs, run_id)
+        run = _locked(actor, run_id)
         if not run.can_resume:
             raise InvalidState(_("Only a run that failed can be resumed."))
         configured_provider(run.workspace_id)
@@ -58,14 +78,39 @@ def resume_run(actor: Actor, run_id: str, data: object) -> None:
         run.completed_at = run.final_summary = None
         run.save()
         enqueue(run.id)
+    return get_run(actor, run_id)
 
 
-def lock_for_deletion(actor: Actor, runs: QuerySet[Any], run_id: str) -> Any:
-    """Under the agent's lock, so that no publish can cite the run meanwhile."""
-    agent = lock_agent(actor, found(runs, run_id).agent_id)
-    run = found(runs, run_id)
-    if run.is_active:
-        raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
-    if agent.versions.filter(eval_run_id=run.id).exists():
-        raise InvalidState(_("A published version cites this run as its proof, so it must be kept."))
-    return run
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def delete_run(actor: Actor, run_id: str) -> None:
+    """Final. Its results go with it, and so do its simulated conversations, unless a case refers to them."""
+    with transaction.atomic():
+        run = _locked(actor, run_id)
+        if run.is_active:
+            raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
+        if run.agent.versions.filter(eval_run_id=run.id).exists():
+            raise InvalidState(_("A published version cites this run as its proof, so it must be kept."))
+        hold_runs_of(run.agent)  # One of them may be reading this one's results.
+        Notification.objects.filter(facts__runId=run.id).delete()
+        run.of_kind.delete(run)
+
+
+def erase_from_runs(conversations: QuerySet[Conversation], **signal: object) -> None:
+    _hold(Run.objects.filter(agent__in=conversations.values("agent")))
+    for kind in {kind.item: kind for kind in kinds().values()}.values():
+        kind.erase(conversations)
+
+
+def hold_runs_of(agent: Agent, **signal: object) -> None:
+    _hold(agent.runs.all())
+
+
+def _hold(runs: QuerySet[Run]) -> None:
+    """Make the workers' next batches wait for this transaction. On PostgreSQL, an overlap would fail one of the two."""
+    list(runs.filter(status__in=ACTIVE).select_for_update(no_key=True).order_by("id").values_list("id"))
+
+
+def _locked(actor: Actor, run_id: str) -> Run:
+    """Read under the agent's lock, so that no publish, deletion or second click comes between."""
+    lock_agent(actor, get_run(actor, run_id).agent_id)
+    return get_run(actor, run_id)

@@ -10,7 +10,6 @@ from evals.runs.engine.cap import Cap, CapReached
 from evals.runs.engine.concurrency import first_of, together
 from evals.runs.engine.ending import end
 from evals.runs.engine.job import Job
-from evals.runs.engine.kinds import job_type
 from evals.runs.engine.leases import Lease, LeaseLost, claim
 from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, Status
 from evals.runs.engine.queue import hand_back
@@ -52,7 +51,7 @@ def _see_through(run: Run, lease: Lease) -> None:
             lease.run.update(trial_model=True)
         if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
             lease.run.update(prompt_version=f"{run.prompt_version}+{version}")
-        asyncio.run(_work(lease, job_type(run.kind)(run.id), provider, run))
+        asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run))
     except LeaseLost:
         pass
     except Terminated:

@@ -4,7 +4,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from evals.runs.engine.models import Run
 from raiz.common.json import Json
+from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Output, Text
 
 
@@ -31,6 +33,11 @@ class CapInput(Input):
 CAP_FIELDS = ("maxCostUsd", "maxTokens")
 
 
+def cap_of(run: Run) -> Json:
+    """What a form that repeats the run begins with."""
+    return {"maxCostUsd": run.max_cost_usd, "maxTokens": run.max_tokens}
+
+
 def cap_body(fields: Json, share: float = 1) -> Json:
     """A validated cap, or a share of it, to pass on to another operation."""
     money, tokens = fields.get("max_cost_usd"), fields.get("max_tokens")
@@ -40,6 +47,10 @@ def cap_body(fields: Json, share: float = 1) -> Json:
 class RunInput(CapInput):
     agent_id = Text(100)
     confirm_cost = Confirmation()
+
+
+class RunQuery(PageQuery):
+    agent_id = Text(100, required=False)
 
 
 class ResumeInput(Input):

@@ -1,7 +1,11 @@
-from evals.runs.engine.serializers import ResumeInput
+from evals.runs.costs.serializers import EstimateOutput
+from evals.runs.engine.api import run_routes
 from evals.runs.evaluations import operations
 from evals.runs.evaluations.config_input import EvaluationInput
-from evals.runs.evaluations.serializers import EvaluationOutput, EvaluationQuery, EvaluationResultOutput, SnapshotOutput
+from evals.runs.evaluations.estimates import EvaluationEstimateInput, estimate_evaluation
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.serializers import EvaluationOutput, EvaluationResultOutput, SnapshotOutput
+from evals.runs.exports.api import export_route
 from raiz.web.api.routes import Route
 from raiz.web.paging import PageQuery
 
@@ -14,8 +18,6 @@ routes = [
         EvaluationInput,
         status=201,
     ),
-    Route("evaluations.list", "GET /evaluations", operations.list_evaluations, EvaluationOutput, query=EvaluationQuery),
-    Route("evaluations.get", "GET /evaluations/{id}", operations.get_evaluation, EvaluationOutput),
     Route(
         "evaluations.results",
         "GET /evaluations/{id}/results",
@@ -24,13 +26,13 @@ routes = [
         query=PageQuery,
     ),
     Route("evaluations.snapshot", "GET /evaluations/{id}/snapshot", operations.get_snapshot, SnapshotOutput),
-    Route("evaluations.cancel", "POST /evaluations/{id}/cancel", operations.cancel_evaluation, EvaluationOutput),
+    *run_routes("evaluations", "/evaluations", Evaluation, EvaluationOutput),
+    export_route("evaluations", "/evaluations", Evaluation),
     Route(
-        "evaluations.resume",
-        "POST /evaluations/{id}/resume",
-        operations.resume_evaluation,
-        EvaluationOutput,
-        ResumeInput,
+        "evaluations.estimate",
+        "POST /evaluations/estimate",
+        estimate_evaluation,
+        EstimateOutput,
+        EvaluationEstimateInput,
     ),
-    Route("evaluations.delete", "DELETE /evaluations/{id}", operations.delete_evaluation),
 ]

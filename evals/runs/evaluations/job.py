@@ -23,8 +23,6 @@ Source = TypeVar("Source")
 
 
 class EvaluationJob(Job[EvaluationResult, Source]):
-    is_long = True
-
     def __init__(self, run_id: str) -> None:
         self.run = Evaluation.objects.select_related("agent", "stored").get(pk=run_id)
         assert self.run.stored

@@ -10,7 +10,6 @@ from evals.runs.engine import operations as runs
 from evals.runs.evaluations import live, simulated
 from evals.runs.evaluations.config_input import EvaluationInput, config_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
-from evals.runs.evaluations.serializers import EvaluationQuery
 from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.agents.problems import require_valid_flow
@@ -18,9 +17,9 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.conversations.models import Conversation, Origin
+from raiz.conversations.models import Origin
 from raiz.runtime.content import Content
-from raiz.web.paging import Page, PageQuery, filters, paged
+from raiz.web.paging import Page, PageQuery, paged
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
@@ -32,7 +31,7 @@ class NoConversations(DomainError):
 
 
 def evaluations_of(actor: Actor) -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+    return runs.runs_of(actor, Evaluation)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
@@ -78,12 +77,6 @@ def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_evaluations(actor: Actor, data: object) -> Page[Evaluation]:
-    query = validated(EvaluationQuery, data)
-    return paged(evaluations_of(actor).filter(**filters(query)), query)
-
-
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def get_evaluation(actor: Actor, evaluation_id: str) -> Evaluation:
     return found(evaluations_of(actor), evaluation_id)
 
@@ -100,30 +93,6 @@ def get_snapshot(actor: Actor, evaluation_id: str) -> Content:
     stored = get_evaluation(actor, evaluation_id).stored
     assert stored
     return stored.content
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def cancel_evaluation(actor: Actor, evaluation_id: str) -> Evaluation:
-    """Stops new model calls, and scores the conversations that were finished."""
-    runs.cancel(get_evaluation(actor, evaluation_id))
-    return get_evaluation(actor, evaluation_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def resume_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
-    """Go on with an evaluation that failed, once the cause is mended. Only what is left is paid for."""
-    runs.resume_run(actor, get_evaluation(actor, evaluation_id).id, data)
-    return get_evaluation(actor, evaluation_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def delete_evaluation(actor: Actor, evaluation_id: str) -> None:
-    """Final. Its simulated conversations go with it, except those that a case refers to."""
-    with transaction.atomic():
-        evaluation = runs.lock_for_deletion(actor, evaluations_of(actor), evaluation_id)
-        own = Conversation.objects.filter(pk__in=evaluation.results.values("conversation"), origin=Origin.SIMULATED)
-        own.filter(cases=None).delete()
-        evaluation.delete()
 
 
 def _pending_results(evaluation: Evaluation) -> list[EvaluationResult]:

@@ -12,12 +12,7 @@ from raiz.agents.content_input import ContentInput
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
 from raiz.runtime.content import Content
-from raiz.web.paging import PageQuery
-from raiz.web.serializers import Output, Text
-
-
-class EvaluationQuery(PageQuery):
-    agent_id = Text(100, required=False)
+from raiz.web.serializers import Output
 
 
 @extend_schema_field(ConfigFields)

@@ -1,9 +1,12 @@
+from evals.runs.costs.serializers import EstimateOutput
+from evals.runs.engine.api import run_routes
 from evals.runs.judge_checks import checks, opinions
+from evals.runs.judge_checks.models import JudgeCheck
 from evals.runs.judge_checks.serializers import (
     AgreementOutput,
+    JudgeCheckEstimateInput,
     JudgeCheckInput,
     JudgeCheckOutput,
-    JudgeCheckQuery,
     JudgeCheckSummary,
     OpinionInput,
     OpinionOutput,
@@ -20,10 +23,14 @@ routes = [
         JudgeCheckInput,
         status=201,
     ),
-    Route("judgeChecks.list", "GET /judge-checks", checks.list_judge_checks, JudgeCheckSummary, query=JudgeCheckQuery),
-    Route("judgeChecks.get", "GET /judge-checks/{id}", checks.get_judge_check, JudgeCheckOutput),
-    Route("judgeChecks.cancel", "POST /judge-checks/{id}/cancel", checks.cancel_judge_check, JudgeCheckOutput),
-    Route("judgeChecks.delete", "DELETE /judge-checks/{id}", checks.delete_judge_check),
+    *run_routes("judgeChecks", "/judge-checks", JudgeCheck, JudgeCheckOutput, JudgeCheckSummary),
+    Route(
+        "judgeChecks.estimate",
+        "POST /judge-checks/estimate",
+        checks.estimate_judge_check,
+        EstimateOutput,
+        JudgeCheckEstimateInput,
+    ),
     Route("opinions.create", "POST /opinions", opinions.give_opinion, OpinionOutput, OpinionInput, status=201),
     Route("opinions.list", "GET /opinions", opinions.list_opinions, OpinionOutput, query=OpinionQuery),
     Route("opinions.delete", "DELETE /opinions/{id}", opinions.withdraw_opinion),

@@ -5,20 +5,21 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from evals.cases.models import Case, Status
+from evals.runs.costs.estimate import Estimate
+from evals.runs.costs.forecast import Forecast
 from evals.runs.engine import operations as runs
 from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult
-from evals.runs.judge_checks.serializers import MAX_CASES, JudgeCheckInput, JudgeCheckQuery
+from evals.runs.judge_checks.questions import questions
+from evals.runs.judge_checks.serializers import MAX_CASES, JudgeCheckEstimateInput, JudgeCheckInput
+from evals.runs.replays.estimates import with_replies
 from evals.runs.replays.operations import CasesUnavailable
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations import find_agent, lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.lookups import found
-from raiz.web.paging import Page, filters, paged
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
-
-def checks_of(actor: Actor) -> QuerySet[JudgeCheck]:
-    return JudgeCheck.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+MEASURED_CASES = 50
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
@@ -36,27 +37,23 @@ def start_judge_check(actor: Actor, data: object) -> JudgeCheck:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_judge_checks(actor: Actor, data: object) -> Page[JudgeCheck]:
-    query = validated(JudgeCheckQuery, data)
-    return paged(checks_of(actor).filter(**filters(query)), query)
+def get_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
+    """With its finished cases, those to review first."""
+    return found(runs.runs_of(actor, JudgeCheck), check_id)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
-    """With its finished cases, those to review first."""
-    return found(checks_of(actor), check_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def cancel_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
-    runs.cancel(get_judge_check(actor, check_id))
-    return get_judge_check(actor, check_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def delete_judge_check(actor: Actor, check_id: str) -> None:
-    with transaction.atomic():
-        runs.lock_for_deletion(actor, checks_of(actor), check_id).delete()
+def estimate_judge_check(actor: Actor, data: object) -> Estimate:
+    """The calls, tokens and money that this check of the judge would take."""
+    fields = validated(JudgeCheckEstimateInput, data)
+    agent = find_agent(actor, fields["agent_id"])
+    cases, provider = cases_to_check(agent.cases.all(), fields.get("case_ids")), configured_provider(agent.workspace_id)
+    forecast, measured = Forecast(agent.content, {"judge": provider.judge}), with_replies(cases[:MEASURED_CASES])
+    for case, original in measured:
+        forecast.weight = len(cases) / len(measured)
+        for question in questions(case, original, agent.content).values():
+            forecast.ruling(original, question.standard, question.attempt)
+    return Estimate.of(forecast, agent, provider, "judge_check", len(cases), "cases")
 
 
 def cases_to_check(cases: QuerySet[Case], named: list[str] | None) -> list[Case]:

@@ -16,8 +16,6 @@ from raiz.runtime.transcript import Reply, reply_with
 
 
 class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
-    is_long = True
-
     def __init__(self, run_id: str) -> None:
         self.run = JudgeCheck.objects.select_related("stored").get(pk=run_id)
         assert self.run.stored

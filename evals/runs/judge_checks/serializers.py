@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from evals.runs.costs.serializers import estimate_input
 from evals.runs.engine.serializers import ItemOutput, RunInput, RunOutput
 from evals.runs.evaluations.serializers import IntervalField
 from evals.runs.judge_checks.models import Opinion, Outcome
@@ -14,8 +15,7 @@ class JudgeCheckInput(RunInput):
     case_ids = serializers.ListField(child=Text(100), min_length=1, max_length=MAX_CASES, required=False)
 
 
-class JudgeCheckQuery(PageQuery):
-    agent_id = Text(100, required=False)
+JudgeCheckEstimateInput = estimate_input(JudgeCheckInput)
 
 
 class JudgeAnswerOutput(Output):

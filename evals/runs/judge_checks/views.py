@@ -7,15 +7,18 @@ from django.views.decorators.http import require_POST
 from evals.cases.copies import wording
 from evals.cases.operations import cases_of
 from evals.cases.review import count_cases
-from evals.runs.engine.serializers import CAP_FIELDS
+from evals.runs.costs.views import show_estimate
+from evals.runs.engine.operations import delete_run, list_runs
+from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
 from evals.runs.judge_checks import checks, opinions
-from evals.runs.judge_checks.models import Outcome
+from evals.runs.judge_checks.models import JudgeCheck, Outcome
 from evals.runs.judge_checks.templatetags.opinions import opinion
 from raiz.agents.operations import get_agent
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
 from raiz.web.forms import Form
-from raiz.web.pages import PageRequest, done, go_to, page, toast
+from raiz.web.pages import PageRequest, go_to, page, toast
+from raiz.web.serializers import validated
 
 LISTED = 10
 
@@ -25,7 +28,7 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
     actor, agent = request.actor, get_agent(request.actor, agent_id)
     newest = {"agentId": agent.id, "limit": LISTED}
     cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
-    listed = checks.list_judge_checks(actor, newest | cursor)
+    listed = list_runs(actor, JudgeCheck, **validated(RunQuery, newest | cursor))
     disputed = opinions.list_opinions(actor, newest | {"agrees": False}).rows
     context = {
         "agent": agent,
@@ -50,6 +53,12 @@ def start(request: PageRequest, agent_id: str) -> HttpResponse:
 
 
 @page
+def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
+    body = {"agentId": get_agent(request.actor, agent_id).id}
+    return show_estimate(request, lambda: checks.estimate_judge_check(request.actor, body))
+
+
+@page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
     run, shows_all = checks.get_judge_check(request.actor, run_id), "all" in request.GET
     shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
@@ -70,16 +79,9 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
 
 @page
 @require_POST
-def cancel(request: PageRequest, run_id: str) -> HttpResponse:
-    checks.cancel_judge_check(request.actor, run_id)
-    return done("", "run-changed")
-
-
-@page
-@require_POST
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
     agent_id = checks.get_judge_check(request.actor, run_id).agent_id
-    checks.delete_judge_check(request.actor, run_id)
+    delete_run(request.actor, run_id)
     return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
 
 

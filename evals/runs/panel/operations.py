@@ -1,46 +1,39 @@
-"""An agent's evaluations and replays, as one list."""
+"""An agent's runs of several kinds, as one list."""
+
+from collections import defaultdict
+from typing import NamedTuple, Unpack
 
 from django.db.models import Count
 from django.db.models.functions import Substr
 
+from evals.runs.engine.kinds import Kind, kinds
 from evals.runs.engine.models import Run
-from evals.runs.evaluations.models import EvaluationResult
-from evals.runs.evaluations.operations import cancel_evaluation, delete_evaluation
-from evals.runs.replays.models import ReplayResult
-from evals.runs.replays.operations import cancel_replay, delete_replay
+from evals.runs.engine.operations import runs_of
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.lookups import found
-from raiz.web.paging import Page, PageQuery, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, Paging, paged
 
-LISTED_KINDS = ("simulated", "live", "replay")
+
+class PanelRow(NamedTuple):
+    run: Run  # As its own kind's model.
+    finished: int
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_runs(actor: Actor, agent_id: str, query: object) -> Page[Run]:
-    runs = actor.workspace.runs.filter(agent_id=agent_id, kind__in=LISTED_KINDS).select_related("replay")
+def list_rows(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[PanelRow]:
+    listed = [name for name, kind in kinds().items() if kind.panel_result]
+    runs = Run.objects.filter(workspace=actor.workspace, agent_id=agent_id, kind__in=listed).only("kind")
     # Ids sort by time only after their prefix, and each kind has its own.
-    by_time = runs.annotate(serial=Substr("id", len(Run.prefix) + 2))
-    return paged(by_time, validated(PageQuery, query), ("-serial",))
+    page = paged(runs.annotate(serial=Substr("id", len(Run.prefix) + 2)), paging, ("-serial",))
+    ids: dict[Kind, list[str]] = defaultdict(list)
+    for run in page.rows:
+        ids[run.of_kind].append(run.id)
+    rows = {row.run.id: row for kind, own in ids.items() for row in _rows(actor, kind, own)}
+    return Page([rows[run.id] for run in page.rows if run.id in rows], page.next_cursor)
 
 
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_run(actor: Actor, run_id: str) -> Run:
-    return found(actor.workspace.runs.all(), run_id)
-
-
-def cancel_run(actor: Actor, run_id: str) -> None:
-    (cancel_replay if get_run(actor, run_id).kind == "replay" else cancel_evaluation)(actor, run_id)
-
-
-def delete_run(actor: Actor, run_id: str) -> None:
-    (delete_replay if get_run(actor, run_id).kind == "replay" else delete_evaluation)(actor, run_id)
-
-
-def finished_counts(runs: list[Run]) -> dict[str, int]:
-    """How far each active run has got, without scoring any of them."""
-    active = [run.id for run in runs if run.is_active]
-    counts: dict[str, int] = {}
-    for results in (EvaluationResult.objects, ReplayResult.objects):
-        counts.update(results.filter(run__in=active).values_list("run").annotate(Count("finished_at")))
-    return counts
+def _rows(actor: Actor, kind: Kind, ids: list[str]) -> list[PanelRow]:
+    """An active run's items are only counted, since scoring them would take much longer."""
+    runs = list(runs_of(actor, kind.model).filter(pk__in=ids))
+    items = kind.item._default_manager.filter(run__in=[run for run in runs if run.is_active])
+    finished = dict(items.values_list("run").annotate(Count("finished_at")))
+    return [PanelRow(run, finished.get(run.id, 0) if run.is_active else run.summary["done"]) for run in runs]

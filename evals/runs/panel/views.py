@@ -1,27 +1,22 @@
 from django.http import HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.monitors.from_form import start_repeating
-from evals.runs.evaluations.operations import start_evaluation
-from evals.runs.panel.cards import CRITERION_CARDS, PERSONALITY_CARDS
-from evals.runs.panel.operations import cancel_run, delete_run, finished_counts, get_run, list_runs
-from evals.runs.panel.outlook import get_outlook
-from evals.runs.panel.run_form import COUNTS, RunForm
-from evals.runs.replays.operations import start_replay
-from evals.runs.replays.serializers import MAX_CASES
+from evals.runs.costs.views import show_estimate
+from evals.runs.engine.operations import cancel_run, delete_run, get_run, resume_run
+from evals.runs.engine.status import get_status
+from evals.runs.exports.api import ExportQuery
+from evals.runs.exports.operations import export_run
+from evals.runs.panel.form import RunForm
+from evals.runs.panel.operations import list_rows
 from raiz.agents.operations import get_agent
-from raiz.common.errors import NotFound
+from raiz.common.access import Scope
 from raiz.web.pages import PageRequest, done, go_to, page
-
-RESULTS_BY_KIND = {
-    "judge_check": "judging:results",
-    "simulated": "evaluations:results",
-    "live": "evaluations:results",
-    "replay": "replays:results",
-}
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import validated
 
 
 @page
@@ -29,47 +24,41 @@ def panel(request: PageRequest, agent_id: str) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
     if not request.htmx:
         return redirect(_canvas_with_panel(agent.id))
-    runs = list_runs(request.actor, agent.id, request.GET.dict())
-    finished = finished_counts(runs.rows)
-    rows = [(run, finished.get(run.id, 0) if run.is_active else run.summary["done"]) for run in runs.rows]
-    context = {"agent": agent, "runs": runs, "rows": rows, "is_busy": any(run.is_active for run in runs.rows)}
+    runs = list_rows(request.actor, agent.id, **validated(PageQuery, request.GET.dict()))
+    context = {"agent": agent, "runs": runs, "rows": runs.rows, "is_busy": any(row.run.is_active for row in runs.rows)}
     return render(request, "panel/_panel.html", context)
 
 
 @page
 def new(request: PageRequest, agent_id: str) -> HttpResponse:
-    outlook = get_outlook(request.actor, agent_id)
-    original = get_run(request.actor, request.GET["like"]) if "like" in request.GET else None
-    form = RunForm(request, outlook, original)
-    adding = form.values.get("add")
+    form = _form(request, agent_id)
     if form.is_posted:
         with form:
-            for cards in form.cards:
-                if cards.name == adding or (not adding and cards.typed(form.values)):
-                    cards.add_typed(form)
-            if not adding and form.origin == "live" and "repeat" in form.values:
-                return start_repeating(request, form.body())
-            if not adding:
-                (start_replay if form.origin == "replay" else start_evaluation)(request.actor, form.body())
+            if form.section.is_submitted():
+                if form.alternative:
+                    return form.alternative(request, form.body())
+                form.section.start(request.actor, form.body())
                 return done(_("The evaluation has started. We will tell you when it ends."), "run-changed")
-    context = {
-        "agent": outlook.agent,
-        "outlook": outlook,
-        "form": form,
-        "counts": COUNTS,
-        "most_cases": MAX_CASES,
-        "personalities": PERSONALITY_CARDS.section(form),
-        "criteria": CRITERION_CARDS.section(form),
-    }
-    return render(request, "panel/_new.html", context)
+    return render(request, "panel/_new.html", {"agent": form.agent, "form": form})
+
+
+@page
+@require_POST
+def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
+    form = _form(request, agent_id)
+    return show_estimate(request, lambda: form.estimate(request.actor))
 
 
 @page
 def show(request: PageRequest, run_id: str) -> HttpResponse:
     run = get_run(request.actor, run_id)
-    if run.kind not in RESULTS_BY_KIND:
-        raise NotFound(_("This run has no page of results."))
-    return redirect(RESULTS_BY_KIND[run.kind], run.id)
+    return redirect(run.of_kind.page, run.of_kind.page_id(run))
+
+
+@page
+def export(request: PageRequest, run_id: str) -> HttpResponseBase:
+    run = get_run(request.actor, run_id)
+    return export_run(request.actor, run.id, **validated(ExportQuery, request.GET.dict()))
 
 
 @page
@@ -81,12 +70,30 @@ def cancel(request: PageRequest, run_id: str) -> HttpResponse:
 
 @page
 @require_POST
+def resume(request: PageRequest, run_id: str) -> HttpResponse:
+    resume_run(request.actor, run_id)
+    return done(_("Resumed. What had finished is not paid for again."), "run-changed")
+
+
+@page
+@require_POST
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
     run = get_run(request.actor, run_id)
     delete_run(request.actor, run.id)
     if run.id in (request.htmx.current_url or ""):  # The page under the panel was showing it.
         return go_to(request, _canvas_with_panel(run.agent_id), _("Evaluation deleted"))
     return done(_("Evaluation deleted"), "run-changed")
+
+
+@page
+def status(request: PageRequest) -> HttpResponse:
+    return render(request, "engine/status.html", {"status": get_status(request.actor)})
+
+
+def _form(request: PageRequest, agent_id: str) -> RunForm:
+    request.actor.require(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+    original = get_run(request.actor, request.GET["like"]) if "like" in request.GET else None
+    return RunForm(request, get_agent(request.actor, agent_id), original)
 
 
 def _canvas_with_panel(agent_id: str) -> str:

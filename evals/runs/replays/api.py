@@ -1,5 +1,9 @@
-from evals.runs.engine.serializers import ResumeInput
+from evals.runs.costs.serializers import EstimateOutput
+from evals.runs.engine.api import run_routes
+from evals.runs.exports.api import export_route
 from evals.runs.replays import operations, publishing
+from evals.runs.replays.estimates import MissingEstimateInput, ReplayEstimateInput, estimate_missing, estimate_replay
+from evals.runs.replays.models import Replay
 from evals.runs.replays.serializers import (
     CoverageOutput,
     MissingInput,
@@ -13,11 +17,16 @@ from raiz.web.api.routes import Route
 
 routes = [
     Route("evalRuns.create", "POST /eval-runs", operations.start_replay, ReplayOutput, ReplayInput, status=201),
-    Route("evalRuns.list", "GET /eval-runs", operations.list_replays, ReplaySummary, query=ReplayQuery),
-    Route("evalRuns.get", "GET /eval-runs/{id}", operations.get_replay, ReplayOutput),
-    Route("evalRuns.cancel", "POST /eval-runs/{id}/cancel", operations.cancel_replay, ReplayOutput),
-    Route("evalRuns.resume", "POST /eval-runs/{id}/resume", operations.resume_replay, ReplayOutput, ResumeInput),
-    Route("evalRuns.delete", "DELETE /eval-runs/{id}", operations.delete_replay),
+    *run_routes("evalRuns", "/eval-runs", Replay, ReplayOutput, ReplaySummary, ReplayQuery),
+    export_route("evalRuns", "/eval-runs", Replay),
+    Route("evalRuns.estimate", "POST /eval-runs/estimate", estimate_replay, EstimateOutput, ReplayEstimateInput),
+    Route(
+        "evalRuns.estimateMissing",
+        "POST /eval-runs/missing/estimate",
+        estimate_missing,
+        EstimateOutput,
+        MissingEstimateInput,
+    ),
     Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", operations.apply_proposal, DraftOutput),
     Route("evalRuns.coverage", "GET /eval-runs/{id}/coverage", publishing.get_run_coverage, CoverageOutput),
     Route("drafts.coverage", "GET /agents/{id}/draft/coverage", publishing.get_draft_coverage, CoverageOutput),

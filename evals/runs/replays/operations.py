@@ -8,7 +8,7 @@ from evals.cases.models import Status as CaseStatus
 from evals.runs.engine import operations as runs
 from evals.runs.engine.serializers import cap_body
 from evals.runs.replays.models import Replay, ReplayResult
-from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput, ReplayQuery
+from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput
 from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
@@ -18,7 +18,6 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.paging import Page, filters, paged
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
@@ -36,7 +35,7 @@ def no_proposal() -> InvalidState:
 
 
 def replays_of(actor: Actor) -> QuerySet[Replay]:
-    return Replay.objects.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+    return runs.runs_of(actor, Replay)
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
@@ -93,33 +92,8 @@ def again_body(agent: Agent, run: Replay) -> Json:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_replays(actor: Actor, data: object) -> Page[Replay]:
-    query = validated(ReplayQuery, data)
-    return paged(replays_of(actor).filter(**filters(query)), query)
-
-
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def get_replay(actor: Actor, run_id: str) -> Replay:
     return found(replays_of(actor), run_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def cancel_replay(actor: Actor, run_id: str) -> Replay:
-    runs.cancel(found(replays_of(actor), run_id))
-    return found(replays_of(actor), run_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def resume_replay(actor: Actor, run_id: str, data: object) -> Replay:
-    """Go on with a run that failed, once the cause is mended. Only what is left is paid for."""
-    runs.resume_run(actor, get_replay(actor, run_id).id, data)
-    return get_replay(actor, run_id)
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def delete_replay(actor: Actor, run_id: str) -> None:
-    with transaction.atomic():
-        runs.lock_for_deletion(actor, replays_of(actor), run_id).delete()
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)

@@ -3,13 +3,12 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from evals.runs.engine.models import Status
-from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput
+from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput, RunQuery
 from evals.runs.replays.models import Replay, Verdict
 from raiz.agents.content_input import ContentInput
 from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
 from raiz.conversations.serializers import ToolCallOutput
-from raiz.web.paging import PageQuery
 from raiz.web.serializers import Name, Output, Text
 
 MAX_CASES = 50
@@ -37,8 +36,7 @@ class ReplayInput(MissingInput):
         return fields
 
 
-class ReplayQuery(PageQuery):
-    agent_id = Text(100, required=False)
+class ReplayQuery(RunQuery):
     contentSha256 = Text(64, source="stored__sha256", required=False)
 
 

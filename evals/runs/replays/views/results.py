@@ -8,7 +8,7 @@ from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.reports.comparisons.operations import possible_baselines
 from evals.runs.replays.models import VERDICTS_WORST_FIRST, ReplayResult
-from evals.runs.replays.operations import apply_proposal, cancel_replay, get_replay
+from evals.runs.replays.operations import apply_proposal, get_replay
 from raiz.agents.operations import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.json import Json
@@ -56,13 +56,6 @@ def one_result(request: PageRequest, run_id: str, result_id: str) -> HttpRespons
 def apply(request: PageRequest, run_id: str) -> HttpResponse:
     apply_proposal(request.actor, run_id)
     return done(_("Added to the draft’s instructions"), "draft-changed")
-
-
-@page
-@require_POST
-def cancel(request: PageRequest, run_id: str) -> HttpResponse:
-    cancel_replay(request.actor, run_id)
-    return done("", "run-changed")
 
 
 @page

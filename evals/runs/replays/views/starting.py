@@ -4,10 +4,14 @@ from django.urls import reverse
 
 from evals.cases.operations import get_case
 from evals.cases.review import count_cases
-from evals.runs.engine.serializers import CAP_FIELDS
-from evals.runs.replays.operations import get_replay, replay_again, start_replay
+from evals.runs.costs.views import show_estimate
+from evals.runs.engine.serializers import CAP_FIELDS, cap_of
+from evals.runs.replays.estimates import estimate_missing, estimate_replay
+from evals.runs.replays.operations import again_body, get_replay, replay_again, start_replay
 from evals.runs.replays.serializers import MAX_CASES
+from raiz.agents.drafts import get_draft
 from raiz.common.access import Scope
+from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 
@@ -27,9 +31,34 @@ def propose(request: PageRequest, case_id: str) -> HttpResponse:
 @page
 def again(request: PageRequest, run_id: str) -> HttpResponse:
     request.actor.require(Scope.WRITE_AGENTS)
-    form = Form(request, {"repeats": get_replay(request.actor, run_id).repeats}, optional=CAP_FIELDS)
+    original = get_replay(request.actor, run_id)
+    form = Form(request, {"repeats": original.repeats, **cap_of(original)}, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
             run = replay_again(request.actor, run_id, form.data | {"confirmCost": True})
             return go_to(request, reverse("replays:results", args=[run.id]))
     return render(request, "replays/_again.html", {"form": form, "run_id": run_id})
+
+
+@page
+def estimate_again(request: PageRequest, run_id: str) -> HttpResponse:
+    run = get_replay(request.actor, run_id)
+    return show_estimate(
+        request, lambda: estimate_replay(request.actor, again_body(run.agent, run) | _repeats(request))
+    )
+
+
+@page
+def estimate_what_is_missing(request: PageRequest, agent_id: str) -> HttpResponse:
+    body = {"agentId": agent_id, "candidate": get_draft(request.actor, agent_id).candidate}
+    return show_estimate(request, lambda: estimate_missing(request.actor, body | _repeats(request)))
+
+
+@page
+def estimate_proposal(request: PageRequest, case_id: str) -> HttpResponse:
+    body = {"agentId": get_case(request.actor, case_id).agent_id, "feedbackCaseId": case_id}
+    return show_estimate(request, lambda: estimate_replay(request.actor, body))
+
+
+def _repeats(request: PageRequest) -> Json:
+    return {"repeats": request.POST.get("repeats", 1)}

@@ -28,7 +28,7 @@ class Cards:
         return {self.name: list(map(_value, chosen)), self.own: [_value(one) for one in chosen if "name" in one]}
 
     def section(self, form: Form) -> Json:
-        """What panel/_cards.html draws."""
+        """What evaluations/_cards.html draws."""
         built_in = [{"value": key, **vars(one)} for key, one in self.shape.built_in.items()]
         own = [_entry(value) | {"value": value, "is_own": True} for value in form.values[self.own]]
         is_typing = bool(self.typed(form.values)) or any(name.startswith(f"{self.name}.") for name in form.errors)

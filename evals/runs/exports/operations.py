@@ -1,56 +1,51 @@
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
+from asgiref.sync import sync_to_async
+from django.http import StreamingHttpResponse
 from django.utils import translation
 from django.utils.http import content_disposition_header
+from django.utils.module_loading import import_string
 from django.utils.text import slugify
-from rest_framework import serializers
+from django.utils.translation import gettext as _
 
 from evals.privacy.masks import Masks
-from evals.reports.exports.formats import Csv, json_line
-from evals.reports.exports.records import NEVER_PERSONAL, EvaluationTable, ReplayTable, Table
-from evals.reports.exports.streaming import Download
 from evals.runs.engine.models import Run
-from evals.runs.evaluations.operations import get_evaluation
-from evals.runs.replays.operations import get_replay
+from evals.runs.engine.operations import get_run
+from evals.runs.exports.formats import Csv, json_line
+from evals.runs.exports.records import NEVER_PERSONAL, Table
 from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import NotFound
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
-from raiz.web.serializers import Input, validated
 
 BATCH = 50
 DELIMITERS = {"comma": ",", "semicolon": ";"}
 
 
-class ExportQuery(Input):
-    format = serializers.ChoiceField(["csv", "jsonl"], default="csv")
-    delimiter = serializers.ChoiceField(list(DELIMITERS), default="comma", help_text="For CSV.")
+class Download(StreamingHttpResponse):
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        """Under ASGI, Django would read all of a plain iterator into memory before it sent any."""
+        parts = iter(self)
+        while (part := await sync_to_async(lambda: next(parts, None))()) is not None:
+            yield part
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def export_evaluation(actor: Actor, evaluation_id: str, query: object) -> Download:
-    """The finished conversations, worst first, as a CSV or JSON Lines file."""
-    run = get_evaluation(actor, evaluation_id)
-    return _download(run, EvaluationTable(run), validated(ExportQuery, query))
-
-
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def export_replay(actor: Actor, run_id: str, query: object) -> Download:
-    """The finished cases, as a CSV or JSON Lines file."""
-    run = get_replay(actor, run_id)
-    return _download(run, ReplayTable(run), validated(ExportQuery, query))
-
-
-def _download(run: Run, table: Table, query: Json) -> Download:
+def export_run(actor: Actor, run_id: str, format: str = "csv", delimiter: str = "comma") -> Download:
+    run = get_run(actor, run_id)
+    if not run.of_kind.export:
+        raise NotFound(_("This kind of run has nothing to export."))
+    table: Table = import_string(run.of_kind.export)(run)
     language = translation.get_language()  # The request's no longer holds by the time the file is written.
-    if query["format"] == "csv":
-        csv = Csv(table.columns, DELIMITERS[query["delimiter"]])
+    if format == "csv":
+        csv = Csv(table.columns, DELIMITERS[delimiter])
         parts = _parts(run, table, language, csv.heading(), lambda record: csv.line(table.cells(record)))
         response = Download(parts, content_type="text/csv; charset=utf-8")
     else:
         response = Download(_parts(run, table, language, "", json_line), content_type="application/x-ndjson")
     name = "-".join(filter(None, [slugify(run.name or "")[:80], run.id]))
-    response["Content-Disposition"] = content_disposition_header(True, f"{name}.{query['format']}") or ""
+    response["Content-Disposition"] = content_disposition_header(True, f"{name}.{format}") or ""
     response["Cache-Control"] = "no-store"
     return response
 
