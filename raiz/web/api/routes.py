@@ -4,14 +4,14 @@ import inspect
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, get_origin
 
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from pydantic.alias_generators import to_snake
 from rest_framework import serializers
 from rest_framework.parsers import BaseParser
@@ -21,12 +21,22 @@ from rest_framework.views import APIView
 
 from raiz.common.access import Actor, Operation, Stored
 from raiz.common.errors import Unauthorized
+from raiz.common.json import Json
 from raiz.web.api.envelope import ErrorEnvelope
 from raiz.web.api.parsers import StorableJSONParser
 from raiz.web.paging import Page
 from raiz.web.serializers import Input, Output, arguments, validated
 
 REFUSALS = (400, 401, 403, 404, 409, 413, 429, "5XX")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another body that a route takes, with an operation and scopes of its own."""
+
+    is_meant: Callable[[Json], bool]
+    operation: Operation[..., Any]
+    body: type[Input]
 
 
 @dataclass(frozen=True)
@@ -45,21 +55,27 @@ class Route:
     status: int = 200
     files: tuple[str, ...] = ()  # The media types of a route that answers with a file.
     parser: type[BaseParser] = StorableJSONParser
+    variant: "Variant | None" = None
 
     def answer(self, request: Request, ids: Iterable[str]) -> HttpResponseBase:
         actor = request.auth
         if not isinstance(actor, Actor):
             raise Unauthorized(_("Send an API key in the header Authorization: Bearer KEY."))
-        actor.require(*self.operation.scopes)  # Before the body is read.
+        if not (self.variant and all(map(actor.has, self.variant.operation.scopes))):
+            actor.require(*self.operation.scopes)  # Before the body is read.
         if not self.query:
             validated(Input, request.query_params.dict())
         request.parsers = [self.parser()]
         return self.render(self.call(actor, *ids, data=request.data if self.body else request.query_params.dict()))
 
     def call(self, actor: Actor, *ids: str, data: object) -> Any:
+        if (variant := self.variant) and isinstance(data, dict) and variant.is_meant(data):
+            return replace(self, operation=variant.operation, body=variant.body, variant=None).call(
+                actor, *ids, data=data
+            )
         actor.require(*self.operation.scopes)
         shape = self.body or self.query
-        if shape and "data" in inspect.signature(self.operation.function).parameters:
+        if shape and object in map(self.operation.function.__annotations__.get, ("data", "query")):
             return self.operation(actor, *ids, data)
         return self.operation(actor, *ids, **(arguments(shape, data) if shape else {}))
 
@@ -83,13 +99,20 @@ class Route:
         output = _list_of(self.output) if self.output and is_list else self.output
         statuses = {200, 201} if self.status == 201 else {self.status if output else 204}
         answers: dict[Any, Any] = {(200, kind): bytes for kind in self.files} or dict.fromkeys(statuses, output)
-        summary = (self.operation.__doc__ or "").strip()
+        body: Any = self.body
+        description = _described(self.operation)
+        if self.variant:
+            bodies = [body, self.variant.body]
+            body = PolymorphicProxySerializer(
+                f"{body.__name__}Or{self.variant.body.__name__}", bodies, None, many=False
+            )
+            description += f"\n\n{_described(self.variant.operation)}"
         return extend_schema(
             operation_id=f"raiz.{self.name}",
             tags=[to_snake(self.name.partition(".")[0]).replace("_", " ")],
-            description=f"{summary}\n\nScopes: {', '.join(self.operation.scopes)}.".strip(),
+            description=description,
             parameters=[self.query] if self.query else [],
-            request={self.parser.media_type: self.body} if self.body else None,
+            request={self.parser.media_type: body} if body else None,
             responses=answers | dict.fromkeys(REFUSALS, ErrorEnvelope),
         )(handle)
 
@@ -104,6 +127,10 @@ def url_patterns(routes: Iterable[Route]) -> list[URLPattern]:
         path(re.sub(r"\{(\w+)\}", r"<str:\1>", address), _view(handlers[address]))
         for address in sorted(handlers, key=lambda address: address.count("{"))
     ]
+
+
+def _described(operation: Operation[..., Any]) -> str:
+    return f"{inspect.cleandoc(operation.__doc__ or '')}\n\nScopes: {', '.join(operation.scopes)}.".strip()
 
 
 def _view(handlers: dict[str, Any]) -> Callable[..., HttpResponseBase]:
