@@ -13,7 +13,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
-from raiz.imports import lease, taking, undoing
+from raiz.imports import lease, storing, undoing
 from raiz.imports.models import BUSY, Chunk, Import, Outcome, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Options, Unreadable
@@ -83,7 +83,7 @@ def _read(record: Import, path: Path | None) -> None:
     with ExitStack() as stack:
         source = Source(path or stack.enter_context(on_disk(_upload(record))), record.file_name)
         options = Options(ZoneInfo(record.agent.content.timezone), record.answers)
-        taking.take(record, reader_for(source).read(source, options))
+        storing.store_items(record, reader_for(source).read(source, options))
     if record.has_open_questions:
         lease.save(record, status=Status.WAITING, lease=None, questions=record.questions, total=None)
     elif record.status == Status.READING:

@@ -57,7 +57,7 @@ class Import(Resource):
     bad = models.PositiveIntegerField(default=0)
     messages = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(null=True)  # What `done` will reach, if a preview has told.
-    not_undone = models.PositiveIntegerField(default=0)  # Conversations that had been written to since.
+    not_undone = models.PositiveIntegerField(default=0)  # Conversations that were written to, or imported again, since.
 
     lease = models.UUIDField(null=True)
     lease_ends_at = models.DateTimeField(null=True)
@@ -101,7 +101,8 @@ class Line(models.Model):
     reason = models.TextField(null=True)
     conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
     messages = models.PositiveIntegerField(default=0)  # How many it added.
-    end_position = models.PositiveIntegerField(default=0)  # The conversation's `next_position`, as it left it.
+    # The conversation's `next_position`, as it left it. If it changed nothing, how many messages the file held.
+    end_position = models.PositiveIntegerField(default=0)
     before = models.JSONField(null=True)  # The fields that it changed in a conversation that was already there.
 
     class Meta:

@@ -1,8 +1,10 @@
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
@@ -12,7 +14,7 @@ from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
-from raiz.common.json import Json, storable
+from raiz.common.json import storable
 from raiz.common.lookups import found
 from raiz.imports import jobs, undoing
 from raiz.imports.lease import LEASE_LENGTH
@@ -20,9 +22,9 @@ from raiz.imports.models import Import, Line, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
 from raiz.imports.readers.source import MB, Source, check_file_size
-from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
-from raiz.web.paging import Page, filters, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, paged
+
+Answers = Mapping[str, str]  # By the key of their question.
 
 
 def imports_of(actor: Actor) -> QuerySet[Import]:
@@ -30,14 +32,19 @@ def imports_of(actor: Actor) -> QuerySet[Import]:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def create_import(actor: Actor, data: object) -> Import:
-    """Imports the file in the background. With `preview`, or with a question that the file leaves open, it stores
-    nothing and ends up `waiting`. A table's columns and roles are chosen with `column.FIELD` and `role.WORD`."""
-    fields = validated(ImportInput, data)
-    upload = fields["file"]
-    check_file_size(upload.size)
-    with jobs.on_disk(upload.chunks()) as path:
-        record = _new_import(actor, fields["agent_id"], Source(path, upload.name), fields)
+def create_import(
+    actor: Actor,
+    agent_id: str,
+    file: "File[bytes]",
+    *,
+    answers: Answers | None = None,
+    at: datetime | None = None,
+    preview: bool = False,
+) -> Import:
+    """Keep the file, and queue its reading. `at` is the time of messages that have none."""
+    check_file_size(file.size)
+    with jobs.on_disk(file.chunks()) as path:
+        record = _new_import(actor, agent_id, Source(path, file.name or ""), answers or {}, at, preview=preview)
         with transaction.atomic(), path.open("rb") as copy:
             record.save(force_insert=True)
             while chunk := copy.read(MB):
@@ -47,25 +54,25 @@ def create_import(actor: Actor, data: object) -> Import:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def import_file(actor: Actor, agent_id: str, path: Path, data: object) -> Import:
+def import_file(actor: Actor, agent_id: str, path: Path, *, answers: Answers, at: datetime | None = None) -> Import:
     """Import a file of this machine in this process."""
-    record = _new_import(actor, agent_id, Source(path, path.name), validated(AnswersInput, data))
+    record = _new_import(actor, agent_id, Source(path, path.name), answers, at, preview=False)
     record.save(force_insert=True)
     jobs.work(record.id, path)
     return found(imports_of(actor), record.id)
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def continue_import(actor: Actor, import_id: str, data: object) -> Import:
-    """Adds answers to an import that is `waiting`, and imports it, or with `preview` reads it again."""
-    fields = validated(AnswersInput, data)
+def continue_import(
+    actor: Actor, import_id: str, *, answers: Answers | None = None, at: datetime | None = None, preview: bool = False
+) -> Import:
     with transaction.atomic():
         record = _lock_waiting(actor, import_id)
         record.lines.all().delete()
-        record.answers |= fields["answers"]
-        record.at = _in_zone_of(record.agent, fields.get("at", record.at))
+        record.answers |= answers or {}
+        record.at = _in_zone_of(record.agent, at or record.at)
         vars(record).update(jobs.NO_COUNTS, sample=[])
-        jobs.enqueue(record, Status.READING if fields["preview"] else Status.IMPORTING)
+        jobs.enqueue(record, Status.READING if preview else Status.IMPORTING)
     return record
 
 
@@ -96,19 +103,26 @@ def get_import(actor: Actor, import_id: str) -> Import:
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_imports(actor: Actor, data: object) -> Page[Import]:
-    query = validated(ImportQuery, data)
-    return paged(imports_of(actor).filter(**filters(query)), query)
+def list_imports(
+    actor: Actor, *, agent_id: str | None = None, limit: int = 25, cursor: str | None = None
+) -> Page[Import]:
+    rows = imports_of(actor)
+    return paged(rows.filter(agent_id=agent_id) if agent_id else rows, _page(limit, cursor))
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_lines(actor: Actor, import_id: str, data: object) -> Page[Line]:
-    """What was taken and what was skipped, in the file's order. A preview lists only what it would skip."""
-    query = validated(LineQuery, data)
-    return paged(found(imports_of(actor), import_id).lines.filter(**filters(query)), query, ("part", "line", "id"))
+def list_lines(
+    actor: Actor, import_id: str, *, outcome: str | None = None, limit: int = 25, cursor: str | None = None
+) -> Page[Line]:
+    rows = found(imports_of(actor), import_id).lines.all()
+    return paged(rows.filter(outcome=outcome) if outcome else rows, _page(limit, cursor), ("part", "line", "id"))
 
 
-def _new_import(actor: Actor, agent_id: str, source: Source, fields: Json) -> Import:
+def _page(limit: int, cursor: str | None) -> dict[str, object]:
+    return {"limit": limit, "cursor": cursor} if cursor else {"limit": limit}
+
+
+def _new_import(actor: Actor, agent_id: str, source: Source, answers: Answers, at: datetime | None, *, preview: bool) -> Import:
     agent = find_agent(actor, agent_id)
     try:
         reader = reader_for(source)
@@ -118,12 +132,12 @@ def _new_import(actor: Actor, agent_id: str, source: Source, fields: Json) -> Im
         workspace=actor.workspace,
         agent=agent,
         file_name=storable(source.name)[-200:],
-        format=reader.FORMAT,
+        format=reader.format,
         created_by=actor.name,
         language=translation.get_language() or settings.LANGUAGE_CODE,
-        status=Status.READING if fields["preview"] else Status.IMPORTING,
-        at=_in_zone_of(agent, fields.get("at")),
-        answers=fields["answers"],
+        status=Status.READING if preview else Status.IMPORTING,
+        at=_in_zone_of(agent, at),
+        answers=dict(answers),
         lease_ends_at=timezone.now() + LEASE_LENGTH,
     )
 

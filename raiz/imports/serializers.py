@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
+from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 
 from raiz.common.json import UNSTORABLE
@@ -12,6 +13,7 @@ from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Output, Text, Time
 
 MAX_ANSWER = 1000
+NAMED_ANSWERS = ("business", "written_by", "date_order", "transfer_tool")
 
 
 class LocalTime(Time):
@@ -27,6 +29,9 @@ class AnswersInput(Input):
     business = Text(MAX_ANSWER, required=False)
     written_by = serializers.ChoiceField(["agent", "person"], required=False)
     date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
+    transfer_tool = Text(
+        MAX_ANSWER, required=False, allow_blank=True, help_text="Your own tools that hand over, separated by commas."
+    )
     at = LocalTime(required=False, allow_null=True)
     preview = serializers.BooleanField(default=False)
 
@@ -35,7 +40,7 @@ class AnswersInput(Input):
             return super().to_internal_value(data)
         mapped = {key: data[key] for key in data if key.startswith(("column.", "role."))}
         fields = super().to_internal_value({key: data[key] for key in data if key not in mapped})
-        answers = {key: data[key] for key in ("business", "writtenBy", "dateOrder") if key in data}
+        answers = {to_camel(name): fields.pop(name) for name in NAMED_ANSWERS if name in fields}
         return {**fields, "answers": answers | dict(_mapping(key, value) for key, value in mapped.items())}
 
 

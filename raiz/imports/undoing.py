@@ -1,13 +1,15 @@
 """Takes back what an import stored, last line first."""
 
+from collections import defaultdict
+
 from django.db import transaction
-from django.db.models import Q, QuerySet, Subquery
+from django.db.models import F, Q, QuerySet, Subquery
 
 from raiz.common.access import Actor
 from raiz.conversations import store
 from raiz.conversations.models import Conversation
 from raiz.imports import lease
-from raiz.imports.models import Import, Line, Outcome
+from raiz.imports.models import Import, Line, Outcome, Status
 
 BATCH_LINES = 200
 
@@ -27,7 +29,7 @@ def later_import(record: Import) -> Import | None:
 
 
 def undo(record: Import) -> None:
-    """A conversation that has been written to since is left as it is, because its new messages need the old."""
+    """A conversation stays as it is if a later import also held it, or if it has new messages, which need the old."""
     actor = Actor.system(record.workspace)
     remaining = changes(record).order_by("-id")
     while lines := list(remaining[:BATCH_LINES]):
@@ -35,10 +37,13 @@ def undo(record: Import) -> None:
             locked = Conversation.objects.select_for_update(no_key=True).in_bulk(
                 [line.conversation_id for line in lines]
             )
-            added = []
+            added, heirs = [], _heirs(record, lines)
             for line in lines:
                 conversation = locked.get(line.conversation_id)
-                if conversation and conversation.next_position != line.end_position:
+                if heir := next((heir for heir in heirs[line.conversation_id] if _also_holds(heir, line)), None):
+                    record.not_undone += heir.outcome == Outcome.KNOWN
+                    _pass_on(line, heir)
+                elif conversation and conversation.next_position != line.end_position:
                     record.not_undone += 1
                 elif conversation and line.before:
                     store.roll_back(conversation, line.before)
@@ -49,3 +54,30 @@ def undo(record: Import) -> None:
             lease.save(record, not_undone=record.not_undone)
         remaining = changes(record).filter(id__lt=lines[-1].id).order_by("-id")
     record.lines.all().delete()
+
+
+def _heirs(record: Import, lines: list[Line]) -> dict[str | None, list[Line]]:
+    """The lines of later imports that held the same conversations, earliest first."""
+    later = Line.objects.filter(conversation__in=[line.conversation_id for line in lines], id__gt=lines[-1].id)
+    heirs = defaultdict(list)
+    for heir in later.exclude(owner=record).exclude(owner__status=Status.UNDOING).order_by("id"):
+        heirs[heir.conversation_id].append(heir)
+    return heirs
+
+
+def _also_holds(heir: Line, line: Line) -> bool:
+    """Whether the later file had any of the messages that this line added."""
+    start = (line.before or {}).get("next_position", 0)
+    return heir.id > line.id and line.messages > 0 and heir.end_position > start
+
+
+def _pass_on(line: Line, heir: Line) -> None:
+    """The later import now answers for what this line added, so that undoing both leaves nothing."""
+    counts = {"messages": F("messages") + line.messages}
+    if heir.outcome != line.outcome:
+        counts |= {heir.outcome: F(heir.outcome) - 1, line.outcome: F(line.outcome) + 1}
+    Import.objects.filter(pk=heir.owner_id).update(**counts)
+    heir.outcome, heir.messages = line.outcome, heir.messages + line.messages
+    heir.before = line.before and (heir.before or {}) | line.before
+    heir.end_position = max(heir.end_position, line.end_position)
+    heir.save()

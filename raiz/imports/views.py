@@ -11,8 +11,10 @@ from raiz.common.json import Json
 from raiz.imports import operations
 from raiz.imports.models import Import, Outcome
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
+from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.serializers import validated
 
 
 @page
@@ -21,9 +23,10 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
     form = Form(request)
     if form.is_posted:
         with form:
-            upload = {"agentId": agent.id, "preview": True, **request.FILES.dict()}
-            return go_to(request, _address(operations.create_import(request.actor, upload)))
-    imports = operations.list_imports(request.actor, {"agentId": agent.id, **_chosen(request, "cursor")})
+            upload = validated(ImportInput, {"agentId": agent.id, "preview": True, **request.FILES.dict()})
+            return go_to(request, _address(operations.create_import(request.actor, **upload)))
+    query = validated(ImportQuery, {"agentId": agent.id, **_chosen(request, "cursor")})
+    imports = operations.list_imports(request.actor, **query)
     context = {
         "agent": agent,
         "form": form,
@@ -43,7 +46,8 @@ def detail(request: PageRequest, agent_id: str, import_id: str) -> HttpResponse:
     form = Form(request, answers, optional=required)  # Left empty, they are asked again.
     if form.is_posted:
         with form:
-            return go_to(request, _address(operations.continue_import(request.actor, import_id, form.data)))
+            given = validated(AnswersInput, form.data)
+            return go_to(request, _address(operations.continue_import(request.actor, import_id, **given)))
     context = {
         "agent": get_agent(request.actor, record.agent_id),
         "record": record,
@@ -51,7 +55,7 @@ def detail(request: PageRequest, agent_id: str, import_id: str) -> HttpResponse:
         "question_groups": _question_groups(record),
         "sample": [_with_times(conversation) for conversation in record.sample],
         "outcomes": [(value, label, getattr(record, value)) for value, label in Outcome.choices],
-        "lines": operations.list_lines(request.actor, import_id, _chosen(request, "cursor", "outcome")),
+        "lines": operations.list_lines(request.actor, import_id, **validated(LineQuery, _chosen(request, "cursor", "outcome"))),
     }
     return render(request, "imports/detail.html", context)
 

@@ -50,3 +50,28 @@ def test_what_is_not_a_whole_date_is_never_completed_by_a_guess(text):
 def test_a_written_time_reads_back(time, spelling):
     order, pattern = spelling
     assert parse_time(time.strftime(pattern), order, UTC) == time.replace(second=0, microsecond=0)
+
+
+@pytest.mark.parametrize(
+    ("written", "hour"),
+    [
+        ("8:15 de la noche", 20),
+        ("12:15 de la noche", 0),
+        ("1:15 de la madrugada", 1),
+        ("9:15 DE LA MAÑANA", 9),
+        ("12:15 del mediodía", 12),
+        ("1:15 del mediodía", 13),
+        ("12:15 m.", 12),
+        ("12:15 de la tarde", 12),
+        ("7:15 da noite", 19),
+        ("7:15 da manhã", 7),
+        ("3:15 in the afternoon", 15),
+        ("12:15 a.m.", 0),
+    ],
+)
+def test_a_part_of_the_day_settles_the_hour(read, written, hour):
+    time = datetime(2026, 12, 20, hour, 15, tzinfo=BOGOTA)
+    assert parse_time(f"20/12/2026 {written}", "dmy", BOGOTA) == time
+    for line in (f"20/12/26 {written} - Eva: Hola", f"[{written}, 20/12/2026] Eva: Hola"):
+        [message] = read("a.txt", line, {"business": "Eva"}).messages
+        assert (message["text"], datetime.fromisoformat(message["sentAt"])) == ("Hola", time)

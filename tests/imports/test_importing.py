@@ -7,7 +7,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from evals.cases.models import Case
-from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
+from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import create_conversation
 from raiz.imports import jobs, lease
@@ -24,7 +24,7 @@ EXPORT = "03/04/26 09:00 - Ana: Hola\n03/04/26 09:01 - Clínica: ¿Qué sede?\n"
 @pytest.fixture
 def upload(editor, agent):
     def upload(text, name="a.jsonl", **fields):
-        return create_import(editor, {"agentId": agent.id, "file": SimpleUploadedFile(name, text.encode()), **fields})
+        return create_import(editor, agent.id, SimpleUploadedFile(name, text.encode()), **fields)
 
     return upload
 
@@ -109,7 +109,7 @@ def test_the_api_asks_what_is_open_then_imports_and_undoes(api, agent, work):
 
 @pytest.mark.parametrize(
     ("fields", "named"),
-    [({"file": "text"}, "file"), ({"dateorder": "dmy"}, "dateorder"), ({"role.x": "boss"}, "role.x"), ({}, "file")],
+    [({"file": "text"}, "file"), ({"dateorder": "dmy"}, "dateorder"), ({"role.x": "boss"}, "role.x"), ({}, "file"), ({"at": "ayer"}, "at")],
 )
 def test_the_api_names_the_field_that_is_wrong(api, agent, fields, named):
     body = {"agentId": agent.id, "file": SimpleUploadedFile("a.csv", b""), **fields}
@@ -128,7 +128,7 @@ def test_a_preview_stores_nothing_and_foresees_the_result(editor, upload, work):
     work(upload(json_lines(SHORT)))
     preview = work(upload(json_lines(LONG, OTHER, "{cut"), preview=True))
     assert (preview.status, stored()) == ("waiting", [["Hola", "No hay"]])
-    result = work(continue_import(editor, preview.id, {}))
+    result = work(continue_import(editor, preview.id))
     for record in (preview, result):
         assert (record.added, record.grown, record.bad, record.messages, record.total) == (1, 1, 1, 5, 3)
     assert (len(preview.sample), result.sample) == (2, [])
@@ -206,6 +206,47 @@ def test_only_an_editor_of_the_workspace_imports_or_undoes(viewer, outsider, age
     with pytest.raises(NotFound):
         get_import(outsider, record.id)
     with pytest.raises(NotFound):
-        create_import(outsider, {"agentId": agent.id, "file": SimpleUploadedFile("a.txt", EXPORT.encode())})
-    with pytest.raises(InvalidInput):
-        upload(json_lines(SHORT), at="ayer")
+        create_import(outsider, agent.id, SimpleUploadedFile("a.txt", EXPORT.encode()))
+
+
+EVA = "chat,rol,texto,nombre\n1,user,Hola,Eva\n"
+LEO = "chat,rol,texto,nombre\n1,user,Hola,Leo\n1,bot,Hola Leo,Leo\n"
+
+
+@pytest.mark.parametrize("files", [[EVA, LEO], [EVA + LEO]])
+def test_contacts_who_share_an_id_stay_apart_however_often_they_are_imported(upload, work, files):
+    for text in files * 2:
+        assert work(upload(text, "a.csv")).bad == 0
+    assert stored() == [["Hola"], ["Hola", "Hola Leo"]]
+    assert [row.contact["name"] for row in Conversation.objects.order_by("id")] == ["Eva", "Leo"]
+
+
+def test_an_id_that_comes_back_on_another_day_does_not_extend_a_strangers_chat(upload, work):
+    work(upload("chat,rol,texto,fecha\n1,user,Hola,2026-05-20", "a.csv"))
+    later = work(upload("chat,rol,texto,fecha\n1,user,Hola,2026-06-20\n1,bot,Dime,2026-06-20", "a.csv"))
+    assert (later.bad, stored()) == (1, [["Hola"]])
+
+
+@pytest.mark.parametrize("first_file", [[LONG], [SHORT, LONG]])
+def test_undoing_keeps_what_a_later_import_also_held_until_that_is_undone(editor, upload, work, first_file):
+    first, second = work(upload(json_lines(*first_file, OTHER))), work(upload(json_lines(LONG)))
+    assert work(undo_import(editor, first.id)).not_undone == 1
+    assert [len(texts) for texts in stored()] == [6]
+    second.refresh_from_db()
+    assert (second.added, second.grown, second.known, second.messages) == (1, 0, 0, 6)
+    work(undo_import(editor, second.id))
+    assert stored() == []
+
+
+def test_undoing_removes_the_messages_that_no_later_import_held(editor, upload, work):
+    _first, second, _third = (work(upload(json_lines(body))) for body in (SHORT, LONG, SHORT))
+    work(undo_import(editor, second.id))
+    assert stored() == [["Hola", "No hay"]]
+
+
+def test_a_call_of_the_users_own_transfer_tool_is_a_hand_over(command, capsys):
+    calling = {"messages": [{"role": "agent", "text": "Te comunico", "toolCalls": [{"name": "pasar"}]}]}
+    command(json_lines(calling, OTHER), "--transfer-tool", "Pasar, derivar")
+    closings = Conversation.objects.order_by("id").values_list("handed_off", "close_reason")
+    assert list(closings) == [(True, "handoff"), (False, "unknown")]
+    assert "no conversation calls derivar" in capsys.readouterr().out

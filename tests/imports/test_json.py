@@ -66,7 +66,7 @@ def test_other_keys_system_messages_and_pictures_are_kept(read):
         b'{"id": "cut',
         b"[1]",
         b'{"messages": []}',
-        b'{"messages": [{"role": "user", "content": "\xff"}]}',
+        b'{"messages": [{"role": "user", "content": [{"type": "tool-result"}]}]}',
         b'{"messages": [{"role": "user", "content": "\\u0000"}]}',
         b'{"messages": [{"role": "user", "content": 5}]}',
         b'{"messages": [{"role": "robot", "content": "Hola"}]}',

@@ -1,5 +1,6 @@
 import pytest
 
+from raiz.imports.readers.items import Unreadable
 from tests.imports.files import zipped
 
 CLINIC = {"business": "Clínica Sur"}
@@ -59,7 +60,7 @@ def test_a_silence_of_a_day_starts_a_conversation(read):
 
 
 def test_a_chat_that_never_pauses_is_cut_where_a_conversation_is_full(read, monkeypatch):
-    monkeypatch.setattr("raiz.imports.readers.messages.MAX_MESSAGES", 2)
+    monkeypatch.setattr("raiz.conversations.limits.MAX_MESSAGES", 2)
     assert [len(texts) for texts in read("a.txt", ANDROID, CLINIC).texts] == [2, 1]
 
 
@@ -75,3 +76,8 @@ def test_a_zip_may_hold_a_chat_for_each_contact(read):
     assert next(iter(reading.questions["business"].choices)) == "Clínica Sur"
     assert [body["contact"]["name"] for body in reading.bodies] == ["Ana", "Luis"]
     assert len({body["externalId"] for body in reading.bodies}) == 2
+
+
+def test_messages_copied_with_no_year_are_refused_with_the_cause(read):
+    with pytest.raises(Unreadable, match="no year"):
+        read("a.txt", "[20/12, 9:41 a. m.] Ana: Hola", CLINIC)

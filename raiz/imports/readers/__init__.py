@@ -1,28 +1,31 @@
-"""A reader turns one kind of file into conversations, without the database and without holding the file in memory.
+"""A reader turns one kind of file into conversations, without the database and a part of the file at a time.
 
-Each has `recognises(source)` and `read(source, options)`, which yields its questions first, and goes on
-to conversations and skipped lines only if every question has an answer.
+Its `read` yields its questions first, and goes on to conversations and skipped lines only if each has an answer.
 """
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from raiz.imports.readers import delimited, json_array, json_lines, whatsapp, xlsx
+from raiz.imports.readers import json_files, spreadsheets, whatsapp
 from raiz.imports.readers.items import Item, Options, Unreadable
 from raiz.imports.readers.source import Source
 
 
-class Reader(Protocol):
-    FORMAT: str
-
-    def recognises(self, source: Source) -> bool: ...
-
-    def read(self, source: Source, options: Options) -> Iterator[Item]: ...
+class Reader(NamedTuple):
+    format: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source, Options], Iterator[Item]]
 
 
-READERS: list[Reader] = [xlsx, json_array, json_lines, whatsapp, delimited]
+READERS = [
+    Reader("xlsx", spreadsheets.is_workbook, spreadsheets.read_workbook),
+    Reader("json", json_files.is_array, json_files.read_array),
+    Reader("jsonl", json_files.is_lines, json_files.read_lines),
+    Reader("whatsapp", whatsapp.recognises, whatsapp.read),
+    Reader("csv", spreadsheets.is_csv, spreadsheets.read_csv),
+]
 
 
 def reader_for(source: Source) -> Reader:

@@ -12,7 +12,11 @@ from django.utils.translation import gettext as _
 from raiz.imports.readers.items import Options, Question
 
 NUMERIC = re.compile(r"(?<![\d:.])(\d{1,4})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?")
-MERIDIEM = re.compile(r"(?<=\d)\s*([ap])\.?\s*m\b\.?", re.IGNORECASE)
+# What follows a time on a 12-hour clock, in Spanish, Portuguese and English.
+DAY_PERIOD = r"""[ap]\.?\s?m\b\.? | m\.(?!\w)
+    | (?:de\sla|del?|d[ao]|in\sthe|at)\s(?:madrugada|mañana|manhã|tarde|noche|noite|morning|afternoon|evening|night)
+    | (?:(?:de\sla|del|d[ao])\s)?(?:mediod[ií]a|medianoche|meio-dia|meia-noite|noon|midnight)"""
+TWELVE_HOUR_TIME = re.compile(rf"(?<![\d:])(\d\d?)((?:[:.]\d\d){{0,2}})\s*({DAY_PERIOD})", re.IGNORECASE | re.VERBOSE)
 MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
 NUMBER = re.compile(r"\d{5}([.,]\d+)?|\d{9,10}(\.\d+)?|\d{12,13}")
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
@@ -72,6 +76,18 @@ def parse_time(text: str, order: str, zone: tzinfo) -> datetime | None:
     return None
 
 
+def hour_of_day(hour: int, period: str) -> int:
+    """8 "de la noche" is 20, but 12 and 1 "de la noche" are 0 and 1."""
+    period = period.lower()
+    if hour > 12:
+        return hour
+    if re.search("noche|noite|night", period):
+        return hour % 12 + (12 if 6 <= hour < 12 else 0)
+    if re.search(r"mediod|meio|\bnoon|^m\.", period):
+        return hour if hour >= 10 else hour + 12
+    return hour % 12 + (12 if re.search("^p|tarde|afternoon|evening", period) else 0)
+
+
 def joined_stamp(date: str, time: str) -> str:
     """A date and a time from two columns. The date may bring a time of its own, or a midnight that means none."""
     day = MIDNIGHT.sub("", date) if time else date
@@ -90,7 +106,7 @@ def _parse(text: str, order: str) -> datetime:
     text = NUMERIC.sub(lambda date: _iso_date(date, order), text, count=1)
     with suppress(ValueError):
         return datetime.fromisoformat(text.replace(", ", " "))
-    text = MERIDIEM.sub(r" \1m", text).replace(" a la", " la")
+    text = TWELVE_HOUR_TIME.sub(_on_24_hours, text).replace(" a la", " la")
     text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT-5 as five hours ahead.
     read = partial(PARSER.parse, text, tzinfos=_zone)
     time: datetime = read(default=SPREADSHEET_EPOCH)
@@ -98,6 +114,10 @@ def _parse(text: str, order: str) -> datetime:
     if (time.month == 12 or time.day >= 28) and time != read(default=SPREADSHEET_EPOCH.replace(month=1, day=1)):
         raise ValueError(text)
     return time
+
+
+def _on_24_hours(time: re.Match[str]) -> str:
+    return f"{hour_of_day(int(time[1]), time[3]):02}{time[2].replace('.', ':') or ':00'} "
 
 
 def _iso_date(date: re.Match[str], order: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from raiz.common.json import Json
@@ -26,7 +26,7 @@ class Options:
 class Question:
     """Something that the user may decide, and must if it has no answer."""
 
-    key: str  # "business", "writtenBy", "dateOrder", "column.FIELD" or "role.WORD"
+    key: str  # "business", "writtenBy", "dateOrder", "transferTool", "column.FIELD" or "role.WORD"
     prompt: str
     choices: dict[str, str]  # Each value's label.
     answer: str | None
@@ -35,6 +35,18 @@ class Question:
 class Place(NamedTuple):
     line: int  # Or a sheet's row, or the position in a JSON array.
     part: str = ""  # The sheet, or the chat in a zip, when there are several.
+
+
+class ChatLine(NamedTuple):
+    """A message of a file that does not group them into conversations."""
+
+    place: Place
+    role: str
+    text: str
+    time: datetime | None
+
+    def body(self) -> Json:
+        return {"role": self.role, "text": self.text} | ({"sentAt": self.time.isoformat()} if self.time else {})
 
 
 @dataclass(frozen=True)

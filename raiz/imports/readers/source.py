@@ -1,26 +1,26 @@
 """The file being imported: its limits, and its bytes as lines of text."""
 
 import io
+import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-import chardet
 from django.utils.translation import gettext as _
 
 from raiz.common.errors import TooLarge
+from raiz.common.text import encoding_of
 from raiz.imports.readers.items import Unreadable
 
 MB = 1024 * 1024
 MAX_FILE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 500 * MB
 MAX_LINE_LENGTH = 10 * MB
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def check_file_size(size: int) -> None:
@@ -55,9 +55,17 @@ class Source:
 
     @cached_property
     def encoding(self) -> str | None:
-        """None for what is not text."""
         with self.open() as stream:
-            return chardet.detect(stream.read(MB), max_bytes=MB, include_encodings=ENCODINGS)["encoding"]
+            return encoding_of(stream.read())
+
+    @property
+    def is_text(self) -> bool:
+        return not self.members and self.encoding is not None
+
+    @cached_property
+    def start(self) -> str:
+        """Its first characters that are not blank."""
+        return self.head.decode(self.encoding or "", "ignore").lstrip() if self.is_text else ""
 
     @cached_property
     def members(self) -> dict[str, int]:
@@ -76,17 +84,17 @@ class Source:
             raise TooLarge(message % {"limit": MAX_UNPACKED_BYTES // MB})
 
     @contextmanager
-    def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+    def text(self) -> Iterator[IO[str]]:
         """A byte that the encoding lacks becomes a lone surrogate, so that only its own line is refused."""
         try:
             with self.open() as stream:
-                yield io.TextIOWrapper(stream, encoding or self.encoding, errors="surrogateescape")
+                yield io.TextIOWrapper(stream, self.encoding, errors="surrogateescape")
         except UnicodeError:
             raise Unreadable(_("The file's text is damaged. Save it again as UTF-8.")) from None
 
-    def lines(self, encoding: str | None = None) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """A line past the limit comes cut, longer than MAX_LINE_LENGTH by one."""
-        with self.text(encoding) as text:
+        with self.text() as text:
             while line := text.readline(MAX_LINE_LENGTH + 1):
                 yield line
                 while line and not line.endswith("\n"):
@@ -99,6 +107,13 @@ class Source:
                 yield archive
         except (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError):
             raise Unreadable(_("The file is damaged or has a password. Export it again.")) from None
+
+
+def scratch_database(schema: str) -> closing[sqlite3.Connection]:
+    """For what would otherwise grow in memory. SQLite spills an unnamed database to disk, and deletes it on closing."""
+    database = sqlite3.connect("")
+    database.execute(schema)
+    return closing(database)
 
 
 def damaged_text() -> str:

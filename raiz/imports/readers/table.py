@@ -1,101 +1,90 @@
-"""A table with a row for each message. Rows may come in any order, so they are sorted on disk."""
+"""Gathers a table's messages into conversations. Rows may come in any order, so they are sorted on disk."""
 
+import hashlib
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 
 from django.utils.translation import gettext as _
 
-from raiz.common.json import UNSTORABLE
-from raiz.conversations.limits import MAX_MESSAGES
-from raiz.imports.readers.dates import DateOrder, joined_stamp, not_a_date, parse_time
-from raiz.imports.readers.items import Found, Item, Options, Place, Question, Skipped, Unreadable
-from raiz.imports.readers.messages import Said, split_at_silences
-from raiz.imports.readers.scratch import scratch_database
-from raiz.imports.readers.source import damaged_text
-from raiz.imports.readers.table_header import Table, column_questions
-from raiz.imports.readers.words import recognised_roles, role_word
+from raiz.common import json
+from raiz.common.json import Json
+from raiz.conversations.limits import MAX_MESSAGES, SILENCE, split_at_silences
+from raiz.imports.readers import chat_logs, table_rows
+from raiz.imports.readers.columns import Table, column_questions, columns_of
+from raiz.imports.readers.contacts import are_different, phone_ending
+from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
+from raiz.imports.readers.items import ChatLine, Found, Item, Options, Place, Question, Skipped, Unreadable
+from raiz.imports.readers.source import scratch_database
+from raiz.imports.readers.table_rows import ANSWERED, ASKED, LOGGED, RoundedNumber
+from raiz.imports.readers.words import recognised_roles
 
 MAX_ROLE_WORDS = 50
-SCHEMA = "CREATE TABLE rows (line, part, conversation, word, text, stamp, name, phone, time, reason, is_bad)"
+MAX_CONTACTS_OF_AN_ID = 200
+# The rows of a `bundle` may be one conversation's. A `turn` is a row of the file, which may hold two messages.
+SCHEMA = """CREATE TABLE rows (
+    line, part, bundle, turn, conversation, word, text, stamp, name, phone, serial INTEGER, time, reason, is_bad)"""
 # Above zero when, within conversations, the file mostly goes back in time.
 NEWEST_FIRST = """SELECT total((step < 0) - (step > 0)) FROM (
-    SELECT time - lag(time) OVER (PARTITION BY conversation ORDER BY rowid) AS step FROM rows WHERE reason IS NULL)"""
-# A conversation with an undated message keeps the file's order.
-IN_ORDER = """SELECT conversation, name, phone, line, part, word, text, time FROM rows WHERE reason IS NULL
-    WINDOW whole AS (PARTITION BY conversation)
-    ORDER BY min(rowid) OVER whole, iif(max(time IS NULL) OVER whole, 0, time), rowid * ?"""
+    SELECT time - lag(time) OVER (PARTITION BY bundle ORDER BY rowid) AS step FROM rows WHERE reason IS NULL)"""
+# A conversation with an undated message keeps the file's order, or that of a log's serial numbers.
+IN_ORDER = """SELECT bundle, conversation, name, phone, line, part, word, text, time FROM rows WHERE reason IS NULL
+    WINDOW whole AS (PARTITION BY bundle)
+    ORDER BY min(rowid) OVER whole, iif(max(time IS NULL) OVER whole, 0, time),
+        iif(typeof(serial) = 'integer', serial, 0), turn * ?, rowid"""
 
 
 def read(tables: list[Table], options: Options) -> Iterator[Item]:
-    header = max(tables, key=lambda table: table.likeness).header[1]
-    if sum(map(bool, header)) < 3:
+    main = max(tables, key=lambda table: table.likeness)
+    if sum(map(bool, main.header[1])) < 3 and not main.likeness[0]:
         raise Unreadable(
             _("This is not a WhatsApp export, nor a table with columns for conversation, role and message.")
         )
-    questions = column_questions(header, options)
-    yield from questions
-    if any(question.answer is None for question in questions):
+    questions = {question.key: question for question in column_questions(main, options)}
+    yield from questions.values()
+    if any(question.answer is None for question in questions.values()):
         return
-    columns = {question.key.removeprefix("column."): question.answer or "" for question in questions}
+    columns = columns_of(main, list(questions.values()))
     with scratch_database(SCHEMA) as database:
-        order = _load(database, tables, columns)
-        roles = _role_questions(database, questions[1], options)
-        questions = [*roles.values(), *filter(None, [order.question(options)])]
-        yield from questions
-        if any(question.answer is None for question in questions):
+        try:
+            order = _load(database, tables, columns)
+        except RoundedNumber as fault:
+            yield replace(questions[f"column.{fault.field}"], prompt=str(fault), answer=None)
             return
-        _interpret(database, {word: role.answer for word, role in roles.items()}, order.settled(options), options)
+        roles = _role_questions(database, questions["column.role"], options) if columns["role"] else {}
+        further = [*roles.values(), *filter(None, [order.question(options)])]
+        yield from further
+        if any(question.answer is None for question in further):
+            return
+        meanings = {ASKED: "contact", ANSWERED: "agent", LOGGED: LOGGED} | {
+            word: role.answer for word, role in roles.items()
+        }
+        _interpret(database, meanings, order.settled(options), options)
         skipped = database.execute("SELECT line, part, reason, is_bad FROM rows WHERE reason IS NOT NULL")
         yield from (Skipped(Place(line, part), reason, bool(is_bad)) for line, part, reason, is_bad in skipped)
-        yield from _conversations(
-            database, is_by_contact=columns["conversation"] in (columns["phone"], columns["name"])
-        )
+        yield from _conversations(database, columns)
+
+
+def _is_by_phone(columns: dict[str, str]) -> bool:
+    return bool(columns["recipient"]) or columns["conversation"] == columns["phone"] != ""
 
 
 def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, str]) -> DateOrder:
-    order = DateOrder()
-    for row in chain.from_iterable(_messages(table, columns) for table in tables):
+    order, is_by_phone, turn, last_place = DateOrder(), _is_by_phone(columns), 0, None
+    for row in chain.from_iterable(table_rows.messages(table, columns) for table in tables):
         if isinstance(row, Skipped):
             values = [*row.place, row.reason, row.is_bad]
             database.execute("INSERT INTO rows (line, part, reason, is_bad) VALUES (?, ?, ?, ?)", values)
             continue
-        place, cells = row
-        stamp = joined_stamp(cells["date"], cells["time"])
-        order.see(stamp)
-        word = role_word(cells["role"])
-        values = [*place, cells["conversation"], word, cells["text"], stamp, cells["name"], cells["phone"]]
-        database.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)", values)
+        order.see(row.stamp)
+        turn, last_place = turn + (row.place != last_place), row.place
+        bundle = (is_by_phone and phone_ending(row.phone)) or row.conversation or turn
+        values = [*row.place, bundle, turn, *row[1:]]
+        database.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)", values)
     return order
-
-
-def _messages(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, dict[str, str]] | Skipped]:
-    header_line, header = table.header
-    if not set(columns.values()) <= {*header, ""}:
-        if any(header):
-            yield Skipped(Place(header_line, table.name), _("This sheet has other columns."), is_bad=False)
-        return
-    positions = {field: header.index(heading) for field, heading in columns.items() if heading}
-    for row in table.rows():
-        if isinstance(row, Skipped):
-            yield row
-            continue
-        place, written = Place(row[0], table.name), [cell.strip() for cell in row[1]]
-        if place.line <= header_line or not any(written) or written == header:
-            continue
-        cells = dict.fromkeys(columns, "") | {field: "".join(written[at : at + 1]) for field, at in positions.items()}
-        if any(map(UNSTORABLE.search, cells.values())):
-            yield Skipped(place, damaged_text())
-        elif not cells["text"]:
-            yield Skipped(place, _("The message is empty."), is_bad=False)
-        elif empty := [columns[field] for field in ("conversation", "role") if not cells[field]]:
-            yield Skipped(place, _("Its cell under %(heading)r is empty.") % {"heading": empty[0]})
-        elif table.is_delimited and any(written[len(header) :]):
-            yield Skipped(place, _("It has more cells than the header. Put its message in quotation marks."))
-        else:
-            yield place, cells
 
 
 def _role_questions(database: sqlite3.Connection, column: Question, options: Options) -> dict[str, Question]:
@@ -129,22 +118,83 @@ def _interpret(database: sqlite3.Connection, roles: dict[str, str | None], order
     database.execute("UPDATE rows SET reason = ?, is_bad = 0 WHERE word = 'skip'", [_("Its role is left out.")])
 
 
-def _conversations(database: sqlite3.Connection, *, is_by_contact: bool) -> Iterator[Found | Skipped]:
+def _conversations(database: sqlite3.Connection, columns: dict[str, str]) -> Iterator[Found | Skipped]:
+    is_by_contact = _is_by_phone(columns) or columns["conversation"] == columns["name"] != ""
     [(backwards,)] = database.execute(NEWEST_FIRST)
-    for key, group in groupby(database.execute(IN_ORDER, [-1 if backwards > 0 else 1]), key=lambda row: row[0]):
-        contact: dict[str, str] = {}
-        chat = _said(group, contact)
-        # One contact's rows are many conversations.
-        for run in split_at_silences(chat) if is_by_contact else [list(islice(chat, MAX_MESSAGES + 1))]:
-            assert not isinstance(run, Skipped)
-            start = f":{run[0].time:%Y-%m-%dT%H:%M}" if is_by_contact and run[0].time else ""
-            body = {"externalId": key + start, "contact": dict(contact), "messages": [said.body() for said in run]}
-            yield Found(min(said.place for said in run), body)
+    for _bundle, rows in groupby(database.execute(IN_ORDER, [-1 if backwards > 0 else 1]), key=itemgetter(0)):
+        chats = _by_contact(rows, every_row_names_one=is_by_contact or not columns["role"])
+        if len(chats) > MAX_CONTACTS_OF_AN_ID:
+            reason = _("Over %(limit)s contacts share this conversation's id. Choose another column for it.")
+            yield Skipped(chats[0].lines[0].place, reason % {"limit": MAX_CONTACTS_OF_AN_ID})
+            continue
+        for chat in chats:
+            if is_by_contact:  # One contact's rows are many conversations.
+                for run in split_at_silences(chat.lines, attrgetter("time")):
+                    start = f":{run[0].time:%Y-%m-%dT%H:%M}" if run[0].time else ""
+                    yield _conversation(chat.key + start, chat.contact, run)
+            else:
+                yield _conversation(chat.key, chat.contact, chat.lines[: MAX_MESSAGES + 1])
 
 
-def _said(rows: Iterator[sqlite3.Row], contact: dict[str, str]) -> Iterator[Said]:
-    """Also fills in `contact`, from the rows that the contact wrote: on others, a name may be the writer's."""
-    for _key, name, phone, line, part, role, text, seconds in rows:
-        if role == "contact":
-            contact |= {field: value for field, value in (("name", name), ("phone", phone)) if value}
-        yield Said(Place(line, part), role, text, datetime.fromtimestamp(seconds, UTC) if seconds else None)
+@dataclass
+class ContactChat:
+    key: str  # Its cell in the column of conversations.
+    contact: Json = field(default_factory=dict)
+    lines: list[ChatLine] = field(default_factory=list)
+    since_contact: list[Json] = field(default_factory=list)  # Whom each line after the contact's last one names.
+
+    def give_up_opening(self, newcomer: Json) -> list[ChatLine]:
+        """Remove the business's last lines if they open another contact's chat: they name them, or follow a silence."""
+        for index, named in enumerate(self.since_contact, len(self.lines) - len(self.since_contact)):
+            before, time = self.lines[index - 1].time, self.lines[index].time
+            is_theirs = are_different(self.contact, named) and not are_different(newcomer, named)
+            is_nobodys = not named or are_different(self.contact, named)
+            if is_theirs or (is_nobodys and before and time and time - before >= SILENCE):
+                opening, self.lines, self.since_contact = self.lines[index:], self.lines[:index], []
+                return opening
+        return []
+
+
+def _by_contact(rows: Iterable[sqlite3.Row], *, every_row_names_one: bool) -> list[ContactChat]:
+    """Parts the rows of contacts who share an id.
+
+    On the business's rows, a name or a phone may be the writer's, so only a contact's own row starts another chat.
+    """
+    chats: list[ContactChat] = []
+    current = None
+    for _bundle, key, name, phone, number, part, role, text, seconds in rows:
+        line = ChatLine(Place(number, part), role, text, datetime.fromtimestamp(seconds, UTC) if seconds else None)
+        named = {detail: value for detail, value in (("name", name), ("phone", phone)) if value}
+        is_own = every_row_names_one or role == "contact"
+        if current is None:
+            chats.append(current := ContactChat(key))
+        elif named and named != current.contact and are_different(current.contact, named):
+            if other := next((chat for chat in chats if not are_different(chat.contact, named)), None):
+                current = other
+            elif is_own:
+                chats.append(current := ContactChat(key, lines=current.give_up_opening(named)))
+                if len(chats) > MAX_CONTACTS_OF_AN_ID:
+                    break
+        current.lines.append(line)
+        if is_own:
+            current.contact |= named
+            current.since_contact.clear()
+        else:
+            current.since_contact.append(named)
+    return chats
+
+
+def _conversation(external_id: str, contact: Json, lines: list[ChatLine]) -> Found | Skipped:
+    place, messages = min(line.place for line in lines), [line.body() for line in lines]
+    if lines[0].role == LOGGED:
+        try:
+            log = [{**json.loads(message["text"]), "sentAt": message.get("sentAt")} for message in messages]
+        except (ValueError, TypeError):
+            return Skipped(place, _("One of this conversation's messages is not a JSON object."))
+        try:
+            messages, _instructions = chat_logs.convert(log)
+        except ValueError as fault:
+            return Skipped(place, str(fault))
+    # With no id it is known by its content, so that importing it again adds nothing.
+    external_id = external_id or f"import:{hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:32]}"
+    return Found(place, {"externalId": external_id, "contact": dict(contact), "messages": messages})

@@ -2,27 +2,27 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
 
 from django.utils.translation import gettext as _
 
 from raiz.common.json import UNSTORABLE, storable
+from raiz.conversations.limits import split_at_silences
 from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
-from raiz.imports.readers.items import Found, Item, Options, Place, Question, Skipped, Unreadable
-from raiz.imports.readers.messages import Said, split_at_silences
+from raiz.imports.readers.items import ChatLine, Found, Item, Options, Place, Question, Skipped, Unreadable
 from raiz.imports.readers.source import Source, damaged_text
-from raiz.imports.readers.whatsapp_text import HEADER, NOTICE, Entry, entries
+from raiz.imports.readers.whatsapp_text import NOTICE, YEARLESS, ChatEntry, entries, header_of
 from raiz.imports.readers.words import plain
 
-FORMAT = "whatsapp"
 MAX_AUTHORS = 2000  # Twice what a group holds.
 MAX_SLOTS = 100  # Dated lines in a row that may still be part of a message.
 
 
 @dataclass
-class Chat:
+class ExportedChat:
     source: Source
     part: str
     authors: Counter[str] = field(default_factory=Counter)  # In the order in which they first wrote.
@@ -30,12 +30,14 @@ class Chat:
 
 
 def recognises(source: Source) -> bool:
+    if YEARLESS.match(source.start):
+        raise Unreadable(_("These messages were copied from a phone, and their dates have no year. Use Export chat."))
     return bool(_chat_files(source))
 
 
 def read(source: Source, options: Options) -> Iterator[Item]:
     files = _chat_files(source)
-    chats = [_survey(Chat(file, file.member if len(files) > 1 else "")) for file in files]
+    chats = [_survey(ExportedChat(file, file.member if len(files) > 1 else "")) for file in files]
     questions = _questions(chats, options)
     yield from questions
     if any(question.answer is None for question in questions):
@@ -44,8 +46,12 @@ def read(source: Source, options: Options) -> Iterator[Item]:
     for chat in chats:
         roles = {business: "agent" if written_by == "agent" else "team"}
         contact = next((author for author in chat.authors if author != business), "")
-        for run in split_at_silences(_said(chat, roles, options)):
-            yield run if isinstance(run, Skipped) else _conversation(run, contact, options)
+        skipped: list[Skipped] = []
+        for run in split_at_silences(_said(chat, roles, options, skipped.append), attrgetter("time")):
+            yield from skipped
+            skipped.clear()
+            yield _conversation(run, contact, options)
+        yield from skipped
 
 
 def _chat_files(source: Source) -> list[Source]:
@@ -53,11 +59,11 @@ def _chat_files(source: Source) -> list[Source]:
     return [
         file
         for file in (inside if source.members else [source])
-        if file.suffix not in (".csv", ".tsv") and file.encoding and any(map(HEADER.match, islice(file.lines(), 20)))
+        if file.suffix not in (".csv", ".tsv") and file.encoding and any(map(header_of, islice(file.lines(), 20)))
     ]
 
 
-def _survey(chat: Chat) -> Chat:
+def _survey(chat: ExportedChat) -> ExportedChat:
     for entry in entries(chat.source.lines()):
         if entry.stamp and (author := entry.parts()[0]):
             chat.order.see(entry.stamp)
@@ -69,7 +75,7 @@ def _survey(chat: Chat) -> Chat:
     return chat
 
 
-def _questions(chats: list[Chat], options: Options) -> list[Question]:
+def _questions(chats: list[ExportedChat], options: Options) -> list[Question]:
     authors = Counter(author for chat in chats for author in chat.authors)  # The business is in every chat.
     if not authors:
         raise Unreadable(_("The chat holds no messages."))
@@ -86,27 +92,27 @@ def _questions(chats: list[Chat], options: Options) -> list[Question]:
     ]
 
 
-def _said(chat: Chat, roles: dict[str | None, str], options: Options) -> Iterator[Said | Skipped]:
+def _said(chat: ExportedChat, roles: dict[str | None, str], options: Options, skip: Callable[[Skipped], None]) -> Iterator[ChatLine]:
     order = chat.order.settled(options)
     for entry in _with_their_lists(entries(chat.source.lines()), order, options):
         place, (author, text) = Place(entry.line, chat.part), entry.parts()
         if not entry.stamp:
-            yield Skipped(place, _("It comes before the first message."), is_bad=False)
+            skip(Skipped(place, _("It comes before the first message."), is_bad=False))
         elif author is None:
-            yield Skipped(place, _("It is a notice from WhatsApp, or has no author."), is_bad=False)
+            skip(Skipped(place, _("It is a notice from WhatsApp, or has no author."), is_bad=False))
         elif not text.strip():
-            yield Skipped(place, _("The message is empty."), is_bad=False)
+            skip(Skipped(place, _("The message is empty."), is_bad=False))
         elif UNSTORABLE.search(entry.rest):
-            yield Skipped(place, damaged_text())
+            skip(Skipped(place, damaged_text()))
         elif time := parse_time(entry.stamp, order, options.zone):
-            yield Said(place, roles.get(author, "contact"), text, time)
+            yield ChatLine(place, roles.get(author, "contact"), text, time)
         else:
-            yield Skipped(place, not_a_date(entry.stamp))
+            skip(Skipped(place, not_a_date(entry.stamp)))
 
 
-def _with_their_lists(chat: Iterator[Entry], order: str, options: Options) -> Iterator[Entry]:
+def _with_their_lists(chat: Iterator[ChatEntry], order: str, options: Options) -> Iterator[ChatEntry]:
     """An offered slot, `4/1/27 09:30 - Dr. Ruiz`, looks like a notice. It is dated after the next message, though."""
-    held: list[Entry] = []  # A message, and the authorless entries after it.
+    held: list[ChatEntry] = []  # A message, and the authorless entries after it.
     for entry in chat:
         has_author = entry.parts()[0] is not None
         if held and not has_author and len(held) <= MAX_SLOTS and not NOTICE.search(entry.rest):
@@ -121,7 +127,7 @@ def _with_their_lists(chat: Iterator[Entry], order: str, options: Options) -> It
     yield from held
 
 
-def _conversation(run: list[Said], contact: str, options: Options) -> Found:
+def _conversation(run: list[ChatLine], contact: str, options: Options) -> Found:
     """Known by its contact and its start, which a later export of the same chat repeats."""
     start = run[0].time.astimezone(options.zone).strftime("%Y-%m-%dT%H:%M") if run[0].time else ""
     who = hashlib.sha256((plain(contact) or contact).encode()).hexdigest()[:16]

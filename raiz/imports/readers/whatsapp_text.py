@@ -1,21 +1,27 @@
 """The text of WhatsApp's "Export chat", as entries.
 
-Android writes `date, time - Name: text`, and iOS `[date, time] Name: text`. Other lines continue a message.
+Android writes `date, time - Name: text`, and iOS `[date, time] Name: text`. Messages copied from
+WhatsApp Web are `[time, date] Name: text`. Other lines continue a message.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from raiz.imports.readers.dates import DAY_PERIOD, hour_of_day
 from raiz.imports.readers.source import MAX_LINE_LENGTH
 
-HEADER = re.compile(
-    r"""[\ufeff\u200e\u200f ]*(?P<open>\[)?
-    (?P<date>\d{1,4}(?P<mark>[/.-])\ ?\d{1,2}[/.-]\ ?\d{1,4})\.?(?P<comma>,?)\s(?:klo\s)?
-    (?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?:\s?(?P<half>[ap])\.?\s?m\.?)?
-    (?P<close>\]\s|\s[-–]\s|:\s|\s(?=[^:]{1,60}:\s))(?P<rest>.*)""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
+INDENT = r"[\ufeff\u200e\u200f ]*"
+DATE = r"(?P<date>\d{1,4}(?P<mark>[/.-])\ ?\d{1,2}[/.-]\ ?\d{1,4})\.?"
+TIME = rf"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?:\s?(?P<period>{DAY_PERIOD}))?"
+EXPORTED = re.compile(
+    rf"""{INDENT}(?P<open>\[)?{DATE}(?P<comma>,?)\s(?:klo\s)?{TIME}
+    (?P<close>\]\s|\s[-–]\s|:\s|\s(?=[^:]{{1,60}}:\s))(?P<rest>.*)""",
+    FLAGS,
 )
+COPIED = re.compile(rf"{INDENT}(?P<open>\[){TIME}(?P<comma>,?)\s{DATE}(?P<close>\]\s)(?P<rest>.*)", FLAGS)
+YEARLESS = re.compile(rf"{INDENT}\[\d\d?[/.-]\d\d?,?\s{TIME}\]\s", FLAGS)  # As a phone copies messages.
 AUTHOR = re.compile(r"(?P<name>[^\n]{1,100}?):(?:[ \n]|$)")
 MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 EDITED = re.compile(r" ?<(Se editó este mensaje|This message was edited|Mensagem editada)\.?>\s*$")
@@ -36,7 +42,7 @@ NOTICE = re.compile(
 
 
 @dataclass
-class Entry:
+class ChatEntry:
     line: int
     stamp: str  # The date as it is written, and the time on a 24-hour clock.
     header: str
@@ -55,18 +61,22 @@ class Entry:
         return _clean(author["name"]).strip(), EDITED.sub("", _clean(text))
 
 
-def entries(lines: Iterable[str]) -> Iterator[Entry]:
+def header_of(line: str) -> re.Match[str] | None:
+    return EXPORTED.match(line) or COPIED.match(line)
+
+
+def entries(lines: Iterable[str]) -> Iterator[ChatEntry]:
     """Text before the first header comes as an entry with no stamp."""
-    entry, more, length = Entry(1, "", "", ""), list[str](), 0
+    entry, more, length = ChatEntry(1, "", "", ""), list[str](), 0
     style = None
     for number, line in enumerate(lines, 1):
-        header = HEADER.match(line)
+        header = header_of(line)
         # One phone writes every header alike, so one in another style was pasted into a message.
         if header and (style := style or _style(header)) == _style(header):
             entry.rest += "".join(more)
             if entry.stamp or entry.rest.strip():
                 yield entry
-            entry, more, length = Entry(number, _stamp(header), line[: header.start("rest")], header["rest"]), [], 0
+            entry, more, length = ChatEntry(number, _stamp(header), line[: header.start("rest")], header["rest"]), [], 0
         elif length <= MAX_LINE_LENGTH:  # Far past what a message may hold, so it will be refused.
             more.append(line)
             length += len(line)
@@ -77,17 +87,16 @@ def entries(lines: Iterable[str]) -> Iterator[Entry]:
 def _style(header: re.Match[str]) -> tuple[object, ...]:
     has_century = bool(re.search(r"\d{4}", header["date"]))
     return (
+        header.re,
         *header.group("open", "mark", "comma"),
         header["close"].strip().replace("–", "-"),
-        not header["half"],
+        not header["period"],
         has_century,
     )
 
 
 def _stamp(header: re.Match[str]) -> str:
-    hour = int(header["hour"])
-    if header["half"]:
-        hour = hour % 12 + (12 if header["half"] in "pP" else 0)
+    hour = hour_of_day(int(header["hour"]), header["period"]) if header["period"] else int(header["hour"])
     return f"{header['date']} {hour:02}:{header['minute']}:{header['second'] or '00'}"
 
 

@@ -10,6 +10,8 @@ from raiz.common.errors import DomainError
 from raiz.common.json import Json, storable
 from raiz.imports.models import Import, Outcome, Status
 from raiz.imports.operations import discard_import, import_file
+from raiz.imports.serializers import AnswersInput
+from raiz.web.serializers import validated
 
 FLAGS = {"business": "--business NAME", "dateOrder": "--date-order ORDER"}
 SHOWN_CHOICES = 20
@@ -32,6 +34,7 @@ class Command(BaseCommand):
         parser.add_argument("--business", metavar="NAME", help="the author of a WhatsApp export who is the business")
         parser.add_argument("--written-by", choices=["agent", "person"], help="who wrote its side (default: agent)")
         parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for a file whose dates read both ways")
+        parser.add_argument("--transfer-tool", metavar="NAME", help="your own tools that hand over, with commas between")
         repeated: Json = {"type": pair, "action": "append", "default": []}
         parser.add_argument("--column", metavar="FIELD=HEADING", help="such as text=Detalle", **repeated)
         parser.add_argument("--role", metavar="WORD=ROLE", help="ROLE is contact, agent, team or skip", **repeated)
@@ -43,6 +46,7 @@ class Command(BaseCommand):
                 f"There is no agent {options['agent']!r}. Its id starts with agt_, and is in its address."
             )
         named = {"at": "at", "business": "business", "writtenBy": "written_by", "dateOrder": "date_order"}
+        named |= {"transferTool": "transfer_tool"}
         data = {key: options[option] for key, option in named.items() if options[option]}
         data |= {f"{kind}.{name}": value for kind in ("column", "role") for name, value in options[kind]}
         were_whole = [self.take(Actor.system(agent.workspace), agent, path, data) for path in options["files"]]
@@ -56,7 +60,8 @@ class Command(BaseCommand):
             self.stderr.write(f"{name}: There is no such file.")
             return False
         try:
-            record = import_file(actor, agent.id, path, data)
+            given = validated(AnswersInput, data)
+            record = import_file(actor, agent.id, path, answers=given["answers"], at=given.get("at"))
         except (DomainError, OSError) as error:
             self.stderr.write(f"{name}: {error}")
             return False

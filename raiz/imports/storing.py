@@ -14,15 +14,19 @@ from raiz.common import json
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
 from raiz.conversations import store
-from raiz.conversations.models import Conversation
+from raiz.conversations.limits import SILENCE
+from raiz.conversations.models import CloseReason, Conversation, Message
 from raiz.conversations.serializers import ConversationInput
 from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
+from raiz.imports.readers.contacts import are_different, own_id
 from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
 from raiz.web.serializers import invalid_input
+from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER
 
 BATCH_MESSAGES = 1000
 BATCH_CHARACTERS = 2_000_000
+MAX_TOOL_CHOICES = 100
 MAX_LISTED_SKIPS = 10_000  # Of each kind. The rest are only counted.
 SAMPLE_CONVERSATIONS, SAMPLE_MESSAGES, SAMPLE_CHARACTERS = 3, 12, 600
 # What storing may change in a conversation that was already there.
@@ -32,8 +36,10 @@ CHANGEABLE = (
     *("message_count", "next_position", "last_message_at", "preview", "has_reply"),
 )
 
+Known = dict[str | None, Conversation]  # By externalId.
 
-def take(record: Import, items: Iterator[Item]) -> None:
+
+def store_items(record: Import, items: Iterator[Item]) -> None:
     """Leaves the questions and the counts in `record`. With a question open, there is nothing to take."""
     questions = {}
     for item in items:
@@ -42,11 +48,17 @@ def take(record: Import, items: Iterator[Item]) -> None:
             break
         questions[item.key] = asdict(item)  # One is asked again if its answer turns out wrong.
     record.questions = list(questions.values())
-    counts = Counter[str]()
+    counts, hand_overs = Counter[str](), HandOvers(record.answers.get("transferTool", ""))
     for batch in _batches(item for item in items if not isinstance(item, Question)):
         found, lines = _validated(record, batch)
+        for item in found:
+            hand_overs.mark(item.body)
         with transaction.atomic():
-            lines += _foresee(record, found) if record.status == Status.READING else _store(record, found)
+            known = _tell_apart(record, found)
+            misdated = _misdated(found, known)
+            lines += [_refused(record, item, store.ExternalIdConflict("")) for item in found if item.place in misdated]
+            found = [item for item in found if item.place not in misdated]
+            lines += (_foresee if record.status == Status.READING else _store)(record, found, known)
             listed = []
             for line in lines:
                 counts.update({line.outcome: 1, "messages": line.messages})
@@ -55,6 +67,32 @@ def take(record: Import, items: Iterator[Item]) -> None:
             lease.save(record, **counts)
             Line.objects.bulk_create(line for line in listed if line.reason or record.status == Status.IMPORTING)
         vars(record).update(counts)
+    if hand_overs.called or hand_overs.named:
+        record.questions.append(asdict(hand_overs.question()))
+
+
+class HandOvers:
+    """Marks as handed over the conversations that call a tool which the user named."""
+
+    def __init__(self, answer: str) -> None:
+        self.answer = answer
+        self.named = {name.strip().casefold() for name in answer.split(",")} - {""}
+        self.called: set[str] = set()
+
+    def mark(self, fields: Json) -> None:
+        tools = {call["name"] for message in fields["messages"] for call in message.get("tool_calls", ())}
+        self.called |= {tool for tool in tools if len(self.called) < MAX_TOOL_CHOICES or tool.casefold() in self.named}
+        if any(tool.casefold() in self.named for tool in tools):
+            fields["handed_off"] = True
+            if fields.get("close_reason") in (None, CloseReason.UNKNOWN):
+                fields["close_reason"] = CloseReason.HANDOFF
+
+    def question(self) -> Question:
+        offered = sorted(self.called - {ESCALATE, GO_TO, SEARCH, TRANSFER})
+        choices = {"": _("None of them"), **{tool: tool for tool in offered}, self.answer: self.answer or _("None of them")}
+        if unseen := sorted(self.named - {tool.casefold() for tool in self.called}):
+            choices[self.answer] += " " + _("(no conversation calls %(tools)s)") % {"tools": ", ".join(unseen)}
+        return Question("transferTool", _("Which tool hands a conversation over to a person?"), choices, self.answer)
 
 
 def _batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]]:
@@ -85,10 +123,38 @@ def _validated(record: Import, batch: list[Found | Skipped]) -> tuple[list[Found
     return found, lines
 
 
-def _foresee(record: Import, found: list[Found]) -> list[Line]:
+def _tell_apart(record: Import, found: list[Found]) -> Known:
+    """Give a conversation an id of its own if another contact's has the file's. Return those that are stored."""
+    ids = [(item.body["external_id"], own_id(item.body["external_id"], item.body.get("contact", {}))) for item in found]
+    rows = Conversation.objects.filter(agent_id=record.agent_id, external_id__in=list(chain.from_iterable(ids)))
+    known = {row.external_id: row for row in rows}
+    contacts = {external_id: row.contact for external_id, row in known.items()}
+    for item, (shared, own) in zip(found, ids, strict=True):
+        contact = item.body.get("contact", {})
+        if own in known or are_different(contacts.setdefault(shared, contact), contact):
+            item.body["external_id"] = own
+    return known
+
+
+def _misdated(found: list[Found], known: Known) -> set[Place]:
+    """Those that would add to a stored conversation which opens alike, but on another day and for nobody known."""
+    growing = [
+        (item, row)
+        for item in found
+        if (row := known.get(item.body["external_id"]))
+        and len(item.body["messages"]) > row.message_count
+        and not any(value and row.contact.get(detail) for detail, value in item.body.get("contact", {}).items())
+    ]
+    firsts = Message.objects.filter(conversation__in=[row for _item, row in growing], position=0)
+    began = dict(firsts.values_list("conversation_id", "sent_at"))
+    times = ((item.place, item.body["messages"][0].get("sent_at"), began.get(row.id)) for item, row in growing)
+    return {place for place, posted, stored in times if posted and stored and abs(posted - stored) >= SILENCE}
+
+
+def _foresee(record: Import, found: list[Found], known: Known) -> list[Line]:
     for item in found[: SAMPLE_CONVERSATIONS - len(record.sample)]:
         record.sample.append(_sample(item.body))
-    known, lines = _known(record, found), []
+    lines = []
     for item in found:
         conversation, messages = known.get(item.body["external_id"]), item.body["messages"]
         try:
@@ -100,8 +166,7 @@ def _foresee(record: Import, found: list[Found]) -> list[Line]:
     return lines
 
 
-def _store(record: Import, found: list[Found]) -> list[Line]:
-    known = _known(record, found)
+def _store(record: Import, found: list[Found], known: Known) -> list[Line]:
     fresh = [item for item in found if item.body["external_id"] not in known]
     # Conversations are stored together unless one is refused or repeated, and then one by one.
     with suppress(DomainError, IntegrityError), transaction.atomic():
@@ -131,15 +196,10 @@ def _stored(record: Import, item: Found, conversation: Conversation, before: Jso
         _outcome(before is None, count),
         conversation_id=conversation.id,
         messages=count,
-        end_position=conversation.next_position,
+        end_position=conversation.next_position if count or changed else len(item.body["messages"]),
         before={name: value and str(value) if name.endswith("_at") else value for name, value in changed.items()}
         or None,
     )
-
-
-def _known(record: Import, found: list[Found]) -> dict[str | None, Conversation]:
-    ids = [item.body["external_id"] for item in found]
-    return {row.external_id: row for row in Conversation.objects.filter(agent_id=record.agent_id, external_id__in=ids)}
 
 
 def _outcome(is_new: bool, new_messages: int) -> Outcome:
