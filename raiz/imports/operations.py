@@ -122,7 +122,9 @@ def _page(limit: int, cursor: str | None) -> dict[str, object]:
     return {"limit": limit, "cursor": cursor} if cursor else {"limit": limit}
 
 
-def _new_import(actor: Actor, agent_id: str, source: Source, answers: Answers, at: datetime | None, *, preview: bool) -> Import:
+def _new_import(
+    actor: Actor, agent_id: str, source: Source, answers: Answers, at: datetime | None, *, preview: bool
+) -> Import:
     agent = find_agent(actor, agent_id)
     try:
         reader = reader_for(source)

@@ -21,8 +21,8 @@ from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
 from raiz.imports.readers.contacts import are_different, own_id
 from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
-from raiz.web.serializers import invalid_input
 from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER
+from raiz.web.serializers import invalid_input
 
 BATCH_MESSAGES = 1000
 BATCH_CHARACTERS = 2_000_000
@@ -89,7 +89,11 @@ class HandOvers:
 
     def question(self) -> Question:
         offered = sorted(self.called - {ESCALATE, GO_TO, SEARCH, TRANSFER})
-        choices = {"": _("None of them"), **{tool: tool for tool in offered}, self.answer: self.answer or _("None of them")}
+        choices = {
+            "": _("None of them"),
+            **{tool: tool for tool in offered},
+            self.answer: self.answer or _("None of them"),
+        }
         if unseen := sorted(self.named - {tool.casefold() for tool in self.called}):
             choices[self.answer] += " " + _("(no conversation calls %(tools)s)") % {"tools": ", ".join(unseen)}
         return Question("transferTool", _("Which tool hands a conversation over to a person?"), choices, self.answer)

@@ -55,7 +55,9 @@ def detail(request: PageRequest, agent_id: str, import_id: str) -> HttpResponse:
         "question_groups": _question_groups(record),
         "sample": [_with_times(conversation) for conversation in record.sample],
         "outcomes": [(value, label, getattr(record, value)) for value, label in Outcome.choices],
-        "lines": operations.list_lines(request.actor, import_id, **validated(LineQuery, _chosen(request, "cursor", "outcome"))),
+        "lines": operations.list_lines(
+            request.actor, import_id, **validated(LineQuery, _chosen(request, "cursor", "outcome"))
+        ),
     }
     return render(request, "imports/detail.html", context)
 

@@ -109,7 +109,13 @@ def test_the_api_asks_what_is_open_then_imports_and_undoes(api, agent, work):
 
 @pytest.mark.parametrize(
     ("fields", "named"),
-    [({"file": "text"}, "file"), ({"dateorder": "dmy"}, "dateorder"), ({"role.x": "boss"}, "role.x"), ({}, "file"), ({"at": "ayer"}, "at")],
+    [
+        ({"file": "text"}, "file"),
+        ({"dateorder": "dmy"}, "dateorder"),
+        ({"role.x": "boss"}, "role.x"),
+        ({}, "file"),
+        ({"at": "ayer"}, "at"),
+    ],
 )
 def test_the_api_names_the_field_that_is_wrong(api, agent, fields, named):
     body = {"agentId": agent.id, "file": SimpleUploadedFile("a.csv", b""), **fields}

@@ -24,7 +24,13 @@ def table(*rows):
 
 @pytest.mark.parametrize(
     "header",
-    ["sesión,pregunta,respuesta", "chat,usuario,bot", "chat,Mensaje,Respuesta", "Origen,Question,Answer", "x,input,output"],
+    [
+        "sesión,pregunta,respuesta",
+        "chat,usuario,bot",
+        "chat,Mensaje,Respuesta",
+        "Origen,Question,Answer",
+        "x,input,output",
+    ],
 )
 def test_a_row_may_hold_a_question_and_its_answer(read, header):
     assert said(read("a.csv", f'{header}\n1,¿Abren mañana?,"Sí, a las 7."')) == EXCHANGE

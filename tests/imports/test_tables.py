@@ -73,7 +73,7 @@ def test_a_table_listed_newest_first_is_turned_round_within_a_minute_too(read):
 def test_bad_rows_are_named_by_their_line(read):
     bad = ',bot,Sin chat,\n7,bot,Hola,ayer\n7,bot,Sí,2026-12-20,claro\n7,sistema,Cerrado,\n7,bot,"Abierta\nx\n'
     reading = read("a.csv", TABLE + bad)
-    assert (reading.bad, list(reading.skipped), reading.texts) == ([7, 8, 9, 11], [7, 8, 9, 10, 11], TEXTS)
+    assert (reading.bad, list(reading.skipped), reading.texts) == ([7, 8, 9, 11], [7, 8, 9, 10, 11, 12], TEXTS)
 
 
 def test_a_table_known_only_by_phone_is_cut_at_silences(read):

@@ -146,7 +146,7 @@ def _pieces(content: Any) -> Iterator[str | ToolUse | ToolOutput]:
 def _call(written: Json) -> ToolUse:
     call = written["function"] if isinstance(written.get("function"), dict) else written
     if not isinstance(name := call.get("name"), str):
-        raise ValueError(_("A tool call has no name."))  # noqa: TRY004
+        raise ValueError(_("A tool call has no name."))
     arguments = call.get("arguments") or call.get("input") or call.get("args") or {}
     return ToolUse(written.get("call_id") or written.get("id") or name, name, arguments)
 

@@ -92,7 +92,9 @@ def _questions(chats: list[ExportedChat], options: Options) -> list[Question]:
     ]
 
 
-def _said(chat: ExportedChat, roles: dict[str | None, str], options: Options, skip: Callable[[Skipped], None]) -> Iterator[ChatLine]:
+def _said(
+    chat: ExportedChat, roles: dict[str | None, str], options: Options, skip: Callable[[Skipped], None]
+) -> Iterator[ChatLine]:
     order = chat.order.settled(options)
     for entry in _with_their_lists(entries(chat.source.lines()), order, options):
         place, (author, text) = Place(entry.line, chat.part), entry.parts()
