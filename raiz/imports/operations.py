@@ -41,7 +41,8 @@ def create_import(
     at: datetime | None = None,
     preview: bool = False,
 ) -> Import:
-    """Keep the file, and queue its reading. `at` is the time of messages that have none."""
+    """Imports the file in the background. With `preview`, or with a question that the file leaves open, it stores
+    nothing and ends up `waiting`. A table's columns and roles are chosen with `column.FIELD` and `role.WORD`."""
     check_file_size(file.size)
     with jobs.on_disk(file.chunks()) as path:
         record = _new_import(actor, agent_id, Source(path, file.name or ""), answers or {}, at, preview=preview)
@@ -66,6 +67,7 @@ def import_file(actor: Actor, agent_id: str, path: Path, *, answers: Answers, at
 def continue_import(
     actor: Actor, import_id: str, *, answers: Answers | None = None, at: datetime | None = None, preview: bool = False
 ) -> Import:
+    """Adds answers to an import that is `waiting`, and imports it, or with `preview` reads it again."""
     with transaction.atomic():
         record = _lock_waiting(actor, import_id)
         record.lines.all().delete()
@@ -114,6 +116,7 @@ def list_imports(
 def list_lines(
     actor: Actor, import_id: str, *, outcome: str | None = None, limit: int = 25, cursor: str | None = None
 ) -> Page[Line]:
+    """What was taken and what was skipped, in the file's order. A preview lists only what it would skip."""
     rows = found(imports_of(actor), import_id).lines.all()
     return paged(rows.filter(outcome=outcome) if outcome else rows, _page(limit, cursor), ("part", "line", "id"))
 
