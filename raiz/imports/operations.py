@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Unpack
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -22,7 +23,7 @@ from raiz.imports.models import Import, Line, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
 from raiz.imports.readers.source import MB, Source, check_file_size
-from raiz.web.paging import Page, paged
+from raiz.web.paging import Page, Paging, paged
 
 Answers = Mapping[str, str]  # By the key of their question.
 
@@ -105,24 +106,16 @@ def get_import(actor: Actor, import_id: str) -> Import:
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_imports(
-    actor: Actor, *, agent_id: str | None = None, limit: int = 25, cursor: str | None = None
-) -> Page[Import]:
+def list_imports(actor: Actor, *, agent_id: str | None = None, **paging: Unpack[Paging]) -> Page[Import]:
     rows = imports_of(actor)
-    return paged(rows.filter(agent_id=agent_id) if agent_id else rows, _page(limit, cursor))
+    return paged(rows.filter(agent_id=agent_id) if agent_id else rows, paging)
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_lines(
-    actor: Actor, import_id: str, *, outcome: str | None = None, limit: int = 25, cursor: str | None = None
-) -> Page[Line]:
+def list_lines(actor: Actor, import_id: str, *, outcome: str | None = None, **paging: Unpack[Paging]) -> Page[Line]:
     """What was taken and what was skipped, in the file's order. A preview lists only what it would skip."""
     rows = found(imports_of(actor), import_id).lines.all()
-    return paged(rows.filter(outcome=outcome) if outcome else rows, _page(limit, cursor), ("part", "line", "id"))
-
-
-def _page(limit: int, cursor: str | None) -> dict[str, object]:
-    return {"limit": limit, "cursor": cursor} if cursor else {"limit": limit}
+    return paged(rows.filter(outcome=outcome) if outcome else rows, paging, ("part", "line", "id"))
 
 
 def _new_import(

@@ -34,9 +34,7 @@ class Command(BaseCommand):
         parser.add_argument("--business", metavar="NAME", help="the author of a WhatsApp export who is the business")
         parser.add_argument("--written-by", choices=["agent", "person"], help="who wrote its side (default: agent)")
         parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for a file whose dates read both ways")
-        parser.add_argument(
-            "--transfer-tool", metavar="NAME", help="a tool of yours that hands over, or several: a,b"
-        )
+        parser.add_argument("--transfer-tool", metavar="NAME", help="a tool of yours that hands over, or several: a,b")
         repeated: Json = {"type": pair, "action": "append", "default": []}
         parser.add_argument("--column", metavar="FIELD=HEADING", help="such as text=Detalle", **repeated)
         parser.add_argument("--role", metavar="WORD=ROLE", help="ROLE is contact, agent, team or skip", **repeated)
