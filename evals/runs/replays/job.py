@@ -6,7 +6,14 @@ from evals.privacy.masks import Masks
 from evals.runs.engine.concurrency import together
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
-from evals.runs.replays.models import VERDICTS_WORST_FIRST, Replay, ReplayResult, Verdict
+from evals.runs.replays.models import (
+    VERDICTS_WORST_FIRST,
+    AttemptRecord,
+    Replay,
+    ReplayResult,
+    Verdict,
+    record_attempts,
+)
 from evals.runs.replays.proposal import Proposal, write_proposal
 from evals.simulation.recording import Recording
 from raiz.common.json import Json
@@ -23,7 +30,7 @@ from raiz.workspaces.providers import explain
 class ReplayJob(Job[ReplayResult, Reply | None]):
     def __init__(self, run_id: str) -> None:
         self.run = Replay.objects.select_related("agent", "base", "stored").get(pk=run_id)
-        self.content = (self.run.stored or self.run.base).content
+        self.content = self.run.content
         self.masks = Masks(self.run.workspace_id)
 
     @staticmethod
@@ -49,6 +56,7 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             instructions = proposal.added_to(self.content.instructions, self.content.language)
             self.content = self.content.replacing({"instructions": instructions})
             session.save(self._save_proposal, proposal)
+            await session.flush()  # Attempts are recorded under the stored content.
 
     async def work(self, session: Session, item: ReplayResult, source: Reply | None) -> None:
         attempts = list(item.attempts)
@@ -57,11 +65,13 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             attempts.append(await self.attempt(session.models, item, source))
             if len(attempts) < self.run.repeats:
                 session.save(self._save_attempts, item, list(attempts))
+                self._record(session, item, attempts)
 
         await together(*(repeat() for _repeat in range(self.run.repeats - len(attempts))))
         worst = min(attempts, key=lambda attempt: VERDICTS_WORST_FIRST.index(attempt["verdict"]))
         unstable = {Verdict.PASSED, Verdict.FAILED} <= {attempt["verdict"] for attempt in attempts}
         session.save(self.finish, item, **worst, attempts=attempts, unstable=unstable)
+        self._record(session, item, attempts)
 
     async def attempt(self, models: Models, item: ReplayResult, original: Reply | None) -> Json:
         """Write the reply again, judge it, and return the result's fields."""
@@ -115,14 +125,22 @@ class ReplayJob(Job[ReplayResult, Reply | None]):
             raise Failed(Failure.SOURCE_DELETED)
         return item.conversation.id, (reply, _expected(item), item.conversation.contact)
 
+    def _record(self, session: Session, item: ReplayResult, attempts: list[Json]) -> None:
+        """In the batch that saves these attempts, so that the gate's record and the result never disagree."""
+        assert self.run.stored_id is not None
+        for number, attempt in enumerate(attempts):
+            record = AttemptRecord.of(self.run, self.run.stored_id, item, number, attempt["verdict"])
+            session.save_with_others(record_attempts, record)
+
     def _save_attempts(self, item: ReplayResult, attempts: list[Json]) -> None:
         """One failed attempt fails the case, even if the run is cancelled before the others."""
         verdict = Verdict.FAILED if any(one["verdict"] == Verdict.FAILED for one in attempts) else Verdict.ERROR
         self.items().filter(pk=item.pk, finished_at=None, erased=False).update(attempts=attempts, verdict=verdict)
 
     def _save_proposal(self, proposal: Proposal) -> None:
+        self.run.stored = self.run.agent.store(self.content)
         Replay.objects.filter(pk=self.run.id).update(
-            stored=self.run.agent.store(self.content),
+            stored=self.run.stored,
             candidate={"instructions": self.content.instructions},
             proposal=proposal.model_dump(by_alias=True),
         )
