@@ -16,10 +16,10 @@ from evals.insights.models import Grouping
 from evals.insights.naming import READ_AT_ONCE, Idea, name_themes, sort_into
 from evals.privacy.masking import Mask
 from evals.runs.engine.concurrency import together
-from evals.runs.engine.leases import LeaseLost
 from evals.runs.engine.models import Status
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations import WORST_FIRST
+from raiz.jobs.leases import LeaseLost
 from raiz.llm.calls import Usage
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed, Failure, ProviderDown

@@ -10,9 +10,9 @@ class MonitorsConfig(AppConfig):
         from evals.monitors.from_form import start_repeating
         from evals.monitors.models import Monitor
         from evals.monitors.schedule import unschedule
-        from evals.runs.engine.ending import run_ended
+        from evals.runs.engine.ending import AFTER_ENDING
         from evals.runs.panel.form import ALTERNATIVES
 
         ALTERNATIVES["live", "repeat"] = start_repeating
-        run_ended.connect(conclude)
+        AFTER_ENDING.append(conclude)
         post_delete.connect(unschedule, sender=Monitor)

@@ -2,7 +2,6 @@
 
 from itertools import takewhile
 from statistics import fmean
-from typing import Any
 
 from evals.checks.statistics import percent_interval, score_interval
 from evals.monitors.alerts import alert
@@ -17,7 +16,7 @@ from raiz.common.json import Json
 ENOUGH = 10  # With fewer conversations on either side, seeing no drop says little.
 
 
-def conclude(run: Run, **signal: Any) -> None:
+def conclude(run: Run) -> None:
     check = Check.objects.select_related("monitor__agent").filter(evaluation_id=run.id).first()
     if check is None:
         return

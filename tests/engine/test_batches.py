@@ -1,9 +1,8 @@
 import asyncio
 from contextlib import closing
 
-from evals.runs.engine.leases import claim
-from evals.runs.engine.session import Session
-from raiz.llm.client import ModelClient
+from evals.runs.engine.queue import claim
+from evals.runs.engine.session import RunClient, Session
 from raiz.workspaces.providers import provider_of
 from tests.factories import make_evaluation
 
@@ -13,8 +12,8 @@ def test_entries_saved_with_others_are_written_in_one_call_a_batch(transactional
     lease, provider, calls = claim(run.id), provider_of(run.workspace_id), []
 
     async def save_two_batches():
-        async with ModelClient(provider) as models:
-            with closing(Session(lease, models, {})) as session:
+        async with RunClient(provider) as models:
+            with closing(Session(lease, models, run)) as session:
                 for batch in ("abc", "de"):
                     for entry in batch:
                         session.save_with_others(calls.append, entry)

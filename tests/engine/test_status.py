@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from evals.runs.engine.leases import claim
+from evals.runs.engine.queue import claim
 from evals.runs.engine.status import get_status
 from raiz.conversations.turns import TurnFailed, reply
 from raiz.server import clusters

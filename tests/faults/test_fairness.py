@@ -5,7 +5,7 @@ import threading
 from evals.runs.engine.models import Run
 from raiz.conversations.turns import reply
 from raiz.server.models import WaitingReply
-from tests.factories import contact, make_conversation, make_evaluation, make_kept_case, make_replay
+from tests.factories import contact, make_agent, make_conversation, make_evaluation, make_kept_case, make_replay
 from tests.faults.processes import CONCURRENCY, wait_for
 from tests.faults.runs import ended
 from tests.scripted_model import REPLY, Raw
@@ -14,8 +14,8 @@ from tests.scripted_model import REPLY, Raw
 def test_a_replay_and_a_reply_pass_evaluations_that_would_fill_every_worker(launch, editor, agent, model):
     released = threading.Event()
     model.customer = lambda request: released.wait(60) and None
-    for _ in range(5):
-        make_evaluation(editor, agent)
+    for tested in [agent, make_agent(editor)] * 2 + [agent]:
+        make_evaluation(editor, tested)
     launch("worker", RAIZ_LEASE_SECONDS=15)
     wait_for(lambda: len(model.requests) >= 2)
     make_kept_case(editor, agent)

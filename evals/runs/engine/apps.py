@@ -5,9 +5,9 @@ class EngineConfig(AppConfig):
     name = "evals.runs.engine"
 
     def ready(self) -> None:
-        from evals.runs.engine.operations import erase_from_runs, hold_runs_of
+        from evals.runs.engine.operations import before_deleting_agent, erase_from_runs
         from raiz.agents.signals import deleting_agent
         from raiz.conversations.signals import erasing
 
-        deleting_agent.connect(hold_runs_of)
+        deleting_agent.connect(before_deleting_agent)
         erasing.connect(erase_from_runs)

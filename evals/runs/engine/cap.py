@@ -37,19 +37,32 @@ def set_terms(run: Run, provider: Provider, fields: Json) -> None:
 class Cap:
     def __init__(self, run: Run, used: Callable[[], Mapping[str, Usage]]) -> None:
         self._run, self._used = run, used
-        self._is_set = bool(run.max_cost_usd or run.max_tokens)
-        self._turn = asyncio.Condition()
-        self._working = self._finished = 0
-        self._share_before_items: float | None = None
+        self.is_set = bool(run.max_cost_usd or run.max_tokens)
 
     def check(self) -> None:
         """Before each call."""
-        if self._is_set and self._share() >= 1:
+        if self.is_set and self.spent() >= 1:
             raise CapReached
 
+    def spent(self) -> float:
+        """How much of the cap is spent, where 1 is all of it."""
+        run, used = self._run, self._used()
+        tokens = sum(one.input_tokens + one.output_tokens for one in used.values())
+        money = (cost_of(used, run.price_list) or 0) / run.max_cost_usd if run.max_cost_usd else 0
+        return max(money, tokens / run.max_tokens if run.max_tokens else 0)
+
+
+class Pace:
+    """Begins only as much work as the cap can finish. Begun all at once, it would overspend and finish nothing."""
+
+    def __init__(self, cap: Cap) -> None:
+        self._cap = cap
+        self._turn = asyncio.Condition()
+        self._working = self._finished = 0
+        self._spent_before = cap.spent()
+
     @asynccontextmanager
-    async def room_for_item(self) -> AsyncIterator[None]:
-        """Begin only the items that what is left can finish, or the money would go on many unfinished ones."""
+    async def room(self) -> AsyncIterator[None]:
         async with self._turn:
             await self._turn.wait_for(self._has_room)
             self._working += 1
@@ -60,20 +73,11 @@ class Cap:
             self._turn.notify_all()
 
     def _has_room(self) -> bool:
-        if not self._is_set:
+        if not self._cap.is_set:
             return True
-        share = self._share()
-        if self._share_before_items is None:
-            self._share_before_items = share
+        share = self._cap.spent()
         if not (self._working and self._finished):
             return not self._working
-        # Items vary, so a few finished ones vouch for only a few more.
-        each = (share - self._share_before_items) / self._finished
+        # Pieces vary, so a few finished ones vouch for only a few more.
+        each = (share - self._spent_before) / self._finished
         return self._working <= 2 * self._finished and share + (self._working + 1) * each <= 1
-
-    def _share(self) -> float:
-        """How much of the cap is spent, where 1 is all of it."""
-        run, used = self._run, self._used()
-        tokens = sum(one.input_tokens + one.output_tokens for one in used.values())
-        money = (cost_of(used, run.price_list) or 0) / run.max_cost_usd if run.max_cost_usd else 0
-        return max(money, tokens / run.max_tokens if run.max_tokens else 0)

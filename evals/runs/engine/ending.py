@@ -1,15 +1,17 @@
 import logging
+from collections.abc import Callable
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.dispatch import Signal
 from django.utils import timezone
 
 from evals.runs.engine.models import ACTIVE, Run, Status
+from evals.runs.engine.queue import dispatch
 
 logger = logging.getLogger(__name__)
 
-run_ended = Signal()  # run. Sent inside the transaction that ends it.
+# What other apps do when a run of any kind ends. They are called in order, inside the transaction that ends it.
+AFTER_ENDING: list[Callable[[Run], None]] = []
 
 
 @transaction.atomic
@@ -21,6 +23,7 @@ def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, erro
     run.status, run.error_code, run.error_detail = status, error_code, error_detail
     run.completed_at, run.final_summary = timezone.now(), run.summary
     run.lease = run.lease_ends_at = None
+    run.is_waiting = False
     run.save()
     run = run.of_kind.model.objects.get(pk=run.id)
     run.of_kind.ended(run)
@@ -28,7 +31,9 @@ def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, erro
         about = {"runId": run.id, "runKind": run.kind, "agentId": run.agent_id, "name": run.name, "status": status}
         outcome = run.of_kind.outcome(run) | {"errorCode": error_code}
         run.created_by.notifications.create(kind="run_ended", facts=about | outcome)
-    run_ended.send(Run, run=run)
+    for follow_up in AFTER_ENDING:
+        follow_up(run)
+    dispatch()
     facts = {"run": run.id, "status": status, "code": error_code, "done": run.summary["done"], "total": run.total}
     transaction.on_commit(lambda: logger.info("The run ended.", extra=facts))
     return True

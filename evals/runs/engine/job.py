@@ -6,13 +6,21 @@ from django.utils import timezone
 
 from evals.runs.engine.models import Item
 from raiz.common.json import Json
-from raiz.llm.errors import Failure
+from raiz.llm.errors import Failed, Failure
 
 if TYPE_CHECKING:
     from evals.runs.engine.session import Session
 
 Row = TypeVar("Row", bound=Item)
 Source = TypeVar("Source")
+
+
+class RunFailed(Exception):
+    """For a run that is of no use without this item. The item stays unfinished, so a resume takes it again."""
+
+    def __init__(self, cause: Failed) -> None:
+        super().__init__(cause.code)
+        self.code = cause.code
 
 
 class Job(ABC, Generic[Row, Source]):

@@ -59,10 +59,11 @@ class Run(Resource):
     prices = models.JSONField(default=dict)  # By model, as they were when it was created. Null where unknown.
     max_cost_usd = models.FloatField(null=True)
     max_tokens = models.PositiveIntegerField(null=True)
+    is_waiting = models.BooleanField(default=False)  # On a provider that has stopped answering.
     final_summary = models.JSONField(null=True)
     completed_at = models.DateTimeField(null=True)
 
-    # Whoever holds the lease may write. When its time passes, held or not, the run is queued again.
+    # Whoever holds the lease may write. `queue.py` says what these mean together.
     lease = models.UUIDField(null=True)
     lease_ends_at = models.DateTimeField(null=True, db_index=True)
     cluster = models.CharField(max_length=300, blank=True)
@@ -87,6 +88,10 @@ class Run(Resource):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def reached_cap(self) -> bool:
+        return self.error_code == CAP_REACHED
 
     @property
     def can_resume(self) -> bool:

@@ -90,7 +90,7 @@ def delete_run(actor: Actor, run_id: str) -> None:
             raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
         if run.agent.versions.filter(eval_run_id=run.id).exists():
             raise InvalidState(_("A published version cites this run as its proof, so it must be kept."))
-        hold_runs_of(run.agent)  # One of them may be reading this one's results.
+        _hold(run.agent.runs.all())  # One of them may be reading this one's results.
         Notification.objects.filter(facts__runId=run.id).delete()
         run.of_kind.delete(run)
 
@@ -101,8 +101,9 @@ def erase_from_runs(conversations: QuerySet[Conversation], **signal: object) -> 
         kind.erase(conversations)
 
 
-def hold_runs_of(agent: Agent, **signal: object) -> None:
+def before_deleting_agent(agent: Agent, **signal: object) -> None:
     _hold(agent.runs.all())
+    Notification.objects.filter(facts__agentId=agent.id).delete()
 
 
 def _hold(runs: QuerySet[Run]) -> None:

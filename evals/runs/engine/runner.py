@@ -6,16 +6,16 @@ import logging
 from typing import Any
 
 from evals.prompts import prompt_hashes, prompt_version
-from evals.runs.engine.cap import Cap, CapReached
+from evals.runs.engine.cap import CapReached, Pace
 from evals.runs.engine.concurrency import first_of, together
 from evals.runs.engine.ending import end
-from evals.runs.engine.job import Job
-from evals.runs.engine.leases import Lease, LeaseLost, claim
+from evals.runs.engine.job import Job, RunFailed
 from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, Status
-from evals.runs.engine.queue import hand_back
-from evals.runs.engine.session import DatabaseDown, Session
+from evals.runs.engine.queue import claim, hand_back
+from evals.runs.engine.session import DatabaseDown, RunClient, Session
 from raiz.common.logs import about_run
-from raiz.llm.client import ModelClient
+from raiz.jobs.leases import Lease, LeaseLost
+from raiz.llm.client import working_on
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.provider import Provider
 from raiz.server.workers import stopping
@@ -33,24 +33,24 @@ class Terminated(Exception):
 
 def work_on(run_id: str) -> None:
     lease = claim(run_id)
-    if lease and (run := lease.run.first()):
+    if lease and (run := lease.row.first()):
         with about_run(run_id):
             logger.info("A worker took the run.", extra={"kind": run.kind, "total": run.total})
             _see_through(run, lease)
 
 
-def _see_through(run: Run, lease: Lease) -> None:
+def _see_through(run: Run, lease: Lease[Run]) -> None:
     if run.crashes >= MAX_CRASHES:
-        end(lease.run, Status.FAILED, CRASHED)
+        end(lease.row, Status.FAILED, CRASHED)
         return
     try:
         provider = provider_of(run.workspace_id)
         if not provider.is_configured:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
-            lease.run.update(trial_model=True)
+            lease.row.update(trial_model=True)
         if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
-            lease.run.update(prompt_version=f"{run.prompt_version}+{version}")
+            lease.row.update(prompt_version=f"{run.prompt_version}+{version}")
         asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run))
     except LeaseLost:
         pass
@@ -58,40 +58,40 @@ def _see_through(run: Run, lease: Lease) -> None:
         hand_back(lease)
         logger.info("The worker is stopping, and handed the run back.")
     except CapReached:
-        end(lease.run, Status.CANCELLED, CAP_REACHED)
+        end(lease.row, Status.CANCELLED, CAP_REACHED)
     except ProviderDown as outage:
-        end(lease.run, Status.FAILED, outage.code, outage.model)
+        end(lease.row, Status.FAILED, outage.code, outage.model)
+    except RunFailed as failure:
+        end(lease.row, Status.FAILED, failure.code)
     except Failed as failure:
-        end(lease.run, Status.FAILED, PREPARATION_FAILED, failure.code)
+        end(lease.row, Status.FAILED, PREPARATION_FAILED, failure.code)
     except DatabaseDown:
         logger.exception("The run lost the database. It goes on once that is back.")
     except Exception:
         logger.exception("The run failed.")
-        end(lease.run, Status.FAILED, Failure.INTERNAL)
+        end(lease.row, Status.FAILED, Failure.INTERNAL)
     else:
-        end(lease.run, Status.COMPLETED)
+        end(lease.row, Status.COMPLETED)
 
 
-async def _work(lease: Lease, job: Job[Any, Any], provider: Provider, run: Run) -> None:
-    async with ModelClient(provider) as models:
-        with contextlib.closing(Session(lease, models, run.usage_by_model)) as session:
-            cap = Cap(run, session.used)
-            models.before_call = cap.check
+async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Provider, run: Run) -> None:
+    async with RunClient(provider) as models:
+        with contextlib.closing(Session(lease, models, run)) as session:
             try:
                 await session.flush()  # Learns whether it must give way, before its first call.
                 await first_of(
-                    _work_through(session, job, provider.max_concurrency, cap), session.keep_flushing(), _sigterm()
+                    _work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm()
                 )
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 
 
-async def _work_through(session: Session, job: Job[Any, Any], lanes: int, cap: Cap) -> None:
+async def _work_through(session: Session, job: Job[Any, Any], lanes: int) -> None:
     """Each lane finishes an item before it takes another, so results arrive steadily and a cancel wastes little."""
     await job.prepare(session)
     pending = await session.read(lambda: list(job.items().filter(finished_at=None).order_by("position")))
     loaded: asyncio.Queue[tuple[Any, Any]] = asyncio.Queue(lanes)
-    untaken = iter(pending)
+    untaken, pace = iter(pending), Pace(session.cap)
 
     async def load() -> None:
         for start in range(0, len(pending), LOADED_AT_ONCE):
@@ -101,18 +101,20 @@ async def _work_through(session: Session, job: Job[Any, Any], lanes: int, cap: C
 
     async def lane() -> None:
         for _ in untaken:
-            async with cap.room_for_item():
+            async with pace.room():
                 await _work_one(session, job, *await loaded.get())
 
     await together(load(), *(lane() for _ in range(lanes)))
+    session.accept_timeouts()
 
 
 async def _work_one(session: Session, job: Job[Any, Any], item: Any, source: Any) -> None:
+    working_on.set(item.pk)
     try:
         await job.work(session, item, source)
     except Failed as failure:
         session.save(job.finish, item, error_code=failure.code, error_detail=failure.detail)
-    except (ProviderDown, CapReached, LeaseLost, *DatabaseDown):
+    except (ProviderDown, RunFailed, CapReached, LeaseLost, *DatabaseDown):
         raise
     except Exception:
         logger.exception("An item failed.", extra={"item": item.pk})

@@ -1,4 +1,5 @@
 import math
+import re
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -18,16 +19,32 @@ class Confirmation(serializers.BooleanField):
 
 
 class Dollars(serializers.FloatField):
+    """Also as people type it: "0,05" and "US$ 0.05" are both five cents."""
+
     def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, str):
+            data = re.sub(r"(?i)\s|usd|(us)?\$", "", data)
+            if re.fullmatch(r"[1-9]\d{0,2},\d{3}|.*[.,].*[.,].*", data):
+                raise serializers.ValidationError(_("Write it with no thousands separator, such as 1500 or 1.50."))
+            data = data.replace(",", ".")
         amount = super().to_internal_value(data)
         if not 0 < amount < math.inf:
             raise serializers.ValidationError(_("Give an amount above zero."))
         return amount
 
 
+class Tokens(serializers.IntegerField):
+    """Also with its thousands apart: "50.000" is never fifty."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str) and re.fullmatch(r"\d{1,3}([.,\s]\d{3})+", data.strip()):
+            data = re.sub(r"\D", "", data)
+        return super().to_internal_value(data)
+
+
 class CapInput(Input):
     max_cost_usd = Dollars(required=False, allow_null=True, help_text="Stop once this is spent. Needs known prices.")
-    max_tokens = serializers.IntegerField(min_value=1, max_value=2_000_000_000, required=False, allow_null=True)
+    max_tokens = Tokens(min_value=1, max_value=2_000_000_000, required=False, allow_null=True)
 
 
 CAP_FIELDS = ("maxCostUsd", "maxTokens")
@@ -35,7 +52,8 @@ CAP_FIELDS = ("maxCostUsd", "maxTokens")
 
 def cap_of(run: Run) -> Json:
     """What a form that repeats the run begins with."""
-    return {"maxCostUsd": run.max_cost_usd, "maxTokens": run.max_tokens}
+    money = run.max_cost_usd and f"{run.max_cost_usd:.10f}".rstrip("0").rstrip(".")
+    return {"maxCostUsd": money or "", "maxTokens": str(run.max_tokens or "")}
 
 
 def cap_body(fields: Json, share: float = 1) -> Json:
@@ -71,6 +89,7 @@ class RunOutput(Output):
     status = serializers.CharField()
     error_code = serializers.CharField(allow_null=True)
     error_message = serializers.CharField(allow_null=True)
+    waiting_on_provider = serializers.BooleanField(source="is_waiting", help_text="No answer has come for a while.")
     can_resume = serializers.BooleanField()
     content_sha256 = serializers.CharField(source="stored.sha256", allow_null=True)
     total = serializers.IntegerField()

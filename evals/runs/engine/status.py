@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from django_q.models import OrmQ
 from django_stubs_ext import StrOrPromise
 
-from evals.runs.engine.leases import held_runs
 from evals.runs.engine.models import ACTIVE, Run
+from evals.runs.engine.queue import held_runs
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
 from raiz.llm.errors import Failure, Passing

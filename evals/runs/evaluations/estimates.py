@@ -1,6 +1,7 @@
 """What an evaluation would use, measured on conversations that already exist."""
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.forecast import Forecast
@@ -8,10 +9,12 @@ from evals.runs.costs.serializers import estimate_input
 from evals.runs.evaluations.catalog import as_criterion, as_personality
 from evals.runs.evaluations.config_input import EvaluationInput
 from evals.runs.evaluations.live import traffic
+from evals.runs.evaluations.models import Evaluation
 from evals.simulation.customer import MAX_TURNS
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason, Conversation, Origin, Status
 from raiz.conversations.transcripts import transcripts
@@ -33,11 +36,19 @@ def estimate_evaluation(actor: Actor, data: object) -> Estimate:
     return _simulated(agent, fields) if fields["origin"] == "simulated" else _live(agent, fields)
 
 
-def _simulated(agent: Agent, fields: Json) -> Estimate:
+def estimate_again(original: Evaluation) -> Estimate:
+    """A repeat of a simulation, which has its scenarios already."""
+    if original.kind != Origin.SIMULATED:
+        raise InvalidState(_("Real conversations cannot be had again with the draft. Repeat a simulated evaluation."))
+    return _simulated(original.agent, original.config, writes_scenarios=False)
+
+
+def _simulated(agent: Agent, fields: Json, *, writes_scenarios: bool = True) -> Estimate:
     provider, content, count = configured_provider(agent.workspace_id), agent.draft.content, fields["count"]
     models = {"agent": provider.resolve(content.model), "customer": provider.customer, "judge": provider.judge}
     forecast, criteria = Forecast(content, models), tuple(map(as_criterion, fields["criteria"]))
-    forecast.scenarios(count, fields["behavior"], fields.get("test_data", ""))
+    if writes_scenarios:
+        forecast.scenarios(count, fields["behavior"], fields.get("test_data", ""))
     basis, alike = _like_simulated(
         agent, has_tools=bool(content.integration_skills or content.knowledge or content.flow)
     )

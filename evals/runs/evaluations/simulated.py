@@ -6,7 +6,6 @@ from itertools import cycle
 from django.utils import timezone
 from pydantic import BaseModel
 
-from evals.runs.engine.concurrency import together
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.catalog import as_personality
 from evals.runs.evaluations.job import EvaluationJob
@@ -77,7 +76,7 @@ class SimulatedJob(EvaluationJob[Progress]):
             for item, scenario in zip(batch, scenarios, strict=True):
                 session.save_with_others(self._update, (item, {"scenario": scenario.model_dump()}))
 
-        await together(*(write(unwritten[start : start + BATCH]) for start in range(0, len(unwritten), BATCH)))
+        await session.for_each(write, (unwritten[start : start + BATCH] for start in range(0, len(unwritten), BATCH)))
         await session.flush()
 
     async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
