@@ -14,6 +14,25 @@ FIELDS = {
     "language": _("Language"),
     "timezone": _("Time zone"),
 }
+# The fields of the agent, a node, a connection or the flow that are not in FIELDS.
+DETAILS = {
+    "name": _("Name"),
+    "label": _("Name"),
+    "type": _("Type"),
+    "outcome": _("Closes as"),
+    "condition": _("Condition"),
+    "from": _("Leaves from"),
+    "to": _("Leads to"),
+    "start": _("Starts at"),
+}
+DRAFT_ACTIONS = {
+    "typed": pgettext_lazy("draft history", "Edited"),
+    "saved": pgettext_lazy("draft history", "Edited"),
+    "overwrote": _("Replaced someone else's change"),
+    "discarded": _("Discarded changes"),
+    "restored": _("Restored a version"),
+    "brought_back": _("Brought back earlier work"),
+}
 NODE_TYPES = {"step": _("Step"), "end": _("Ending"), "handoff": _("Hand-over")}
 NODE_ICONS = {"step": "message-square", "end": "flag", "handoff": "headset"}
 OUTCOMES = {

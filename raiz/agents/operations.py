@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from pydantic.alias_generators import to_camel
 
 from raiz.agents.models import Agent, AgentVersion, Draft, SettingChange
 from raiz.agents.problems import require_valid_flow
@@ -31,7 +32,8 @@ def lock_agent(actor: Actor, agent_id: str) -> Agent:
 
 
 def content_fields(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if name in Content.model_fields}
+    """Those that are content, named as in the API."""
+    return {to_camel(name): value for name, value in fields.items() if name in Content.model_fields}
 
 
 @needs(Scope.WRITE_AGENTS)

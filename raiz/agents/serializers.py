@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from raiz.agents.content_input import MAX_INSTRUCTIONS, ContentInput
-from raiz.agents.models import Agent, Draft
+from raiz.agents.models import Agent, Draft, DraftEdit
 from raiz.agents.problems import flow_problems
 from raiz.common.json import Json
 from raiz.web.serializers import Input, Name, Output, Text, Version
@@ -50,6 +50,18 @@ class DraftChanges(ContentInput):
     expected_agent_version = Version()
 
 
+class TabInput(Input):
+    tab = Text(40)
+    stamp = Text(100, allow_blank=True)
+
+
+class CanvasSaveInput(TabInput):
+    number = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
+    fields_ = serializers.DictField()
+    keeping = serializers.ChoiceField(["", "draft", "live"], default="")
+    overwrites = serializers.BooleanField(default=False)
+
+
 class PublishInput(Input):
     eval_run_id = Text(100, required=False, allow_null=True)
     expected_version = Version()
@@ -93,6 +105,21 @@ class VersionOutput(Output):
     eval_run_id = serializers.CharField(allow_null=True)
     created_by = serializers.CharField()
     created_at = serializers.DateTimeField()
+
+
+class DraftEditOutput(Output):
+    id = serializers.CharField()
+    action = serializers.ChoiceField(DraftEdit.Action.values)
+    changed = serializers.SerializerMethodField(help_text="The fields of the content that it changed.")
+    created_by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+    def get_changed(self, edit: DraftEdit) -> list[str]:
+        return sorted({"flow" if field in ("nodes", "edges") else field for field, _ in edit.titles.values()})
+
+
+class BringBackInput(Input):
+    expected_version = Version()
 
 
 class SettingChangeOutput(Output):

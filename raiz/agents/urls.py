@@ -9,7 +9,8 @@ under_an_agent = [
     path("draft", canvas.draft_state, name="draft_state"),
     path("draft/discard", canvas.discard, name="discard"),
     re_path(r"^draft/(?P<kind>clashes|conflicts)$", canvas.compare, name="compare"),
-    path("name", settings.rename, name="rename"),
+    path("sync", canvas.sync, name="sync"),
+    path("autosave", canvas.autosave, name="autosave"),
     path("settings/<slug:name>", settings.switch, name="switch"),
     path("delete", settings.delete, name="delete"),
     path("resources", resources.lists, name="resources"),
@@ -19,6 +20,8 @@ under_an_agent = [
     path("test-chat", chat.send, name="test_chat"),
     path("test-chat/<str:chat_id>/reply", chat.reply, name="test_reply"),
     path("versions", versions.versions, name="versions"),
+    path("versions/history", versions.history, name="history"),
+    path("versions/history/<str:edit_id>/bring-back", versions.bring_back, name="bring_back"),
     path("versions/<str:version_id>/restore", versions.restore, name="restore"),
 ]
 

@@ -45,7 +45,7 @@ def test_a_viewer_and_an_outsider_can_change_nothing(client, editor, viewer, out
     mark = mark_of(agent.content.skills[0])
     attempts = {
         url("discard"): {},
-        url("rename"): {"name": "Otro"},
+        url("autosave"): {"data": '{"tab": "t", "stamp": "", "number": 1, "fields": {"name": "Otro"}}'},
         url("switch", "evalGate"): {"evalGate": "on"},
         url("delete"): {"name": "Citas"},
         url("add_resource", "skills"): SKILL,

@@ -19,6 +19,11 @@ def card(page, node_id):
     return page.locator(f".node[data-node-id={node_id}]")
 
 
+def added(page, label):
+    """The id of the node with this name."""
+    return page.locator(".node", has=page.get_by_text(label, exact=True)).get_attribute("data-node-id")
+
+
 def middle(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

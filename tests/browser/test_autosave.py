@@ -1,11 +1,9 @@
-import copy
-
 import pytest
 from playwright.sync_api import expect
 
-from raiz.agents.drafts import get_draft, update_draft
+from raiz.agents.drafts import get_draft
 from raiz.agents.operations import get_agent, update_agent
-from tests.browser.canvas import card, connections, instructions, opened, press, saved
+from tests.browser.canvas import card, instructions, opened, saved
 from tests.factories import FLOW, SLOTS_TOOL, make_agent
 
 
@@ -17,34 +15,6 @@ def agent(editor):
 @pytest.fixture
 def canvas(page, agent):
     return opened(page, agent)
-
-
-def test_two_editors_changes_are_joined_or_wait_for_a_choice(canvas, editor, admin, agent, console_errors):
-    theirs = copy.deepcopy(FLOW)
-    theirs["nodes"][0]["label"] = "Bienvenida"
-    theirs["edges"].append({"from": "agendar", "to": "persona", "condition": "Se enoja"})
-    update_draft(admin, agent.id, {"language": "en", "flow": theirs})
-    update_agent(admin, agent.id, {"layout": {"fin": {"x": 900, "y": 900}}})
-    card(canvas, "agendar").click()
-    press(canvas, "ArrowUp")
-    canvas.locator("#node-instructions").fill("Mi paso")
-    draft = saved(canvas, editor, agent)
-    assert (draft.content.language, draft.content.flow.node("agendar").instructions) == ("en", "Mi paso")
-    assert connections(draft)[-1] == ("agendar", "persona", "Se enoja")
-    assert get_agent(editor, agent.id).layout["fin"] == {"x": 900, "y": 900}
-    expect(card(canvas, "saludo")).to_contain_text("Bienvenida")
-
-    for turn, (choice, kept) in enumerate([("Conservar el mío", "Mía0"), ("Usar su cambio", "Suya1")]):
-        theirs["nodes"][1]["instructions"] = f"Suya{turn}"
-        update_draft(admin, agent.id, {"flow": theirs})
-        canvas.locator("#node-instructions").fill(f"Mía{turn}")
-        canvas.get_by_role("button", name="Comparar").click()
-        expect(canvas.locator("#dialog del")).to_have_text(f"Suya{turn}")
-        assert get_draft(editor, agent.id).content.flow.node("agendar").instructions == f"Suya{turn}"
-        canvas.locator("#dialog").get_by_role("button", name=choice).click()
-        assert saved(canvas, editor, agent).content.flow.node("agendar").instructions == kept
-        expect(canvas.locator("#node-instructions")).to_have_value(kept)
-    console_errors.clear()
 
 
 def test_autosave_never_settles_a_conflict_with_live(canvas, editor, admin, agent, assert_accessible, console_errors):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from evals.cases.models import Case
 from raiz.agents.drafts import get_draft
 from raiz.agents.operations import get_agent
-from tests.browser.canvas import card, connections, drag, instructions, middle, opened, press, saved
+from tests.browser.canvas import added, card, connections, drag, instructions, middle, opened, press, saved
 from tests.factories import EXPECTATION, FLOW, SLOTS_TOOL, make_agent
 from tests.scripted_model import Calls, Raw
 
@@ -26,36 +26,39 @@ def test_a_flow_is_built_by_mouse(page, editor, assert_accessible):
     opened(page, agent)
     assert_accessible(page)
     page.get_by_role("button", name="Empezar un flujo").click()
-    x, y = middle(card(page, "step_1").locator(".node-port"))
+    first, end = added(page, "Saludo"), added(page, "Fin 1")
+    x, y = middle(card(page, first).locator(".node-port"))
     drag(page, (x, y), (x + 200, y + 200))
     page.keyboard.type("Agendar")
-    expect(card(page, "step_2")).to_contain_text("Escribe las instrucciones")
+    second = added(page, "Agendar")
+    expect(card(page, second)).to_contain_text("Escribe las instrucciones")
     assert_accessible(page)
     page.locator("#node-instructions").fill("Busca un cupo.")
-    page.locator(".edge-label[data-to=step_2]").click()
+    page.locator(f".edge-label[data-to={second}]").click()
     page.get_by_label("Condición", exact=True).fill("Quiere una cita")
-    drag(page, middle(card(page, "step_2").locator(".node-port")), middle(card(page, "end_1")))
+    drag(page, middle(card(page, second).locator(".node-port")), middle(card(page, end)))
     page.keyboard.type("Quedó agendada")
-    x, y = middle(card(page, "end_1"))
+    x, y = middle(card(page, end))
     drag(page, (x, y), (x + 50, y - 100))
 
     draft = saved(page, editor, agent)
-    assert connections(draft)[1:] == [("step_1", "step_2", "Quiere una cita"), ("step_2", "end_1", "Quedó agendada")]
-    assert draft.content.flow.node("step_2").label == "Agendar"
-    assert get_agent(editor, agent.id).layout["end_1"] == {"x": 470, "y": -80}
+    assert connections(draft)[1:] == [(first, second, "Quiere una cita"), (second, end, "Quedó agendada")]
+    assert draft.content.flow.node(second).label == "Agendar"
+    assert get_agent(editor, agent.id).layout[end] == {"x": 470, "y": -80}
     expect(page.locator("#next-problem")).to_be_hidden()
     expect(page.locator("#draft-state")).to_contain_text("Borrador, 7 cambios")
 
-    card(page, "step_2").click(button="right")
+    card(page, second).click(button="right")
     page.locator("#board-menu").get_by_role("button", name="Duplicar").click()
-    page.locator(".edge-label[data-to=step_2]").click()
-    drag(page, middle(page.locator(".edge-grip")), middle(card(page, "step_3")))
-    assert connections(saved(page, editor, agent))[1] == ("step_1", "step_3", "Quiere una cita")
+    copy = page.locator(".node[aria-pressed=true]").get_attribute("data-node-id")
+    page.locator(f".edge-label[data-to={second}]").click()
+    drag(page, middle(page.locator(".edge-grip")), middle(card(page, copy)))
+    assert connections(saved(page, editor, agent))[1] == (first, copy, "Quiere una cita")
     page.get_by_role("button", name="Deshacer").click()
     page.get_by_role("button", name="Deshacer").click()
     assert saved(page, editor, agent).content == draft.content
     page.get_by_role("button", name="Rehacer").click()
-    assert saved(page, editor, agent).content.flow.node("step_3").label == "Agendar"
+    assert saved(page, editor, agent).content.flow.node(copy).label == "Agendar"
 
 
 def test_a_flow_is_built_by_keyboard(canvas, editor, agent, assert_accessible):
@@ -74,11 +77,11 @@ def test_a_flow_is_built_by_keyboard(canvas, editor, agent, assert_accessible):
     write("PRECIO", "Enter", "i", "/")
     write("recepcion", "Enter", "Delete")
 
-    draft = saved(canvas, editor, agent)
-    assert draft.content.flow.start == "step_1"
-    assert draft.content.flow.node("step_1").instructions == "Di el precio."
+    draft, step = saved(canvas, editor, agent), added(canvas, "Precios")
+    assert draft.content.flow.start == step
+    assert draft.content.flow.node(step).instructions == "Di el precio."
     assert draft.content.flow.node("persona") is None
-    assert connections(draft)[2:] == [("saludo", "step_1", "Pregunta un precio"), ("step_1", "fin", "Se despide")]
+    assert connections(draft)[2:] == [("saludo", step, "Pregunta un precio"), (step, "fin", "Se despide")]
 
     press(canvas, "Control+a", "Control+c", "Control+v", "o")
     flow = saved(canvas, editor, agent).content.flow

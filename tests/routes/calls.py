@@ -18,6 +18,7 @@ SAME_AS = {
     "version": "version_id",
     "from": "evaluation_id",
     "chat": "chat_id",
+    "edit": "edit_id",
     "like": "run_id",
     "settings.name": "secret_name",
     "whatsapp.conversation_id": "whatsapp_conversation_id",
@@ -48,6 +49,8 @@ FIELDS = {
 }
 # What a page's form needs before it gets as far as its operation.
 FORMS = {
+    "agents:autosave": {"data": '{"tab": "t", "stamp": "", "number": 1, "fields": {}}'},
+    "agents:sync": {"data": '{"tab": "t", "stamp": ""}'},
     "agents:compare": {"mine": "{}"},
     "judging:opine": {"agrees": "true"},
     "monitors:pause": {"paused": "true"},

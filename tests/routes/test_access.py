@@ -15,7 +15,7 @@ PUBLIC = {
     *("accounts:setup", "accounts:join", "accounts:reset", "whatsapp:webhook"),
 }
 # A viewer may change these, which are theirs alone.
-PERSONAL = {"settings:profile", "settings:password", "accounts:read_notifications"}
+PERSONAL = {"settings:profile", "settings:password", "accounts:read_notifications", "agents:sync"}
 MAKES_BY_NAME = {"secrets.set"}  # Another workspace gets one of its own.
 MOST_CALLS = 2  # That reach one endpoint.
 

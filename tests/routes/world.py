@@ -72,6 +72,7 @@ def build_world(admin, model, work, word):
     return {
         "workspace_id": [admin.workspace.id],
         "agent_id": [agent.id],
+        "edit_id": [agent.draft_edits.earliest("number").id],
         "version_id": [agent.live_id],
         "conversation_id": [case.conversation_id, still_open.id],
         "message_id": [case.reply_message_id],

@@ -2,6 +2,7 @@ from django import template
 
 from raiz.agents import labels
 from raiz.agents.differences import differences
+from raiz.agents.models import DraftEdit
 from raiz.agents.outline import outline
 from raiz.agents.resources import mark_of
 from raiz.common.json import Json
@@ -24,6 +25,18 @@ def kind_of(node: Node) -> str:
 def label_in(node_id: str, flow: Flow | None) -> str:
     node = flow.node(node_id) if flow else None
     return (node.label if node else "") or node_id
+
+
+@register.filter
+def action_of(edit: DraftEdit) -> str:
+    return str(labels.DRAFT_ACTIONS[edit.action])
+
+
+@register.filter
+def pieces_of(edit: DraftEdit) -> str:
+    """The names of the first few things that it changed."""
+    names = (title or str(labels.FIELDS.get(field, labels.FIELDS["flow"])) for field, title in edit.titles.values())
+    return ", ".join(list(dict.fromkeys(names))[:8])
 
 
 @register.simple_tag

@@ -1,22 +1,27 @@
 from babel import Locale
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from raiz.agents import labels
+from raiz.agents.autosave import CanvasSave, CanvasState, note_presence, read_canvas, save_canvas
 from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import discard_draft
-from raiz.agents.operations import get_agent
-from raiz.agents.serializers import AgentOutput, DraftOutput
+from raiz.agents.operations import content_fields, get_agent
+from raiz.agents.serializers import AgentFields, CanvasSaveInput, DraftOutput, TabInput
 from raiz.agents.views.settings import switches
 from raiz.common import json
 from raiz.common.errors import InvalidInput
+from raiz.common.json import Json
 from raiz.web.pages import PageRequest, done, page
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
 
+# Skills, tools and documents can be megabytes. Each is edited in its own dialog, so the canvas never holds them.
+CANVAS_FIELDS = {"instructions", "model", "reasoning_effort", "language", "timezone", "flow"}
 LANGUAGES = ["es", "en", "pt-BR", "fr", "it", "de"]
 
 
@@ -28,12 +33,12 @@ def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
         "agent": agent,
         "content": agent.draft.content,
         "data": {
-            "agent": AgentOutput(agent).data,
-            "draft": DraftOutput(agent.draft).data,
-            "fields": list(labels.FIELDS),
+            "stored": _stored(CanvasState(agent)),
+            "syncUrl": reverse("agents:sync", args=[agent.id]),
+            "saveUrl": reverse("agents:autosave", args=[agent.id]),
             "canEdit": request.actor.can_edit,
         },
-        "field_names": labels.FIELDS,
+        "field_names": labels.FIELDS | labels.DETAILS,
         "models": [(alias, f"{name} · {provider.resolve(alias)}") for alias, name in labels.MODELS.items()],
         "efforts": labels.EFFORTS.items(),
         "outcomes": labels.OUTCOMES.items(),
@@ -42,6 +47,30 @@ def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
         "switches": switches(request, agent),
     }
     return render(request, "agents/canvas.html", context)
+
+
+@page
+@require_POST
+def sync(request: PageRequest, agent_id: str) -> HttpResponse:
+    asked = validated(TabInput, _posted_json(request, "data"))
+    people = note_presence(request.actor, agent_id, asked["tab"])
+    state = read_canvas(request.actor, agent_id, asked["tab"], asked["stamp"])
+    return JsonResponse({"people": people, "stored": state and _stored(state)})
+
+
+@page
+@require_POST
+def autosave(request: PageRequest, agent_id: str) -> HttpResponse:
+    """A refused field is an ordinary answer: the editor is still typing, and the page shows it beside the field."""
+    request.actor.require(*save_canvas.scopes)
+    asked = validated(CanvasSaveInput, _posted_json(request, "data"))
+    try:
+        fields = validated(AgentFields, asked.pop("fields"))
+    except InvalidInput as refusal:
+        state = read_canvas(request.actor, agent_id, asked["tab"])
+        return JsonResponse({"stored": state and _stored(state), "refusals": refusal.details})
+    save = CanvasSave(**asked, content=content_fields(fields), name=fields.get("name"), layout=fields.get("layout"))
+    return JsonResponse({"stored": _stored(save_canvas(request.actor, agent_id, save))})
 
 
 @page
@@ -61,9 +90,28 @@ def discard(request: PageRequest, agent_id: str) -> HttpResponse:
 def compare(request: PageRequest, agent_id: str, kind: str) -> HttpResponse:
     """What the posted fields would overwrite: in the draft for `clashes`, and live for `conflicts`."""
     agent = get_agent(request.actor, agent_id)
+    posted = content_fields(validated(ContentInput, _posted_json(request, "mine")))
+    theirs, draft = (agent.draft.content if kind == "clashes" else agent.content), agent.draft.content.fields()
+    in_conflict = {name: draft[name] for name in agent.draft.conflicts}
+    context = {"kind": kind, "theirs": theirs, "mine": theirs.replacing(in_conflict | posted)}
+    return render(request, "agents/_compare.html", context | {"clash": request.POST.get("clash", "")})
+
+
+def _posted_json(request: PageRequest, name: str) -> object:
     try:
-        mine = validated(ContentInput, json.loads(request.POST.get("mine", "")))
+        return json.loads(request.POST.get(name, ""))
     except ValueError as fault:
-        raise InvalidInput.of("mine", str(fault)) from None
-    theirs = agent.draft.content if kind == "clashes" else agent.content
-    return render(request, "agents/_compare.html", {"kind": kind, "theirs": theirs, "mine": theirs.replacing(mine)})
+        raise InvalidInput.of(name, str(fault)) from None
+
+
+def _stored(state: CanvasState) -> Json:
+    agent, draft = state.agent, state.agent.draft
+    return {
+        "doc": draft.content.model_dump(include=CANVAS_FIELDS) | {"name": agent.name, "layout": agent.layout},
+        "stamp": state.stamp,
+        "lastSave": state.last_save,
+        "versions": [agent.version, draft.version],
+        "settings": agent.settings,
+        "conflicts": draft.conflicts,
+        "problems": DraftOutput().get_problems(draft),
+    }

@@ -1,4 +1,4 @@
-"""What changes an agent at once, with no draft: its name, its switches, and deleting it."""
+"""What changes an agent at once, with no draft: its switches, and deleting it."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -23,16 +23,6 @@ def switches(request: PageRequest, agent: Agent) -> list[Json]:
         for name, (label, text) in labels.SETTINGS.items()
         if name in agent.settings
     ]
-
-
-@page
-@require_POST
-def rename(request: PageRequest, agent_id: str) -> HttpResponse:
-    form = Form(request)
-    with form:
-        update_agent(request.actor, agent_id, {"name": form.data.get("name")})
-    response = render(request, "agents/_name.html", {"agent": get_agent(request.actor, agent_id), "form": form})
-    return trigger_client_event(response, "draft-changed")
 
 
 @page

@@ -1,7 +1,7 @@
 /**
  * @typedef {"step" | "end" | "handoff"} NodeType
  * @typedef {{id: string, type: NodeType, label: string, instructions: string, outcome: string}} FlowNode
- * @typedef {{from: string, to: string, condition: string}} Edge
+ * @typedef {{id?: string, from: string, to: string, condition: string}} Edge Its id lasts only while it is being edited.
  * @typedef {{start: string, nodes: FlowNode[], edges: Edge[]}} Flow
  * @typedef {{x: number, y: number}} Point
  * @typedef {Point & {width: number, height: number}} Box

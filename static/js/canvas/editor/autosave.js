@@ -1,163 +1,144 @@
-// Saves edits as they are made. A field that someone else changed, in the draft or live, waits for a choice.
-/** @import {Doc} from "./store.js" */
-import { api, ApiError } from "../../system/api.js";
-import { mergedFlow, mergedLayout, same } from "./merge.js";
-import { adopt, announce, change, docOf, loaded, pick, state, watch } from "./store.js";
+// Saves edits as they are made, and asks every few seconds what others have changed and who is there.
+/** @import {Clash} from "./merge.js" */
+/** @import {Stored} from "./store.js" */
+import { ApiError, post } from "../../system/api.js";
+import { newId, pick, same } from "./merge.js";
+import { adopt, announce, change, loaded, replica, state, watch } from "./store.js";
 
 const PAUSE_MS = 600;
-const RETRY_MS = 5000;
-const path = `/agents/${loaded.agent.id}`;
+const SYNC_MS = 2500;
+const tab = newId("tab");
 
 export const saving = {
-  /** @type {string[]} Edited here and by someone else. */
-  clashes: [],
-  /** @type {string[]} The draft's fields whose live value has changed. */
-  conflicts: loaded.draft.conflicts,
+  /** The draft's fields whose live value has changed. They are not saved until the editor chooses. */
+  conflicts: loaded.stored.conflicts,
   /** @type {ApiError | null} */
   failure: null,
+  /** @type {string[]} The other members who have this canvas open. */
+  people: [],
 };
 
-let { agent, draft } = loaded;
-/** The server's fields, as last seen. */
-let stored = state.doc;
-/** @type {Partial<Doc>[]} Sent, and perhaps saved, though no answer came. */
-let unanswered = [];
-/** @type {string[]} Conflicts that the editor chose to settle. */
-let settling = [];
+let seen = loaded.stored;
+/** @type {"" | "draft" | "live"} The choice about the conflicts, until it is saved. */
+let keeping = "";
+/** Whether the editor has chosen their side of a clash, until it is saved. */
+let overwrites = false;
 /** @type {Map<string, {value: unknown, messages: string[]}>} */
 const refused = new Map();
 let queue = Promise.resolve();
+let waiting = 0;
 let timer = 0;
 
-export const unsaved = () => Object.keys(stored).filter((name) => state.doc[name] !== stored[name] || settling.includes(name));
+export const isSaved = () => !(replica.unsaved.length || replica.clashes.length || replica.isUnsure || keeping);
 
 /** @param {string} name */
 export function complaints(name) {
   const refusal = refused.get(name);
-  return refusal && refusal.value === state.doc[name] ? refusal.messages : [];
+  return refusal && same(refusal.value, replica.undisputed[name]) ? refusal.messages : [];
 }
 
 export function sendable() {
-  const held = [...saving.clashes, ...saving.conflicts.filter((name) => !settling.includes(name))];
-  return unsaved().filter((name) => !held.includes(name) && !complaints(name).length);
+  const held = keeping === "draft" ? [] : saving.conflicts;
+  return replica.unsaved.filter((name) => !held.includes(name) && !complaints(name).length);
 }
 
 /** Save now what can be saved. */
 export const flush = () => inTurn(push);
 
-export const reload = () => inTurn(() => pull().then(push));
+/** Take in what changed elsewhere. An edit that is still being typed waits for its pause. */
+export const sync = () => inTurn(() => pull().then(() => (timer ? undefined : push())));
 
 /**
- * @param {"clashes" | "conflicts"} kind
- * @param {boolean} keepMine
+ * @param {Clash} clash
+ * @param {"mine" | "theirs"} side
  */
-export function choose(kind, keepMine) {
-  const names = saving[kind];
-  if (kind === "clashes") saving.clashes = [];
-  else settling = names;
-  if (!keepMine) change(pick(kind === "clashes" ? stored : agent, names));
-  return flush().then(() => document.dispatchEvent(new Event("draft-reloaded")));
+export function settleClash(clash, side) {
+  const doc = replica.settle(clash, side);
+  if (side === "mine") overwrites = true;
+  else change(doc);
+  announce();
+  return flush();
 }
 
-export function startSaving() {
-  let seen = state.doc;
+/** @param {"draft" | "live"} side */
+export function settleConflicts(side) {
+  const edited = saving.conflicts.filter((name) => replica.unsaved.includes(name));
+  if (side === "live" && edited.length) change(pick(replica.stored, edited));
+  keeping = side;
+  announce();
+  return flush();
+}
+
+export function startSyncing() {
+  const tick = () => document.hidden || waiting || saving.failure?.status === 404 || sync();
+  setInterval(tick, SYNC_MS);
+  tick();
+  let shown = state.doc;
   watch(() => {
-    if (seen !== state.doc) flushIn(PAUSE_MS);
-    seen = state.doc;
+    if (shown === state.doc) return;
+    shown = state.doc;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      timer = 0;
+      flush();
+    }, PAUSE_MS);
   });
 }
 
-/** @param {number} milliseconds */
-function flushIn(milliseconds) {
-  clearTimeout(timer);
-  timer = setTimeout(flush, milliseconds);
-}
-
-/** @param {() => Promise<void>} task */
+/**
+ * One request at a time. What fails is tried again at the next sync.
+ * @param {() => Promise<void>} task
+ */
 function inTurn(task) {
+  waiting++;
   queue = queue.then(async () => {
     try {
       await task();
       saving.failure = null;
     } catch (error) {
-      if (!(error instanceof ApiError)) return reportError(error);
-      saving.failure = error;
-      flushIn(RETRY_MS);
+      if (error instanceof ApiError) saving.failure = error;
+      else reportError(error);
     }
+    waiting--;
     announce();
   });
   return queue;
 }
 
-async function push() {
-  const names = sendable().filter((name) => name !== "layout");
-  if (names.length && !(await pushContent(pick(state.doc, names)))) return push();
-  if (sendable().includes("layout")) {
-    const { layout } = state.doc;
-    await api("PATCH", path, { layout: mergedLayout(stored.layout, layout, (await api("GET", path)).layout) });
-    stored = { ...stored, layout };
-  }
-}
-
-/**
- * @param {Partial<Doc>} fields
- * @returns {Promise<boolean>} False when what can be sent must be worked out again.
- */
-async function pushContent(fields) {
-  try {
-    draft = await api("PATCH", `${path}/draft`, { ...fields, expectedVersion: draft.version, expectedAgentVersion: agent.version });
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    const bad = Object.keys(fields).filter((name) => error.code === "INVALID_INPUT" && name in error.details);
-    for (const name of bad) refused.set(name, { value: fields[name], messages: error.details[name] });
-    if (error.code === "VERSION_CONFLICT") await pull();
-    else if (!bad.length) {
-      unanswered.push(fields);
-      throw error;
-    }
-    return false;
-  }
-  stored = { ...stored, ...fields };
-  [unanswered, settling] = [[], []];
-  [state.problems, saving.conflicts] = [draft.problems, draft.conflicts];
-  document.dispatchEvent(new Event("draft-saved"));
-  return true;
-}
-
-/** Take the server's value of each field that was not edited here, and note those that changed on both sides. */
 async function pull() {
-  const before = [agent.version, draft.version];
-  // In this order, a publication between the two leaves a stale version, which the next save would be refused for.
-  [agent, draft] = [await api("GET", path), await api("GET", `${path}/draft`)];
-  const [mine, theirs] = [state.doc, docOf(agent, draft, stored.layout)];
-  /** @type {Partial<Doc>} */
-  const taken = {};
-  for (const name of Object.keys(theirs)) {
-    if (same(theirs[name], mine[name])) theirs[name] = mine[name];
-    else if (mine[name] === stored[name]) taken[name] = theirs[name];
-    else if (![stored, ...unanswered].some((known) => same(known[name], theirs[name]))) {
-      const both = joined(name, mine, theirs);
-      if (both) taken[name] = both;
-      else saving.clashes.push(name);
-    }
-  }
-  stored = theirs;
-  [unanswered, settling] = [[], []];
-  [state.problems, saving.conflicts] = [draft.problems, draft.conflicts];
-  adopt(taken);
-  saving.clashes = unsaved().filter((name) => saving.clashes.includes(name));
-  if (!same(before, [agent.version, draft.version])) document.dispatchEvent(new Event("draft-reloaded"));
+  const { people, stored } = await post(loaded.syncUrl, { tab, stamp: replica.isUnsure ? "" : replica.stamp });
+  saving.people = people;
+  if (stored) take(stored, "draft-reloaded");
+}
+
+/** @returns {Promise<void>} */
+async function push() {
+  if (replica.isUnsure) await pull();
+  const names = sendable();
+  if (!names.length && !keeping) return;
+  const [values, choices] = [replica.undisputed, { keeping, overwrites }];
+  const request = replica.save(names);
+  const { stored, refusals = {} } = await post(loaded.saveUrl, { tab, ...request, ...choices });
+  const isAccepted = stored.lastSave === request.number;
+  for (const name of names) if (name in refusals) refused.set(name, { value: values[name], messages: refusals[name] });
+  if (isAccepted && choices.overwrites) overwrites = false;
+  if (isAccepted && choices.keeping) keeping = "";
+  take(stored, isAccepted && !choices.keeping ? "draft-saved" : "draft-reloaded");
+  // A save that was out of date, or held a refused field, is sent again as it stands now.
+  if (!isAccepted && (stored.stamp !== request.stamp || names.some((name) => name in refusals))) return push();
 }
 
 /**
- * A field that changed on both sides, with both changes in it, if that can be.
- * @param {string} name
- * @param {Doc} mine
- * @param {Doc} theirs
+ * @param {Stored} stored
+ * @param {string} event Tells the rest of the page, if more than the layout changed.
  */
-function joined(name, mine, theirs) {
-  if (name === "layout") return mergedLayout(stored.layout, mine.layout, theirs.layout);
-  const knowsBase = !unanswered.length && !saving.clashes.includes(name);
-  const flow = name === "flow" && knowsBase ? mergedFlow(stored.flow, mine.flow, theirs.flow) : undefined;
-  return same(flow, theirs.flow) ? theirs.flow : flow;
+function take(stored, event) {
+  const before = seen;
+  seen = stored;
+  // A choice between the draft and live holds only for the live agent that was on screen.
+  if (stored.versions[0] !== before.versions[0]) keeping = "";
+  saving.conflicts = stored.conflicts;
+  adopt(stored);
+  if (!same(stored.versions, before.versions)) document.dispatchEvent(new Event(event));
+  if (!same(stored.settings, before.settings)) document.dispatchEvent(new Event("settings-reloaded"));
 }

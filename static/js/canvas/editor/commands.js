@@ -2,12 +2,13 @@
 /** @import {NodeType, Point} from "../board/geometry.js" */
 import { openDialog } from "../../system/dialog.js";
 import { byId, on } from "../../system/dom.js";
+import { toast } from "../../system/toast.js";
 import { arranged } from "../board/arrange.js";
 import { parts } from "../board/parts.js";
 import { addNode, connect, deleteSelected, editFlow, flow, insert, selectedPiece, startFlow } from "./edits.js";
 import { focusInspector, selectedNode } from "./inspector.js";
 import { board, focusBoard, selectedItem } from "./stage.js";
-import { change, redo, select, state, undo, watch } from "./store.js";
+import { change, select, state, steps, travel, watch } from "./store.js";
 
 /**
  * A node added while a step is selected follows that step.
@@ -31,10 +32,15 @@ const keepingFocus = (action) => () => {
   if (!document.activeElement?.checkVisibility() || document.activeElement === document.body) focusBoard();
 };
 
+/** @param {"undo" | "redo"} way */
+function goBack(way) {
+  if (travel(way)) toast(byId("editor").dataset.changedSince ?? "", "info");
+}
+
 /** @type {Record<string, (at?: Point) => void>} */
 export const commands = {
-  undo: keepingFocus(undo),
-  redo: keepingFocus(redo),
+  undo: keepingFocus(() => goBack("undo")),
+  redo: keepingFocus(() => goBack("redo")),
   addStep: (at) => add("step", at),
   addEnd: (at) => add("end", at),
   addHandoff: (at) => add("handoff", at),
@@ -86,7 +92,7 @@ on("keydown", "#connect-to", (_, event) => {
 
 const [undoButton, redoButton] = parts(document, "[data-command=undo], [data-command=redo]");
 watch(() => {
-  undoButton.setAttribute("aria-disabled", String(!state.past.length));
-  redoButton.setAttribute("aria-disabled", String(!state.future.length));
+  undoButton.setAttribute("aria-disabled", String(!steps.past.length));
+  redoButton.setAttribute("aria-disabled", String(!steps.future.length));
   byId("loose-notice").hidden = board.edges.drawn.every(({ route }) => route);
 });

@@ -2,8 +2,9 @@
 /** @import {Box, Edge, Flow, FlowNode, Layout, NodeType, Point} from "../board/geometry.js" */
 import { byId } from "../../system/dom.js";
 import { around, boxesOf, CARD_WIDTH, cardHeight, COLUMN, freeSpot, overlap, ROW_GAP, snapped } from "../board/geometry.js";
+import { newId, pick } from "./merge.js";
 import { board } from "./stage.js";
-import { change, pick, select, state } from "./store.js";
+import { change, select, state } from "./store.js";
 
 const words = byId("editor").dataset;
 
@@ -13,7 +14,7 @@ export const flow = () => state.doc.flow ?? { start: "", nodes: [], edges: [] };
 export function startFlow() {
   const first = { ...newNode("step"), label: words.firstStep ?? "", instructions: words.firstInstructions ?? "" };
   const last = newNode("end");
-  const edges = [{ from: first.id, to: last.id, condition: words.firstCondition ?? "" }];
+  const edges = [newEdge(first.id, last.id, words.firstCondition)];
   const layout = { ...state.doc.layout, [first.id]: { x: 0, y: 0 }, [last.id]: { x: COLUMN, y: 20 } };
   change({ flow: { start: first.id, nodes: [first, last], edges }, layout });
   select({ nodes: [first.id] });
@@ -33,7 +34,7 @@ export function addNode(type, { from, at } = {}) {
     flow: {
       start: start || (type === "step" ? node.id : ""),
       nodes: [...nodes, node],
-      edges: from ? [...edges, { from, to: node.id, condition: "" }] : edges,
+      edges: from ? [...edges, newEdge(from, node.id)] : edges,
     },
     layout: { ...state.doc.layout, [node.id]: corner },
   });
@@ -66,12 +67,12 @@ export function insert(piece, centre) {
   const layout = { ...state.doc.layout };
   const newIds = new Map();
   const nodes = piece.nodes.map((node) => {
-    const [{ id }, { x, y }] = [newNode(node.type, layout), piece.layout[node.id]];
+    const [id, { x, y }] = [newId(node.type), piece.layout[node.id]];
     newIds.set(node.id, id);
     layout[id] = { x: x + by.x, y: y + by.y };
     return { ...node, id };
   });
-  const edges = piece.edges.map((edge) => ({ ...edge, from: newIds.get(edge.from), to: newIds.get(edge.to) }));
+  const edges = piece.edges.map(({ from, to, condition }) => newEdge(newIds.get(from), newIds.get(to), condition));
   const start = flow().start || (nodes.find(({ type }) => type === "step")?.id ?? "");
   change({ flow: { start, nodes: [...flow().nodes, ...nodes], edges: [...flow().edges, ...edges] }, layout });
   select({ nodes: [...newIds.values()] });
@@ -82,7 +83,7 @@ export function insert(piece, centre) {
  * @param {string} to
  */
 export function connect(from, to) {
-  editFlow({ edges: [...flow().edges, { from, to, condition: "" }] });
+  editFlow({ edges: [...flow().edges, newEdge(from, to)] });
   select({ edge: flow().edges.length - 1 });
 }
 
@@ -130,13 +131,21 @@ export function editFlow(fields, gesture) {
 }
 
 /**
- * The layout remembers deleted nodes, so an id that old conversations cite is not given to another.
  * @param {NodeType} type
  * @returns {FlowNode}
  */
-function newNode(type, layout = state.doc.layout) {
-  let number = 1;
-  while (Object.hasOwn(layout, `${type}_${number}`)) number++;
-  const label = `${board.cards.words.types[type]} ${number}`;
-  return { id: `${type}_${number}`, type, label, instructions: "", outcome: "resolved" };
+function newNode(type) {
+  const [kind, labels] = [board.cards.words.types[type], new Set(flow().nodes.map(({ label }) => label))];
+  let number = flow().nodes.filter((node) => node.type === type).length + 1;
+  while (labels.has(`${kind} ${number}`)) number++;
+  return { id: newId(type), type, label: `${kind} ${number}`, instructions: "", outcome: "resolved" };
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ * @returns {Edge}
+ */
+function newEdge(from, to, condition = "") {
+  return { id: newId("edge"), from, to, condition };
 }

@@ -27,6 +27,12 @@ function read(name) {
   return { value: item?.[field], messages: here.map((message) => message.slice(place.length)) };
 }
 
+/**
+ * The server trims the agent's name. Trimming it here too leaves alone a space that has just been typed.
+ * @param {Control} control
+ */
+const typedIn = (control) => (control.name === "name" ? control.value.trim() : control.value);
+
 /** @param {Control} control */
 function show(control) {
   const { value, messages } = read(control.name);
@@ -35,8 +41,15 @@ function show(control) {
     control.checked = control.value === text;
     return;
   }
-  if (control.value !== text) {
+  if (typedIn(control) !== text) {
+    const caret = control === document.activeElement && "selectionStart" in control ? control.selectionStart : null;
+    const { value: before } = control;
     control.value = text;
+    if (caret !== null && "selectionStart" in control) {
+      // A colleague's change keeps the caret beside the same words.
+      const place = text.startsWith(before.slice(0, caret)) ? caret : Math.max(0, caret + text.length - before.length);
+      control.setSelectionRange(place, place);
+    }
     // A value set through the API may be one that the list does not offer.
     if (control instanceof HTMLSelectElement && control.value !== text) control.add(new Option(text, text, false, true));
   }
@@ -66,6 +79,9 @@ function showModel() {
   if (modelChoice.selectedIndex < 0) modelChoice.value = "";
 }
 
+// On Back, a browser would refill the controls with what they held then, and the next keystroke would save that.
+for (const control of [...controls, modelChoice]) control.setAttribute("autocomplete", "off");
+
 watch(() => {
   controls.forEach(show);
   showModel();
@@ -73,7 +89,8 @@ watch(() => {
 
 if (loaded.canEdit) {
   on("input", "#inspector [data-bound]", (element) => {
-    const { name, value } = /** @type {Control} */ (element);
+    const control = /** @type {Control} */ (element);
+    const [name, value] = [control.name, typedIn(control)];
     const [, field] = name.split(".");
     if (field) editSelected({ [field]: value }, name);
     else change({ [name]: value || ("nullable" in element.dataset ? null : "") }, name);

@@ -1,25 +1,38 @@
-// Shows how saving stands, offers the choices that it waits for, and holds back what needs a saved draft.
+// Shows how saving stands, offers the choice between the draft and live, and holds back what needs a saved draft.
 import { byId, on, onEvent } from "../../system/dom.js";
 import { toast } from "../../system/toast.js";
 import { part, parts } from "../board/parts.js";
-import { choose, complaints, flush, reload, saving, sendable, startSaving, unsaved } from "./autosave.js";
-import { pick, state, watch } from "./store.js";
+import { complaints, flush, isSaved, saving, sendable, settleConflicts } from "./autosave.js";
+import { titleOf } from "./clashes.js";
+import { pick } from "./merge.js";
+import { withoutEdgeIds } from "./replica.js";
+import { replica, state, watch } from "./store.js";
 
 /** @type {Record<string, string>} */
 const fieldNames = JSON.parse(byId("field-names").textContent ?? "");
 const indicator = byId("save-state");
-const isSaved = () => !unsaved().length;
 
 function show() {
-  const now = isSaved() ? "saved" : sendable().length && !saving.failure ? "saving" : "unsaved";
+  const isUnderWay = (sendable().length || replica.isUnsure) && !saving.failure;
+  const now = isSaved() ? "saved" : isUnderWay ? "saving" : "unsaved";
   for (const word of parts(indicator, "[data-when]")) word.hidden = word.dataset.when !== now;
-  for (const kind of /** @type {const} */ (["clashes", "conflicts"])) {
-    notify(kind, saving[kind].map((name) => fieldNames[name]).join(", "));
-  }
-  const refusals = unsaved().flatMap((name) => complaints(name).map((message) => `${fieldNames[name]}: ${message}`));
+  notify("conflicts", saving.conflicts.map((name) => fieldNames[name]).join(", "));
+  const refusals = replica.unsaved.flatMap((name) => complaints(name).map((message) => placed(name, message)));
   // A lost connection or sign-in has its own notice.
-  const failure = isSaved() || saving.failure?.status === 401 ? "" : saving.failure?.message;
-  notify("refusal", failure || (refusals[0] ?? ""));
+  const hasFailed = !isSaved() && ![0, 401].includes(saving.failure?.status ?? 0);
+  notify("refusal", (hasFailed ? indicator.dataset.failed : refusals[0]) ?? "");
+}
+
+/**
+ * The server places a complaint about the flow as `nodes[2].label: …`. A person needs the node's name.
+ * @param {string} name
+ * @param {string} message
+ */
+function placed(name, message) {
+  const [, kind, index, field, text] = message.match(/^(?:(node|edge)s\[(\d+)\]\.)?(\w+): (.*)/s) ?? [];
+  const item = replica.undisputed.flow?.[kind === "node" ? "nodes" : "edges"][Number(index)];
+  if (name !== "flow" || !text) return `${fieldNames[name]}: ${message}`;
+  return `${item ? `${titleOf(`${kind}:${item.id}`)} · ${fieldNames[field]}` : fieldNames.flow}: ${text}`;
 }
 
 /**
@@ -33,20 +46,13 @@ function notify(kind, text) {
   if (detail.textContent !== text) detail.textContent = text;
 }
 
-/** @param {HTMLElement} element */
-const kindOf = (element) => /** @type {"clashes" | "conflicts"} */ (element.dataset.kind);
-
-startSaving();
 watch(show);
-onEvent("raiz:reconnected", () => {
-  flush();
-  const name = /** @type {HTMLInputElement} */ (byId("agent-name-field"));
-  if (name.value !== name.defaultValue) name.form?.requestSubmit();
-});
-onEvent("visibilitychange", () => (document.hidden ? flush() : reload()));
-on("click", "[data-choose]", (button) => choose(kindOf(button), button.dataset.choose === "mine"));
-on("htmx:configRequest", "[data-compare]", (button, { detail }) => {
-  detail.formData.set("mine", JSON.stringify(pick(state.doc, saving[kindOf(button)])));
+onEvent("raiz:reconnected", flush);
+onEvent("visibilitychange", () => document.hidden && flush());
+on("click", "[data-choose][data-kind=conflicts]", (button) => settleConflicts(button.dataset.choose === "mine" ? "draft" : "live"));
+on("htmx:configRequest", "#conflicts-notice [data-compare]", (_, { detail }) => {
+  const edited = saving.conflicts.filter((name) => name in state.doc);
+  detail.formData.set("mine", JSON.stringify(withoutEdgeIds(pick(state.doc, edited))));
 });
 
 // Publishing, evaluating and the test chat read the draft on the server, so they wait until it is all there.

@@ -1,55 +1,37 @@
 // What is being edited, what is selected, and the way back. Values are replaced, never changed in place.
-/** @import {Flow, Layout} from "../board/geometry.js" */
+/** @import {Doc} from "./merge.js" */
+/** @import {Snapshot} from "./replica.js" */
 import { byId } from "../../system/dom.js";
-import { completed } from "../board/arrange.js";
+import { Replica } from "./replica.js";
+import { Steps } from "./undo.js";
 
 /**
- * @typedef {{flow: Flow | null, layout: Layout} & Record<string, any>} Doc The draft's fields, and the layout.
  * @typedef {{nodes: string[], edge: number | null}} Selection
- * @typedef {{fields: Partial<Doc>, selection: Selection}} Step
+ * @typedef {{nodes: string[], edgeId?: string}} Place A selection that outlasts changes to the list of connections.
+ * @typedef {{nodeId: string | null, message: string}} Problem
+ * @typedef {Snapshot & {problems: Problem[], conflicts: string[], versions: number[], settings: object}} Stored
  */
 
-const MAX_STEPS = 200;
-
-/** @type {{agent: any, draft: any, fields: string[], canEdit: boolean}} */
+/** @type {{stored: Stored, syncUrl: string, saveUrl: string, canEdit: boolean}} */
 export const loaded = JSON.parse(byId("canvas-data").textContent ?? "");
 
 /** @type {Selection} */
 export const NOTHING = { nodes: [], edge: null };
 
+export const replica = new Replica(loaded.stored);
+/** @type {Steps<Place>} */
+export const steps = new Steps();
+
 export const state = {
-  doc: docOf(loaded.agent, loaded.draft, {}),
+  get doc() {
+    return replica.doc;
+  },
   selection: NOTHING,
-  /** @type {{nodeId: string | null, message: string}[]} */
-  problems: loaded.draft.problems,
-  /** @type {Step[]} */
-  past: [],
-  /** @type {Step[]} */
-  future: [],
+  problems: loaded.stored.problems,
 };
 
 /** @type {(() => void)[]} */
 const watchers = [];
-let lastGesture = "";
-
-/**
- * @param {any} agent As the API gives it.
- * @param {any} draft
- * @param {Layout} known Places for nodes that have none stored.
- * @returns {Doc}
- */
-export function docOf(agent, draft, known) {
-  const content = { ...pick(agent, loaded.fields), ...draft.candidate };
-  return { ...content, layout: completed(content.flow, { ...known, ...agent.layout }) };
-}
-
-/**
- * @param {Record<string, any>} from
- * @param {string[]} names
- */
-export function pick(from, names) {
-  return Object.fromEntries(names.map((name) => [name, from[name]]));
-}
 
 /** @param {() => void} watcher Called now, and after every change. */
 export function watch(watcher) {
@@ -73,63 +55,53 @@ export function select(selection) {
 }
 
 /**
+ * An action of this editor's, which can be undone.
  * @param {Partial<Doc>} fields
  * @param {string} [gesture] Changes in a row with the same one, such as a drag, are undone together.
  */
-export function change(fields, gesture = "") {
-  if (!gesture || gesture !== lastGesture) state.past = [...state.past.slice(-MAX_STEPS), stepBack(fields)];
-  lastGesture = gesture;
-  state.future = [];
-  apply(fields);
+export function change(fields, gesture) {
+  const [before, place] = [state.doc, currentPlace()];
+  replica.edit({ ...before, ...fields });
+  steps.add({ before, after: state.doc, place }, gesture);
+  goTo(place);
 }
 
-export const isInGesture = () => Boolean(lastGesture);
+export const isInGesture = () => Boolean(steps.gesture);
 
 export function endGesture() {
-  lastGesture = "";
-}
-
-export const undo = () => travel(state.past, state.future);
-export const redo = () => travel(state.future, state.past);
-
-/**
- * Take what changed elsewhere. Steps that touch those fields are forgotten: undoing them would overwrite that work.
- * @param {Partial<Doc>} fields
- */
-export function adopt(fields) {
-  const isUntouched = (/** @type {Step} */ step) => !Object.keys(step.fields).some((name) => name in fields);
-  state.past = state.past.filter(isUntouched);
-  state.future = state.future.filter(isUntouched);
-  if ("flow" in fields && state.selection.edge !== null) {
-    const { from, to } = state.doc.flow?.edges[state.selection.edge] ?? {};
-    const now = fields.flow?.edges[state.selection.edge];
-    if (now?.from !== from || now?.to !== to) state.selection = NOTHING;
-  }
-  endGesture();
-  apply(fields);
+  steps.gesture = "";
 }
 
 /**
- * @param {Step[]} from
- * @param {Step[]} to
+ * @param {"undo" | "redo"} way
+ * @returns {boolean} Whether some of the action stays, because others have changed it since.
  */
-function travel(from, to) {
-  const step = from.pop();
-  if (!step) return;
-  to.push(stepBack(step.fields));
-  state.selection = step.selection;
-  endGesture();
-  apply(step.fields);
+export function travel(way) {
+  const arrival = steps.travel(way, state.doc, currentPlace());
+  if (!arrival) return false;
+  replica.edit(arrival.doc);
+  goTo(arrival.place);
+  return arrival.isPartial;
 }
 
-/** @param {Partial<Doc>} fields */
-function stepBack(fields) {
-  return { fields: pick(state.doc, Object.keys(fields)), selection: state.selection };
+/** @param {Stored} stored What the server holds now. */
+export function adopt(stored) {
+  const place = currentPlace();
+  replica.receive(stored);
+  state.problems = stored.problems;
+  goTo(place);
 }
 
-/** @param {Partial<Doc>} fields */
-function apply(fields) {
-  const doc = { ...state.doc, ...fields };
-  state.doc = { ...doc, layout: completed(doc.flow, doc.layout) };
+/** @returns {Place} */
+function currentPlace() {
+  const { nodes, edge } = state.selection;
+  return { nodes, edgeId: state.doc.flow?.edges[edge ?? -1]?.id };
+}
+
+/** @param {Place} place */
+function goTo({ nodes, edgeId }) {
+  const index = state.doc.flow?.edges.findIndex(({ id }) => id === edgeId) ?? -1;
+  const edge = index < 0 ? null : index;
+  if (nodes !== state.selection.nodes || edge !== state.selection.edge) state.selection = { nodes, edge };
   announce();
 }
