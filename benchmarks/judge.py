@@ -12,12 +12,13 @@ import os
 import sys
 from pathlib import Path
 
-from evals.checks.replay_judge import Attempt, Expected, judge_reply
+from evals.checks.check import Conduct
+from evals.checks.replay_judge import Expected, ReplyJudge
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
-from raiz.runtime.transcript import Reply, Said
+from raiz.runtime.transcript import Said
 
 
 async def main(file: Path) -> None:
@@ -31,17 +32,15 @@ async def main(file: Path) -> None:
     async with ModelClient(provider) as models:
         for case in cases:
             history = [Said(message["role"], message["text"]) for message in case["history"]]
-            original = Reply(history, len(history), [Said("agent", "")])
-            question = (Content(instructions=""), original, Expected(case["expectation"]), Attempt(case["reply"]))
+            conduct = Conduct(Content(instructions=""), [Said("agent", case["reply"])], history)
             try:
-                ruling = await judge_reply(models, provider.judge, *question)
+                (finding,) = await ReplyJudge(models, provider.judge, Expected(case["expectation"])).rule(conduct)
             except Failed as failure:
                 print(f"{case['id']}: not judged ({failure.code})", flush=True)
                 continue
-            agreed += ruling.verdict == case["expected"]
-            print(
-                f"{case['id']}: {ruling.verdict}, labelled {case['expected']}. {' '.join(ruling.reasons)}", flush=True
-            )
+            verdict = "passed" if finding["score"] else "failed"
+            agreed += verdict == case["expected"]
+            print(f"{case['id']}: {verdict}, labelled {case['expected']}. {finding['reason']}", flush=True)
     print(f"{agreed} of {len(cases)} judged as labelled")
 
 

@@ -1,11 +1,13 @@
 """Things that many tests need, made through the same operations that users call."""
 
-from evals.cases.operations import record_feedback, update_case
+from evals.cases.operations import record_feedback, update_case, write_case
+from evals.cases.serializers import CaseChanges, FeedbackInput, WrittenInput
 from evals.runs.evaluations.operations import start_evaluation
 from evals.runs.replays.operations import start_replay
 from raiz.agents.operations import create_agent
 from raiz.common.ids import new_id
 from raiz.conversations.operations import create_conversation
+from raiz.web.serializers import validated
 from raiz.workspaces.models import Membership, User
 
 EXPECTATION = "Ofrecer otra sede cuando la pedida no tiene cupos."
@@ -60,12 +62,19 @@ def make_conversation(actor, agent, messages=None, **fields):
 def make_case(actor, conversation, position=-1, **fields):
     reply = list(conversation.messages.all())[position]
     about = {"conversationId": conversation.id, "replyMessageId": reply.id}
-    return record_feedback(actor, about | {"feedbackKind": "incomplete", "expectation": EXPECTATION} | fields).row
+    return record_feedback(
+        actor, **validated(FeedbackInput, about | {"feedbackKind": "incomplete", "expectation": EXPECTATION} | fields)
+    ).row
 
 
 def make_kept_case(actor, agent, messages=None, position=-1, **changes):
     case = make_case(actor, make_conversation(actor, agent, messages), position)
-    return update_case(actor, case.id, {"status": "kept", **changes})
+    return update_case(actor, case.id, **validated(CaseChanges, {"status": "kept", **changes}))
+
+
+def make_written_case(actor, agent, said="¿Tienen cita en la Norte?", **fields):
+    body = {"agentId": agent.id, "status": "kept", "history": [contact(said)], **fields}
+    return write_case(actor, **validated(WrittenInput, body)).row
 
 
 def make_replay(actor, agent, **fields):

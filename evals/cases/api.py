@@ -1,12 +1,36 @@
 from evals.cases import operations
-from evals.cases.sampling import sample_cases
-from evals.cases.serializers import CaseChanges, CaseOutput, CaseQuery, FeedbackInput, SampleInput
-from raiz.web.api.routes import Route
+from evals.cases.serializers import (
+    BulkInput,
+    CaseChanges,
+    CaseOutput,
+    CaseQuery,
+    FeedbackInput,
+    SampleInput,
+    WrittenInput,
+)
+from raiz.common.json import Json
+from raiz.web.api.routes import Route, Variant
 
+
+def _is_written(body: Json) -> bool:
+    return body.keys().isdisjoint({"conversationId", "replyMessageId"}) and not body.keys() <= FEEDBACK_FIELDS
+
+
+FEEDBACK_FIELDS = set(FeedbackInput().fields)
 routes = [
-    Route("evalCases.create", "POST /eval-cases", operations.record_feedback, CaseOutput, FeedbackInput, status=201),
+    Route(
+        "evalCases.create",
+        "POST /eval-cases",
+        operations.record_feedback,
+        CaseOutput,
+        FeedbackInput,
+        status=201,
+        variant=Variant(_is_written, operations.write_case, WrittenInput),
+    ),
     Route("evalCases.list", "GET /eval-cases", operations.list_cases, CaseOutput, query=CaseQuery),
     Route("evalCases.get", "GET /eval-cases/{id}", operations.get_case, CaseOutput),
     Route("evalCases.update", "PATCH /eval-cases/{id}", operations.update_case, CaseOutput, CaseChanges),
-    Route("evalCases.sample", "POST /eval-cases/sample", sample_cases, CaseOutput, SampleInput, status=201),
+    Route("evalCases.delete", "DELETE /eval-cases/{id}", operations.delete_case),
+    Route("evalCases.updateMany", "POST /eval-cases/bulk", operations.update_cases, CaseOutput, BulkInput),
+    Route("evalCases.sample", "POST /eval-cases/sample", operations.sample_cases, CaseOutput, SampleInput, status=201),
 ]

@@ -1,5 +1,10 @@
+import hashlib
+import json
+from datetime import datetime
+
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from evals.privacy.masking import Mask
@@ -10,11 +15,14 @@ from raiz.runtime.tools import TRANSFER
 from raiz.runtime.transcript import Reply
 from raiz.workspaces.models import Workspace
 
+MAX_TAGS, MAX_TOOL_RESULTS = 20, 50
+
 
 class Source(models.TextChoices):
     AUTHORED = "authored", _("Feedback")
     CORRECTION = "correction", _("Correction")
     SAMPLE = "sample", _("Sample")
+    WRITTEN = "written", _("Written")
 
 
 class Status(models.TextChoices):
@@ -29,28 +37,75 @@ class FeedbackKind(models.TextChoices):
     SIMPLER = "simpler", _("Simpler")
 
 
-class Case(Resource):
-    """One completed reply of an agent, and what the team expected instead."""
+class Wording(models.Model):
+    """A case's input and what is expected of it. Cases have one, and so have the copies that runs make of them.
+
+    The input is one of three: the history before a stored reply, a history that someone wrote, or a scenario.
+    """
+
+    conversation_id: str | None  # Of the stored reply.
+    reply_message_id = models.CharField(max_length=30, null=True)  # The reply's first bubble.
+    history = OrderedJSONField(null=True)
+    scenario = OrderedJSONField(null=True)
+    now = models.DateTimeField(null=True)
+    node_id = models.CharField(max_length=64, null=True)
+    contact = OrderedJSONField(null=True)
+
+    expectation = models.TextField(null=True)
+    preferred_response = models.TextField(null=True)
+    tool_results = OrderedJSONField(default=list)
+    checks = OrderedJSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_written(self) -> bool:
+        return self.reply_message_id is None
+
+    @property
+    def carries_feedback(self) -> bool:
+        return bool(self.expectation or self.preferred_response)
+
+    @property
+    def needs_judge(self) -> bool:
+        """A stored reply with no feedback is itself the standard, and only a judge can compare with it."""
+        return self.carries_feedback or not self.is_written
+
+
+WORDING = tuple(field.name for field in Wording._meta.fields)
+
+
+def wording(case: Wording) -> str:
+    """A digest of all that can change the case's verdict. Digests are stored, so an empty field is left out."""
+    parts = {name: value for name in WORDING if (value := getattr(case, name))}
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=datetime.timestamp).encode()).hexdigest()
+
+
+class Case(Resource, Wording):
+    """The one unit of testing. A case from a reply is erased with its conversation; a written one has none."""
 
     prefix = "evc"
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="cases")
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="cases", db_index=False)
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="cases")
-    reply_message_id = models.CharField(max_length=30, unique=True)  # The reply's first bubble.
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="cases")
+    reply_message_id = models.CharField(max_length=30, null=True, unique=True)
     agent_version_id = models.CharField(max_length=30, null=True)
     source = models.CharField(max_length=10, choices=Source)
     status = models.CharField(max_length=9, choices=Status, default=Status.OPEN)
+    key = models.CharField(max_length=100, null=True)
+    name = models.CharField(max_length=200, null=True)
+    tags = OrderedJSONField(default=list)
+    model_written = models.BooleanField(default=False)  # A model proposed it, or its expectation.
     feedback_kind = models.CharField(max_length=10, choices=FeedbackKind, null=True)
-    expectation = models.TextField(null=True)
-    preferred_response = models.TextField(null=True)
-    tool_results = OrderedJSONField(default=list)
     after_handover = models.BooleanField(default=False)  # A person may only have carried on, correcting nothing.
     version = models.PositiveIntegerField(default=1)
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["agent", "status", "id"])]
+        constraints = [models.UniqueConstraint(fields=["agent", "key"], name="case_key_once_per_agent")]
 
     @classmethod
     def of(cls, conversation: Conversation, reply: Reply, source: Source, **fields: object) -> "Case":
@@ -66,17 +121,25 @@ class Case(Resource):
         )
 
     @property
-    def carries_feedback(self) -> bool:
-        return bool(self.expectation or self.preferred_response)
+    def title(self) -> str:
+        return self.name or self.key or self.expectation or self.preferred_response or gettext("Case")
+
+    @property
+    def shelf(self) -> str:
+        """The list that shows it: its status, or `greetings` for what `finding.GREETINGS` selects."""
+        is_greeting = self.status == Status.OPEN and self.after_handover and not self.expectation
+        return "greetings" if is_greeting else self.status
 
     @property
     def is_standard(self) -> bool:
         """Kept with no feedback: every change must do as well as its reply."""
-        return self.status == Status.KEPT and not self.carries_feedback
+        return self.status == Status.KEPT and not (self.is_written or self.carries_feedback)
 
     @property
     def personal_data_in(self) -> list[str]:
         """The fields to warn about: feedback outlives the conversation's purpose, and can end up in a prompt."""
+        if self.conversation is None:
+            return []
         mask = Mask(self.conversation.contact)
         feedback = {"expectation": self.expectation, "preferredResponse": self.preferred_response}
         return [name for name, text in feedback.items() if mask(text) != text]

@@ -1,35 +1,20 @@
+"""Live replies, drawn at random among those that have text and answer the contact."""
+
 import random
 from collections.abc import Iterator
-from itertools import islice
 
 from django.db.models import Exists, OuterRef
 
 from evals.cases.models import Case, Source
-from evals.cases.serializers import SampleInput
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent
-from raiz.common.access import Actor, Scope, needs
 from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import reply_with
-from raiz.web.paging import Page
-from raiz.web.serializers import validated
 
 CONVERSATIONS_AT_ONCE, REPLIES_AT_ONCE = 2000, 50
 
 
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def sample_cases(actor: Actor, data: object) -> Page[Case]:
-    """Make open cases of live replies, drawn at random among those that have text and answer the contact."""
-    fields = validated(SampleInput, data)
-    drawn = list(islice(_shuffled_cases(find_agent(actor, fields["agent_id"])), fields["count"]))
-    Case.objects.bulk_create(drawn, ignore_conflicts=True)  # A reply that became a case meanwhile stays as it is.
-    return Page(
-        list(Case.objects.filter(pk__in=[case.id for case in drawn]).select_related("conversation").order_by("-id"))
-    )
-
-
-def _shuffled_cases(agent: Agent) -> Iterator[Case]:
+def shuffled_cases(agent: Agent) -> Iterator[Case]:
     """Conversations are drawn first, many at a time, and then replies among all of theirs: no million is shuffled."""
     answered = agent.conversations.filter(origin=Origin.LIVE, has_reply=True)
     ids = list(answered.values_list("id", flat=True))

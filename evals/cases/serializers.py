@@ -1,19 +1,107 @@
-from rest_framework import serializers
+from typing import Any
 
-from evals.cases.models import FeedbackKind, Source, Status
-from raiz.conversations.serializers import MAX_TEXT
+from django.utils.translation import gettext as _
+from pydantic.alias_generators import to_camel
+from rest_framework import serializers
+from rest_framework.serializers import ValidationError
+
+from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, FeedbackKind, Source, Status
+from evals.checks.code import compiled
+from raiz.common.json import Json
+from raiz.conversations.models import Role
+from raiz.conversations.serializers import MAX_TEXT, ContactFields, ToolCallFields
 from raiz.web.paging import PageQuery
-from raiz.web.serializers import Input, Many, Text, Version
+from raiz.web.serializers import Input, Many, Name, Text, Time, Version
 
 MAX_EXPECTATION = 5000
+MAX_HISTORY, MAX_MESSAGE = 100, 12_000
+MAX_CHECKS, MAX_PHRASE = 30, 500
+MAX_AT_ONCE = 500
+
+
+class OptionalText(Text):
+    """Blank means none, as a form sends it."""
+
+    def __init__(self, max_length: int, **options: Any) -> None:
+        super().__init__(max_length, required=False, allow_null=True, allow_blank=True, **options)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        text = super().run_validation(data)
+        return text if text and text.strip() else None
+
+
+class Tags(serializers.ListField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(child=Name(40), max_length=MAX_TAGS, required=False, **options)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        tags = [tag.lower() for tag in super().to_internal_value(data)]
+        if any(mark in tag for tag in tags for mark in ',"\\'):
+            raise ValidationError(_("A tag cannot hold commas, quotes or backslashes."))
+        return list(dict.fromkeys(tags))
+
+
+class CallFields(Input):
+    name = Text(200)
+    arguments = serializers.DictField(required=False, help_text="They need only be among the call's.")
+
+
+class CheckFields(Input):
+    """One of these fields. The names stay in camelCase, because a check is stored as it is written."""
+
+    calls = CallFields(required=False)
+    neverCalls = CallFields(required=False)
+    callsInOrder = serializers.ListField(child=Text(200), min_length=2, max_length=20, required=False)
+    says = Text(MAX_PHRASE, required=False)
+    neverSays = Text(MAX_PHRASE, required=False)
+    matches = Text(MAX_PHRASE, required=False, help_text="A regular expression, in RE2's syntax.")
+    neverMatches = Text(MAX_PHRASE, required=False)
+    handsOver = serializers.BooleanField(required=False)
+    escalates = serializers.BooleanField(required=False)
+    maxWords = serializers.IntegerField(min_value=1, max_value=10_000, required=False)
+
+    def to_representation(self, check: Json) -> Json:
+        return check
+
+    def validate(self, check: Json) -> Json:
+        if len(check) != 1:
+            raise ValidationError(_("A check states exactly one thing. Write each as a check of its own."))
+        ((kind, wanted),) = check.items()
+        if kind in ("matches", "neverMatches"):
+            _require_pattern(wanted)
+        if kind == "callsInOrder" and len(set(wanted)) < len(wanted):
+            raise ValidationError(_("Name each tool once: only its first call counts."))
+        return {kind: {"name": wanted["name"]}} if isinstance(wanted, dict) and not wanted.get("arguments") else check
+
+
+def _require_pattern(pattern: str) -> None:
+    try:
+        compiled(pattern)
+    except ValueError as fault:
+        raise ValidationError(_("This is not a valid pattern: %(fault)s") % {"fault": fault}) from None
+
+
+class WrittenMessage(Input):
+    role = serializers.ChoiceField(Role.values)
+    text = Text(MAX_MESSAGE, allow_blank=True)
+    tool_calls = Many(ToolCallFields, MAX_TOOL_RESULTS, required=False)
+
+    def to_representation(self, message: Json) -> Json:
+        """Only what was written, so that a case which is read and sent back keeps its wording."""
+        return {to_camel(name): value for name, value in message.items()}
+
+    def validate(self, message: Json) -> Json:
+        if message.get("tool_calls") and message["role"] != Role.AGENT:
+            raise ValidationError({"toolCalls": _("Only an agent's message can have tool calls.")})
+        if not (message["text"].strip() or message.get("tool_calls")):
+            raise ValidationError({"text": _("A message needs text, unless it has tool calls.")})
+        return {name: value for name, value in message.items() if value != []}
 
 
 class FeedbackFields(Input):
     feedback_kind = serializers.ChoiceField(FeedbackKind.values)
     expectation = Text(MAX_EXPECTATION, help_text="What the reply should have done, with no personal data.")
-    preferred_response = Text(
-        MAX_TEXT, required=False, allow_null=True, allow_blank=True, help_text="An example of a good reply."
-    )
+    preferred_response = OptionalText(MAX_TEXT, help_text="An example of a good reply.")
 
 
 class FeedbackInput(FeedbackFields):
@@ -38,18 +126,36 @@ class ToolResultText(ToolResultFields):
 class CaseFields(Input):
     status = serializers.ChoiceField(Status.values, required=False)
     feedback_kind = serializers.ChoiceField(FeedbackKind.values, required=False, allow_null=True)
-    expectation = Text(MAX_EXPECTATION, required=False, allow_null=True, allow_blank=True)
-    preferred_response = Text(MAX_TEXT, required=False, allow_null=True, allow_blank=True)
-    tool_results = Many(ToolResultFields, 50, required=False)
+    key = serializers.RegexField(
+        r"^\w[\w./-]*\Z", max_length=100, required=False, allow_null=True, help_text="Unique within the agent."
+    )
+    name = OptionalText(200, trim_whitespace=True)
+    tags = Tags()
+    history = Many(WrittenMessage, MAX_HISTORY, required=False, allow_null=True, allow_empty=False)
+    now = Time(required=False, allow_null=True, help_text="What the agent is told. By default, the time of the run.")
+    node_id = OptionalText(64, help_text="The step at which the agent begins.")
+    contact = ContactFields(required=False, allow_null=True)
+    expectation = OptionalText(MAX_EXPECTATION)
+    preferred_response = OptionalText(MAX_TEXT)
+    tool_results = Many(ToolResultFields, MAX_TOOL_RESULTS, required=False)
+    checks = Many(CheckFields, MAX_CHECKS, required=False)
+
+    def validate_contact(self, contact: Json | None) -> Json | None:
+        return {name: value for name, value in (contact or {}).items() if value} or None
+
+
+class WrittenInput(CaseFields):
+    agent_id = Text(100)
 
 
 class CaseOutput(CaseFields):
     id = serializers.CharField()
     agent_id = serializers.CharField()
     agent_version_id = serializers.CharField(allow_null=True)
-    conversation_id = serializers.CharField()
-    reply_message_id = serializers.CharField()
+    conversation_id = serializers.CharField(allow_null=True)
+    reply_message_id = serializers.CharField(allow_null=True)
     source_ = serializers.ChoiceField(Source.values)
+    model_written = serializers.BooleanField()
     after_handover = serializers.BooleanField()
     personal_data_in = serializers.ListField(child=serializers.CharField())
     version = serializers.IntegerField()
@@ -63,8 +169,16 @@ class CaseChanges(CaseFields):
     expected_version = Version()
 
 
-class ReviewInput(CaseChanges):
+class ReviewInput(CaseFields):
+    seen = Text(64)
     was_good = serializers.BooleanField(default=False)
+
+
+class BulkInput(Input):
+    case_ids = serializers.ListField(child=Text(100), min_length=1, max_length=MAX_AT_ONCE)
+    status = serializers.ChoiceField(Status.values, required=False)
+    add_tags = Tags()
+    remove_tags = Tags()
 
 
 class CaseQuery(PageQuery):
@@ -73,6 +187,9 @@ class CaseQuery(PageQuery):
     status = serializers.ChoiceField(Status.values, required=False)
     source_ = serializers.ChoiceField(Source.values, required=False)
     reply_message_id = Text(100, required=False)
+    key = Text(100, required=False)
+    tag = Name(40, required=False)
+    q = Text(200, required=False, help_text="Words of its name, key, tags, expectation or conversation.")
 
 
 class SampleInput(Input):

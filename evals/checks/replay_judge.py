@@ -1,21 +1,20 @@
 """Does one reply do what the team expects?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from evals.checks.check import Conduct
 from evals.checks.material import describe_message, without_empty
+from evals.checks.scores import Finding
 from evals.prompts import prompt
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failure
 from raiz.llm.structured import Answer, ask
-from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
-from raiz.runtime.tools import ESCALATE, TRANSFER
-from raiz.runtime.transcript import Reply, ToolCall
+from raiz.runtime.transcript import joined
 
 Reasons = Annotated[list[str], Field(min_length=1, max_length=5)]
 
@@ -26,67 +25,50 @@ class Ruling(Answer):
     verdict: Literal["passed", "failed"]
 
 
-class RulingWithGaps(Answer):
-    quote: str
-    reasons: Reasons
-    verdict: Literal["passed", "failed", "recording_missing"]
+class RulingWithGaps(Ruling):
+    verdict: Literal["passed", "failed", "recording_missing"]  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
 class Expected:
-    expectation: str = ""
-    preferred_response: str = ""
+    """The team's feedback. Where there is none, a reply must be as good as the original."""
+
+    expectation: str | None = None
+    preferred_response: str | None = None
+    original: Conduct | None = None
 
     def describe(self) -> Json:
-        return without_empty({"expectation": self.expectation, "preferredResponse": self.preferred_response})
+        feedback = without_empty({"expectation": self.expectation, "preferredResponse": self.preferred_response})
+        return {"asGoodAs": describe_reply(self.original)} if self.original and not feedback else feedback
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """A reply to be judged, written in place of the original."""
+class ReplyJudge:
+    """Its one finding has a reason on each line, and is an `error` when it hangs on a tool result that nobody has."""
 
-    text: str
-    tool_calls: Sequence[ToolCall] = field(default_factory=list)
-    escalated: bool = False
-    handed_off: bool = False
+    models: Models
+    model: str
+    expected: Expected
 
-    @classmethod
-    def recorded(cls, reply: Reply, content: Content) -> Self:
-        """A reply that was really sent, by an agent with this content's flow."""
-        called = {call["name"] for call in reply.tool_calls}
-        last_node = content.flow and content.flow.node(reply.bubbles[-1].end_node_id or "")
-        handed_off = TRANSFER in called or bool(last_node and last_node.type == "handoff")
-        return cls(reply.text, reply.tool_calls, ESCALATE in called, handed_off)
-
-    def describe(self) -> Json:
-        actions = {"toolCalls": list(self.tool_calls), "escalated": self.escalated, "handedOver": self.handed_off}
-        return without_empty(actions) | {"text": self.text}
-
-
-async def judge_reply(
-    models: Models,
-    judge: str,
-    content: Content,
-    original: Reply,
-    expected: Expected,
-    attempt: Attempt,
-    *,
-    live: Content | None = None,
-) -> Ruling | RulingWithGaps:
-    """Raises Failed when the judge gives no readable answer: that is neither a pass nor a fail.
-
-    `live` has the flow that the original followed, which a candidate may have changed.
-    """
-    material = without_empty(
-        {
-            "date": original.sent_at and local_time(original.sent_at, content.timezone),
-            "history": [describe_message(said) for said in original.history],
-            "expected": expected.describe() or {"asGoodAs": Attempt.recorded(original, live or content).describe()},
-            "newReply": attempt.describe(),
+    async def rule(self, conduct: Conduct) -> list[Finding]:
+        reply = describe_reply(conduct)
+        material = {
+            "date": conduct.now and local_time(conduct.now, conduct.content.timezone),
+            "history": [describe_message(said) for said in conduct.history],
+            "expected": self.expected.describe(),
+            "newReply": reply,
         }
-    )
-    system = prompt("replay_judge", content.language)
-    # The judge can blame the recording only where there really is a gap in it.
-    if any(call.get("match") in ("none", "similar") for call in attempt.tool_calls):
-        return await ask(models, judge, system, material, RulingWithGaps, failure=Failure.JUDGE_ERROR)
-    return await ask(models, judge, system, material, Ruling, failure=Failure.JUDGE_ERROR)
+        # The judge can blame the recording only where there really is a gap in it.
+        has_gaps = any(call.get("match") in ("none", "similar") for call in reply.get("toolCalls", []))
+        system = prompt("replay_judge", conduct.content.language)
+        shape: type[Ruling] = RulingWithGaps if has_gaps else Ruling
+        ruling = await ask(self.models, self.model, system, without_empty(material), shape, failure=Failure.JUDGE_ERROR)
+        score, reason = {"passed": 100, "failed": 0}.get(ruling.verdict), "\n".join(ruling.reasons)
+        status: Literal["judged", "error"] = "error" if score is None else "judged"
+        return [Finding(key="expectation", status=status, score=score, reason=reason, evidence=[])]
+
+
+def describe_reply(conduct: Conduct) -> Json:
+    calls = [call for said in conduct.messages for call in said.tool_calls]
+    actions = {"toolCalls": calls, "escalated": conduct.escalated, "handedOver": conduct.handed_off}
+    return without_empty(actions) | {"text": joined(conduct.messages)}

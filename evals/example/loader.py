@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from evals.cases.operations import cases_of, record_feedback, update_case
+from evals.cases.serializers import CaseChanges, FeedbackInput
 from evals.example.folder import CLINIC, blaming, read_agent, read_conversations
 from evals.example.script import Script, perform
 from raiz.agents.models import Agent
@@ -16,6 +17,7 @@ from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import Message
 from raiz.conversations.operations import create_conversation
+from raiz.web.serializers import validated
 from raiz.workspaces.models import Workspace
 
 FEEDBACK_FIELDS = ("feedbackKind", "expectation", "preferredResponse")
@@ -56,5 +58,5 @@ def _make_case(actor: Actor, reply: Message, written: Json) -> None:
     if case is None:
         feedback = {name: written[name] for name in FEEDBACK_FIELDS if name in written}
         ids = {"conversationId": reply.conversation_id, "replyMessageId": reply.id}
-        case = record_feedback(actor, feedback | ids).row
-    update_case(actor, case.id, written)
+        case = record_feedback(actor, **validated(FeedbackInput, feedback | ids)).row
+    update_case(actor, case.id, **validated(CaseChanges, written))

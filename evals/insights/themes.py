@@ -9,6 +9,7 @@ from django_q.tasks import async_task
 
 from evals.cases.models import Case, FeedbackKind
 from evals.cases.operations import record_feedback
+from evals.cases.serializers import FeedbackInput
 from evals.insights.faults import Example, examples_of
 from evals.insights.grouping import TIME_TO_START, find_themes, weak_reasons
 from evals.insights.models import Grouping, Theme
@@ -86,7 +87,7 @@ def make_theme_cases(actor: Actor, evaluation_id: str, theme_id: str, data: obje
     if not (replies := faulty_replies(theme)[: fields["count"]]):
         raise InvalidState(_("The judge pointed to no reply here. Open a conversation, and choose the reply there."))
     with transaction.atomic():
-        stored = [record_feedback(actor, feedback | reply) for reply in replies]
+        stored = [record_feedback(actor, **validated(FeedbackInput, feedback | reply)) for reply in replies]
     return ThemeCases(sum(one.is_new for one in stored), [one.row for one in stored])
 
 

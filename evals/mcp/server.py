@@ -18,11 +18,12 @@ from starlette.types import ASGIApp
 
 from evals.cases.api import routes
 from evals.cases.operations import record_feedback
-from evals.cases.serializers import CaseOutput
+from evals.cases.serializers import CaseOutput, FeedbackInput
 from raiz.common.access import Actor
 from raiz.common.json import Json, dumps
 from raiz.web.api.envelope import handle_exception
 from raiz.web.api.routes import url_patterns
+from raiz.web.serializers import validated
 
 TOOL_NAME = "raiz_evalCases_create"
 
@@ -64,7 +65,8 @@ def _tool() -> types.Tool:
 
 def _record_feedback(actor: Actor, arguments: Json) -> types.CallToolResult:
     try:
-        case = dict(CaseOutput(record_feedback(actor, arguments).row).data)
+        actor.require(*record_feedback.scopes)  # Before the input is read, as in the API.
+        case = dict(CaseOutput(record_feedback(actor, **validated(FeedbackInput, arguments)).row).data)
     except Exception as error:
         envelope = json.loads(handle_exception(error, {}).content)
         return types.CallToolResult(content=[types.TextContent(text=dumps(envelope))], is_error=True)

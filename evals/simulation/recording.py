@@ -8,16 +8,16 @@ from raiz.llm.calls import Allowance
 from raiz.runtime.content import Tool, same_json
 from raiz.runtime.prompt import NO_RESULT
 from raiz.runtime.tools import ToolAnswer
-from raiz.runtime.transcript import Contact, Reply, ToolCall
+from raiz.runtime.transcript import Contact, Reply, Said, ToolCall
 
 COMPARED_LENGTH = 300
 
 
 class Recording:
-    def __init__(self, reply: Reply, added: Sequence[ToolCall] = ()) -> None:
+    def __init__(self, history: Sequence[Said], original: Reply | None, added: Sequence[ToolCall] = ()) -> None:
         self._added = added
-        self._in_reply = [call for call in reply.tool_calls if "result" in call]
-        self._earlier = [call for said in reply.history for call in said.tool_calls if "result" in call]
+        self._in_reply = _answered(original.bubbles if original else [])
+        self._earlier = _answered(history)
         self._asked: list[ToolCall] = []
 
     async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
@@ -27,10 +27,10 @@ class Recording:
         repeats = len(equal(self._asked))
         self._asked.append(ToolCall(name=tool.name, arguments=arguments))
 
-        if added := [
-            call for call in self._added if call["name"] == tool.name and _among(call["arguments"], arguments)
-        ]:
-            return ToolAnswer(max(added, key=lambda call: len(call["arguments"]))["result"], "case")
+        added = added_result(self._added, tool.name, arguments)
+        # A result with no conditions is a fallback, so it yields to a recording of this very call.
+        if added and (added["arguments"] or not equal([*self._in_reply, *self._earlier])):
+            return ToolAnswer(added["result"], "case")
         if same := equal(self._in_reply):
             # A reply that read, changed and read again recorded two results for equal arguments.
             return ToolAnswer(same[min(repeats, len(same) - 1)]["result"], "exact")
@@ -41,6 +41,16 @@ class Recording:
             note = "There is no result for your arguments. This one is for other arguments."
             return ToolAnswer({"note": note, "arguments": closest["arguments"], "result": closest["result"]}, "similar")
         return ToolAnswer({"note": NO_RESULT}, "none")
+
+
+def added_result(added: Sequence[ToolCall], name: str, arguments: Json) -> ToolCall | None:
+    """Of the results that the team gave a case, the one that says most about this call."""
+    fitting = (call for call in added if call["name"] == name and _among(call["arguments"], arguments))
+    return max(fitting, key=lambda call: len(call["arguments"]), default=None)
+
+
+def _answered(messages: Sequence[Said]) -> list[ToolCall]:
+    return [call for said in messages for call in said.tool_calls if "result" in call and "refused" not in call]
 
 
 def _among(some: Json, arguments: Json) -> bool:

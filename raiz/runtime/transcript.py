@@ -20,9 +20,9 @@ class Contact:
     name: str = ""
 
     @classmethod
-    def for_tests(cls, conversation_id: str) -> Self:
-        """Nobody has this number: 555-0100 to 555-0199 are set aside for fiction."""
-        return cls(conversation_id, "+12025550100", "Raiz Test Contact")
+    def for_tests(cls, conversation_id: str, phone: str | None = None, name: str | None = None) -> Self:
+        """Unless a case gives its own, a number that nobody has: 555-0100 to 555-0199 are set aside for fiction."""
+        return cls(conversation_id, phone or "+12025550100", name or "Raiz Test Contact")
 
 
 class ToolCall(TypedDict):

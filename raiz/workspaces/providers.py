@@ -20,6 +20,7 @@ ADVICE: dict[str, StrOrPromise] = {
     ),
     Failure.JUDGE_ERROR: gettext_lazy("The judge gave no readable answer, so this was not judged."),
     Failure.RECORDING_MISSING: gettext_lazy("The verdict needs a tool result that nobody has. Add one to the case."),
+    Failure.CHECK_INVALID: gettext_lazy("A check of this case does not fit the agent, so it has no verdict."),
     Failure.INTERRUPTED: gettext_lazy(
         "Raíz stopped during this turn, and did not repeat it, so nothing is done twice."
     ),

@@ -64,6 +64,12 @@ onEvent("htmx:confirm", async ({ elt, issueRequest }, event) => {
   if (await confirmed(unsavedQuestion ?? "", unsavedLabel)) issueRequest(true);
 });
 
+// "Select all" ticks every box of its form.
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement && target.matches("[data-select-all]"))) return;
+  for (const box of all("[data-selects]")) /** @type {HTMLInputElement} */ (box).checked = target.checked;
+});
+
 onEvent("htmx:afterSwap", (_, { target }) => {
   markChosenRow();
   if (target instanceof Element && target.matches("#inbox, #detail")) reveal();

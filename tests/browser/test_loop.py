@@ -5,7 +5,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from evals.cases.models import Case
-from evals.cases.sampling import sample_cases
+from evals.cases.operations import sample_cases
 from evals.runs.replays.views.results import DRAWN_AT_ONCE
 from raiz.agents.drafts import update_draft
 from raiz.agents.operations import get_agent
@@ -105,7 +105,7 @@ def test_feedback_becomes_a_case_a_proposal_and_a_version_that_passed_the_gate(
 def test_a_queue_takes_one_key_a_case_and_loses_nothing_typed(page, editor, agent):
     for text in ("Uno", "Dos", "Tres"):
         make_conversation(editor, agent, [contact(text), bot("No.")], status="closed")
-    sample_cases(editor, {"agentId": agent.id, "count": 3})
+    sample_cases(editor, agent_id=agent.id, count=3)
     page.goto(reverse("cases:queue", args=[agent.id]))
     rows, expectation = page.locator("[data-row]"), page.get_by_label("Expectativa")
 

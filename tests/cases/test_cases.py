@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from evals.cases.operations import list_cases, update_case
-from evals.cases.sampling import sample_cases
+from evals.cases.operations import list_cases, sample_cases, update_case
 from raiz.common.access import Scope
 from raiz.common.errors import Forbidden, InvalidInput
 from raiz.conversations.operations import add_message, delete_conversation
@@ -15,7 +14,7 @@ def test_any_bubble_names_the_reply_and_feedback_never_overwrites_an_expectation
     _, first, second = conversation.transcript()
     case, again = make_case(editor, conversation, 2), make_case(editor, conversation, 1, expectation="Otra.")
     assert (again.id, again.reply_message_id, again.expectation) == (case.id, first.id, EXPECTATION)
-    assert list_cases(editor, {"replyMessageId": second.id}).rows == [case]
+    assert list_cases(editor, reply_message_id=second.id).rows == [case]
 
 
 @pytest.mark.parametrize("last", [contact("x"), team("x"), bot("x", status="failed")], ids=str)
@@ -28,7 +27,7 @@ def test_team_messages_straight_after_a_reply_are_its_correction_until_it_is_rev
     conversation = make_conversation(editor, agent)
     for text in ("En la Sur sí.", "El jueves."):
         add_message(editor, conversation.id, team(text))
-    update_case(editor, agent.cases.get().id, {"status": "kept"})
+    update_case(editor, agent.cases.get().id, status="kept")
     add_message(editor, conversation.id, team("¿Sigues ahí?"))
     case = agent.cases.get()
     assert (case.source, case.preferred_response) == ("correction", "En la Sur sí.\n\nEl jueves.")
@@ -52,7 +51,7 @@ def test_a_correction_after_a_hand_over_is_marked(editor, agent):
 
 def test_feedback_fills_in_and_reopens_a_dismissed_case_and_leaves_its_source(editor, agent):
     conversation = make_conversation(editor, agent, [contact("Hola"), bot("No."), team("Sí.")])
-    update_case(editor, agent.cases.get().id, {"status": "dismissed"})
+    update_case(editor, agent.cases.get().id, status="dismissed")
     case = make_case(editor, conversation, 1)
     assert (case.status, case.source, case.expectation, case.preferred_response) == (
         "open",
@@ -66,7 +65,7 @@ def test_sampling_takes_each_reply_that_has_text_and_answers_the_contact_once(ed
     silent = bot("", toolCalls=[{"name": "buscar"}])
     said = [bot("Bienvenida."), contact("a"), silent, bot("Texto."), contact("b"), silent, contact("c"), bot("Fin.")]
     transcript = make_conversation(editor, agent, said).transcript()
-    drawn = [sample_cases(editor, {"agentId": agent.id, "count": count}).rows for count in (1, 5, 5)]
+    drawn = [sample_cases(editor, agent_id=agent.id, count=count).rows for count in (1, 5, 5)]
     assert [len(cases) for cases in drawn] == [1, 1, 0]
     assert {case.reply_message_id for case in agent.cases.all()} == {transcript[2].id, transcript[7].id}
 

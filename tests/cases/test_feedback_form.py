@@ -28,7 +28,7 @@ def test_feedback_makes_a_case_and_redraws_the_buttons(client, url):
 
 
 def test_an_expectation_written_meanwhile_is_shown_and_replaced_only_on_request(client, url, editor, conversation):
-    case = update_case(editor, make_case(editor, conversation).id, {"status": "dismissed"})
+    case = update_case(editor, make_case(editor, conversation).id, status="dismissed")
     shown = client.post(url, TYPED).text
     assert EXPECTATION in shown
     assert TYPED["expectation"] in shown

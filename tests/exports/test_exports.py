@@ -95,7 +95,7 @@ def test_masking_covers_every_text_with_the_same_labels_and_spares_ids(api, admi
     messages = [contact("Soy Ana Gómez, 300 111 2233, cédula 52123456"), bot("Hola, Gómez", toolCalls=[call])]
     conversation = make_conversation(admin, agent, messages, contact=ANA, status="closed", closeReason="resolved")
     case = make_case(admin, conversation, expectation="Saludar a la señora Gómez")
-    update_case(admin, case.id, {"status": "kept"})
+    update_case(admin, case.id, status="kept")
     model.agent = "Señora Gómez, su cédula es 52123456"
     replay = work(make_replay(admin, agent, repeats=2))
     addresses = [

@@ -95,7 +95,7 @@ def test_erasure_wipes_finished_and_pending_results(api, editor, agent, model, w
 def test_the_judge_reads_masked_text(admin, agent, model, work):
     messages = [contact("Soy Ana Gómez, cédula 52123456"), bot("No, señora Gómez.")]
     case = make_case(admin, make_conversation(admin, agent, messages, contact={"name": "Ana Gómez"}))
-    update_case(admin, case.id, {"status": "kept", "preferredResponse": "Sí, señora Gómez."})
+    update_case(admin, case.id, status="kept", preferred_response="Sí, señora Gómez.")
     update_policy(admin, {"maskPersonalData": True})
     work(make_check(admin, agent))
     assert ["[name" in one and "Gómez" not in one and "52123456" not in one for one in model.prompts("judge")] == [

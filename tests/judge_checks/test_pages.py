@@ -11,7 +11,7 @@ from tests.judge_checks.test_checks import make_check
 def test_a_check_has_its_page_and_stays_out_of_the_panel(client, editor, outsider, agent, model, work):
     case = make_kept_case(editor, agent)
     check = work(make_check(editor, agent))
-    update_case(editor, case.id, {"expectation": "Ofrecer la sede Sur."})
+    update_case(editor, case.id, expectation="Ofrecer la sede Sur.")
     client.force_login(editor.user)
     assert "Caso editado" in client.get(f"/runs/{check.id}", follow=True).text
     assert check.id not in client.get(f"/agents/{agent.id}/evaluations", headers={"HX-Request": "true"}).text

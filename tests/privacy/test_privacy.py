@@ -54,7 +54,7 @@ def test_an_amount_that_is_a_price_in_the_reply_stays_in_the_tools_result():
 def test_no_judge_reads_personal_data_when_masking_is_on(admin, agent, model, work, masking):
     update_policy(admin, {"maskPersonalData": masking})
     conversation = make_conversation(admin, agent, [contact(PERSONAL), bot("Hola Ana")], contact=ANA, status="closed")
-    case = update_case(admin, make_case(admin, conversation).id, {"status": "kept"})
+    case = update_case(admin, make_case(admin, conversation).id, status="kept")
     make_evaluation(admin, agent, "live"), make_replay(admin, agent, feedbackCaseId=case.id)
     work()
     leaks = [any(data in prompt for data in ("52.987.654", "ana@", "maria")) for prompt in model.prompts("judge")]
@@ -74,7 +74,7 @@ def test_retention_erases_old_conversations_except_those_of_kept_cases(api, edit
 
     recent, old, kept = closed(29), closed(31), closed(31)
     make_case(editor, old)
-    update_case(editor, make_case(editor, kept).id, {"status": "kept"})
+    update_case(editor, make_case(editor, kept).id, status="kept")
     update_policy(outsider, {"retentionDays": 1})
     assert api.patch("/v1/raiz/privacy", {"retentionDays": 30}).json() == {
         "maskPersonalData": False,

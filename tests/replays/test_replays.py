@@ -46,7 +46,7 @@ def test_the_candidate_sees_only_the_past_and_the_judge_the_expectation(editor, 
 
 
 def test_without_feedback_the_reply_must_be_as_good_as_the_original(editor, agent, case, model, work):
-    update_case(editor, case.id, {"expectation": None})
+    update_case(editor, case.id, expectation=None)
     work(make_replay(editor, agent))
     assert json.loads(model.requests[-1]["messages"][1]["content"])["expected"] == {
         "asGoodAs": {"text": "No quedan cupos."}
@@ -90,7 +90,7 @@ def test_a_verdict_that_hangs_on_a_missing_result_is_an_error_until_the_case_has
     model.agent = lambda request: REPLY if request["messages"][-1]["role"] == "tool" else Calls("buscar_cupos")
     model.judge = [PASSED | {"verdict": "recording_missing"}, PASSED]
     first = only_result(work(make_replay(editor, agent)))
-    update_case(editor, case.id, {"toolResults": [{"name": "buscar_cupos", "result": "jueves"}]})
+    update_case(editor, case.id, tool_results=[{"name": "buscar_cupos", "arguments": {}, "result": "jueves"}])
     second = only_result(work(make_replay(editor, agent)))
     assert (first.error_code, first.tool_calls[0]["match"]) == ("RECORDING_MISSING", "none")
     assert (second.verdict, second.tool_calls[0]["result"]) == ("passed", "jueves")
@@ -98,7 +98,7 @@ def test_a_verdict_that_hangs_on_a_missing_result_is_an_error_until_the_case_has
 
 def test_editing_a_case_changes_no_run_that_has_started(editor, agent, case, model, work):
     run = make_replay(editor, agent)
-    update_case(editor, case.id, {"expectation": "Otra cosa."})
+    update_case(editor, case.id, expectation="Otra cosa.")
     assert only_result(work(run)).expectation == EXPECTATION and EXPECTATION in model.prompts("judge")[0]
 
 
@@ -120,7 +120,7 @@ def test_a_proposal_that_repeats_the_contacts_data_is_never_used(editor, agent, 
 
 
 def test_a_proposal_needs_feedback(editor, agent, case):
-    update_case(editor, case.id, {"expectation": ""})
+    update_case(editor, case.id, expectation=None)
     with pytest.raises(CasesUnavailable):
         make_replay(editor, agent, feedbackCaseId=case.id)
 

@@ -2,12 +2,14 @@ import pytest
 from django.utils import timezone
 
 from evals.cases.operations import update_case
+from evals.cases.serializers import CaseChanges
 from evals.runs.engine.models import Status
 from evals.runs.engine.operations import cancel_run
 from evals.runs.replays.job import ReplayJob
 from evals.runs.replays.models import Replay
 from evals.runs.replays.publishing import get_run_coverage, replay_missing
 from raiz.agents.operations import update_agent
+from raiz.web.serializers import validated
 from tests.factories import make_agent, make_kept_case, make_replay
 from tests.replays.test_gate import CHANGE, reason_for_refusing
 from tests.scripted_model import BAD
@@ -59,7 +61,7 @@ def test_several_runs_cover_the_cases_between_them(editor, agent, cases, replay)
 )
 def test_a_case_edited_since_its_run_must_run_again(editor, agent, cases, replay, edit):
     run = replay(*cases)
-    update_case(editor, cases[0].id, edit)
+    update_case(editor, cases[0].id, **validated(CaseChanges, edit))
     assert is_held_back(editor, agent, run)
     assert [missing.case_ids for missing in run_missing(editor, agent)] == [[cases[0].id]]
 
@@ -110,7 +112,7 @@ def test_one_request_runs_what_is_missing_in_as_many_runs_as_it_takes(editor, ag
 
 def test_dismissing_the_case_that_failed_leaves_a_run_to_start(editor, agent, cases, replay, model):
     model.agent = [BAD, None]
-    update_case(editor, replay(*cases).results.get(verdict="failed").case_id, {"status": "dismissed"})
+    update_case(editor, replay(*cases).results.get(verdict="failed").case_id, status="dismissed")
     assert [run.total for run in run_missing(editor, agent)] == [1]
 
 

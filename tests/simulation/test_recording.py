@@ -11,7 +11,8 @@ def call(result, **arguments):
 
 def recording(*, before=(), during=(), after=(), added=()):
     said = [Said("agent", "a", before), Said("contact", "b"), Said("agent", "c", during, id="m")]
-    return Recording(reply_with([*said, Said("contact", "d"), Said("agent", "e", after)], "m"), added)
+    reply = reply_with([*said, Said("contact", "d"), Said("agent", "e", after)], "m")
+    return Recording(reply.history, reply, added)
 
 
 def ask(source, **arguments):
@@ -22,6 +23,11 @@ def ask(source, **arguments):
 def test_the_cases_own_result_comes_first_and_the_most_specific_wins():
     source = recording(during=[call("recorded", sede="Sur", dia=1)], added=[call("any"), call("sur", sede="Sur")])
     assert ask(source, dia=1, sede="Sur") == ("case", "sur")
+
+
+def test_a_result_with_no_conditions_yields_to_an_exact_recording():
+    source = recording(before=[call("earlier", sede="Centro")], during=[call("sur", sede="Sur")], added=[call("any")])
+    assert [ask(source, sede=site)[1] for site in ("Sur", "Centro", "Norte")] == ["sur", "earlier", "any"]
 
 
 def test_results_are_matched_by_arguments_not_by_order():

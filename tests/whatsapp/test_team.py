@@ -37,7 +37,7 @@ def test_a_webhook_leads_to_a_reply_a_team_answer_to_a_case_and_the_case_to_a_re
     assert (graph.texts, case.source, case.preferred_response) == ([REPLY, BETTER], "correction", BETTER)
     assert not case.after_handover
 
-    update_case(editor, case.id, {"status": "kept"})
+    update_case(editor, case.id, status="kept")
     run = work(make_replay(editor, agent))
     settle()
     assert (run.status, run.summary["passed"]) == ("completed", 1)

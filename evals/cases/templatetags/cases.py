@@ -2,7 +2,9 @@ from typing import NamedTuple
 
 from django import template
 
+from evals.cases.check_rows import CheckRow
 from evals.cases.models import Case
+from raiz.common.json import Json
 from raiz.conversations.models import Conversation, Message
 from raiz.runtime.transcript import Reply, replies
 
@@ -13,6 +15,11 @@ class Entry(NamedTuple):
     message: Message
     reply: Reply | None  # The reply that this message ends.
     case: Case | None
+
+
+@register.filter
+def as_row(check: Json) -> CheckRow:
+    return CheckRow.of(check)
 
 
 @register.simple_tag

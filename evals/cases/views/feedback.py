@@ -5,11 +5,13 @@ from django_htmx.http import reselect, retarget, trigger_client_event
 
 from evals.cases.models import Case, FeedbackKind
 from evals.cases.operations import list_cases, record_feedback, replace_feedback
+from evals.cases.serializers import FeedbackChanges, FeedbackInput
 from raiz.common.errors import NotFound
 from raiz.conversations.operations import get_conversation
 from raiz.runtime.transcript import reply_with
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, page, toast
+from raiz.web.serializers import validated
 
 
 @page
@@ -18,17 +20,17 @@ def feedback(request: PageRequest, conversation_id: str, message_id: str) -> Htt
     reply = reply_with(conversation.transcript(), message_id)
     if reply is None:
         raise NotFound(_("That reply is no longer in this conversation. Load the page again."))
-    case = next(iter(list_cases(request.actor, {"replyMessageId": reply.id}).rows), None)
+    case = next(iter(list_cases(request.actor, reply_message_id=reply.id).rows), None)
     initial = {"feedbackKind": request.GET.get("kind"), "preferredResponse": case and case.preferred_response}
     form, about = Form(request, initial), {"conversation": conversation, "reply": reply}
     if form.is_posted:
         with form:
             typed = {name: value for name, value in form.data.items() if name != "expectedVersion"}
             if case and "expectedVersion" in form.data:
-                case = replace_feedback(request.actor, case.id, form.data)
+                case = replace_feedback(request.actor, case.id, **form.arguments(FeedbackChanges))
             else:
                 ids = {"conversationId": conversation.id, "replyMessageId": reply.id}
-                case = record_feedback(request.actor, typed | ids).row
+                case = record_feedback(request.actor, **validated(FeedbackInput, typed | ids)).row
             # Otherwise someone else wrote one first, and the form comes back offering to replace it.
             if case.expectation == typed["expectation"]:
                 return _saved(render(request, "cases/_reply_feedback.html", about | {"case": case}), case)

@@ -1,23 +1,29 @@
+"""The list of an agent's cases, beside the one that is being reviewed."""
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseLocation
 from django_stubs_ext import StrOrPromise
 
+from evals.cases import operations
+from evals.cases.inputs import inputs_of
 from evals.cases.models import Case, Status
-from evals.cases.operations import get_case, list_cases
-from evals.cases.review import case_after, count_cases, review_case
-from evals.cases.sampling import sample_cases
+from evals.cases.serializers import BulkInput, CaseQuery, ReviewInput, SampleInput
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
-from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import reply_with
+from raiz.common.errors import InvalidInput
 from raiz.web.forms import Form
-from raiz.web.pages import PageRequest, go_to, page, toast
+from raiz.web.pages import PageRequest, Tone, go_to, page, toast
+from raiz.web.paging import Page
+from raiz.web.serializers import validated
 
+REVIEWED = ("status", "expectation", "preferred_response")
+NARROWING = ("q", "tag", "cursor")
 MOVED: dict[str, StrOrPromise] = {
     Status.KEPT: gettext_lazy("Case kept"),
     Status.DISMISSED: gettext_lazy("Case dismissed"),
@@ -32,10 +38,13 @@ def queue(request: PageRequest, agent_id: str) -> HttpResponse:
 
 @page
 def show(request: PageRequest, agent_id: str, case_id: str) -> HttpResponse:
-    case, form = get_case(request.actor, case_id), Form(request)
+    case, form = operations.get_case(request.actor, case_id), Form(request)
     if form.is_posted:
+        request.actor.require(Scope.WRITE_AGENTS)
+        listed = _listed(request, case.agent_id, case.shelf)
         with form:
-            return _after_review(request, case, review_case(request.actor, case_id, form.data))
+            reviewed = operations.review_case(request.actor, case_id, REVIEWED, **form.arguments(ReviewInput))
+            return _after_review(request, case, reviewed, listed)
     return _inbox(request, case.agent_id, case, form)
 
 
@@ -46,7 +55,7 @@ def sample(request: PageRequest, agent_id: str) -> HttpResponse:
     form = Form(request, {"count": 10})
     if form.is_posted:
         with form:
-            count = len(sample_cases(request.actor, form.data | {"agentId": agent_id}).rows)
+            count = len(operations.sample_cases(request.actor, **form.arguments(SampleInput, agentId=agent_id)).rows)
             url = reverse("cases:queue", args=[agent_id])
             if not count:
                 return go_to(request, url, _("No reply is left to draw. Bring in more conversations."), "info")
@@ -55,41 +64,95 @@ def sample(request: PageRequest, agent_id: str) -> HttpResponse:
     return render(request, "cases/_sample.html", {"form": form})
 
 
-def _after_review(request: PageRequest, before: Case, case: Case) -> HttpResponse:
+@page
+@require_POST
+def change_many(request: PageRequest, agent_id: str) -> HttpResponse:
+    request.actor.require(Scope.WRITE_AGENTS)
+    agent, typed = get_agent(request.actor, agent_id), Form(request, lists=["caseIds"]).data
+    tags = [tag for tag in typed.get("tag", "").split(",") if tag.strip()]
+    change = {"status": typed["status"]} if "status" in typed else {"addTags": tags}
+    if not any(change.values()):
+        raise InvalidInput.of("tag", _("Type the tag to add."))
+    chosen = validated(BulkInput, {"caseIds": typed["caseIds"], **change})
+    # Keeping a reply with no feedback makes it the standard, which someone must say of each one.
+    unread = agent.cases.filter(pk__in=chosen["case_ids"], expectation=None, preferred_response=None)
+    left = (
+        set(unread.exclude(conversation=None).values_list("id", flat=True)) if change.get("status") == "kept" else set()
+    )
+    ids = [case_id for case_id in chosen.pop("case_ids") if case_id not in left]
+    count = len(operations.update_cases(request.actor, ids, **chosen).rows)
+    message = ngettext("%(count)s case changed.", "%(count)s cases changed.", count) % {"count": count}
+    if left:
+        message += " " + _("Those with no expectation stay: open each, and write one or say that its reply was good.")
+    return _redraw(
+        f"{reverse('cases:queue', args=[agent.id])}?{request.GET.urlencode()}",
+        message,
+        "warning" if left else "success",
+    )
+
+
+@page
+@require_POST
+def dismiss_greetings(request: PageRequest, agent_id: str) -> HttpResponse:
+    count = operations.dismiss_greetings(request.actor, agent_id)
+    message = ngettext("%(count)s case dismissed", "%(count)s cases dismissed", count) % {"count": count}
+    return _redraw(reverse("cases:queue", args=[agent_id]), message)
+
+
+@page
+@require_POST
+def delete(request: PageRequest, case_id: str) -> HttpResponse:
+    case = operations.get_case(request.actor, case_id)
+    operations.delete_case(request.actor, case_id)
+    return _redraw(f"{reverse('cases:queue', args=[case.agent_id])}?status={case.status}", _("Case deleted"))
+
+
+def _after_review(request: PageRequest, before: Case, case: Case, listed: Page[Case]) -> HttpResponse:
     """A case that changed lists gives way to the next, so that a queue takes one key a case."""
-    has_moved = case.status != before.status
-    if following := case_after(request.actor, before) if has_moved else case:
-        url = reverse("cases:show", args=[case.agent_id, following.id])
-        if cursor := request.GET.get("cursor"):
-            url += f"?{urlencode({'cursor': cursor})}"
+    has_moved, narrowing = case.status != before.status, _narrowing(request)
+    if following := next((row for row in listed.rows if row.id < case.id), None) if has_moved else case:
+        url = f"{reverse('cases:show', args=[case.agent_id, following.id])}?{urlencode(narrowing)}".rstrip("?")
     else:
-        url = f"{reverse('cases:queue', args=[case.agent_id])}?status={before.status}"
-    response = HttpResponseLocation(url, target="#inbox", select="#inbox", swap="outerHTML")
+        url = f"{reverse('cases:queue', args=[case.agent_id])}?{urlencode({'status': before.shelf, **narrowing})}"
     if case.personal_data_in and case.status != Status.DISMISSED:
-        return toast(
-            response, _("Saved, but it seems to hold personal data. Open the case, and take it out."), "warning"
-        )
-    return toast(response, MOVED[case.status] if has_moved else _("Saved"))
+        return _redraw(url, _("Saved, but it seems to hold personal data. Open the case, and take it out."), "warning")
+    return _redraw(url, MOVED[case.status] if has_moved else _("Saved"))
+
+
+def _redraw(url: str, message: StrOrPromise, tone: Tone = "success") -> HttpResponse:
+    return toast(HttpResponseLocation(url, target="#inbox", select="#inbox", swap="outerHTML"), message, tone)
+
+
+def _narrowing(request: PageRequest) -> dict[str, str]:
+    return {name: text for name in NARROWING if (text := request.GET.get(name, "").strip())}
+
+
+def _listed(request: PageRequest, agent_id: str, shelf: str) -> Page[Case]:
+    is_greetings = shelf == "greetings"
+    query = validated(CaseQuery, {"status": Status.OPEN if is_greetings else shelf, **_narrowing(request)})
+    return operations.list_cases(request.actor, agent_id=agent_id, greetings=is_greetings, **query)
 
 
 def _inbox(request: PageRequest, agent_id: str, chosen: Case | None, form: Form) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
-    status = chosen.status if chosen else request.GET.get("status", Status.OPEN)
-    cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
-    found = list_cases(request.actor, {"agentId": agent.id, "status": status, **cursor})
-    case = chosen or next(iter(found.rows), None)
-    said = transcripts(one.conversation_id for one in [*found.rows, case] if one)
-    reply = case and reply_with(said[case.conversation_id], case.reply_message_id)
+    shelf = chosen.shelf if chosen else request.GET.get("status", Status.OPEN)
+    listed = _listed(request, agent.id, shelf)
+    case = chosen or next(iter(listed.rows), None)
+    inputs = inputs_of([*listed.rows, case] if case else [])
+    seen = case and operations.digest_of(case, REVIEWED)
     context = {
         "agent": agent,
-        "status": status,
-        "counts": count_cases(request.actor, agent.id),
-        "page": found,
-        "rows": [(row, reply_with(said[row.conversation_id], row.reply_message_id)) for row in found.rows],
+        "status": shelf,
+        "counts": operations.count_cases(request.actor, agent.id),
+        "tags": [(tag, tag) for tag in operations.tags_in_use(request.actor, agent.id)],
+        "narrowing": _narrowing(request),
+        "page": listed,
+        "rows": list(zip(listed.rows, inputs, strict=False)),
         "case": case,
         "is_chosen": bool(chosen),
-        "reply": reply,
+        "given": inputs[-1] if case else None,
         "form": form,
-        "is_outdated": case and form.values.get("expectedVersion", str(case.version)) != str(case.version),
+        "seen": seen,
+        "is_outdated": form.values.get("seen", seen) != seen,
     }
     return render(request, "cases/queue.html", context)

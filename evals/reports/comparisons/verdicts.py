@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from evals.cases.copies import wording
+from evals.cases.models import wording
 from evals.reports.comparisons.runs import Comparison
 from evals.runs.replays.models import Replay, ReplayResult, Verdict
 

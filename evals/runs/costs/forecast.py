@@ -6,8 +6,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from evals.checks.check import Conduct
 from evals.checks.conversation_judge import Criterion, judge_conversation
-from evals.checks.replay_judge import Attempt, Expected, judge_reply
+from evals.checks.replay_judge import Expected, ReplyJudge
 from evals.runs.costs.sizes import METER, TOKENS_PER_MESSAGE, first_call, tokens
 from evals.simulation.customer import Customer
 from evals.simulation.recording import Recording
@@ -39,7 +40,7 @@ class Forecast:
 
     def reply(self, like: Reply) -> None:
         """A call for each of its tool calls, and one for its text. Each reads all that came before."""
-        contact, tools = Contact.for_tests(""), Recording(like, [])
+        contact, tools = Contact.for_tests(""), Recording(like.history, like)
         agent = make_target(self.content, METER, "", now=timezone.now(), contact=contact, tools=tools)
         read = first_call(agent.take_turn(like.history, like.node_id))
         for call in like.tool_calls:
@@ -48,8 +49,8 @@ class Forecast:
             read += asked + tokens(call.get("result", "")) + 2 * TOKENS_PER_MESSAGE
         self._call("agent", read, tokens(like.text))
 
-    def ruling(self, original: Reply, standard: Expected, attempt: Attempt) -> None:
-        self._call("judge", first_call(judge_reply(METER, "", self.content, original, standard, attempt)), RULING)
+    def ruling(self, standard: Expected, conduct: Conduct) -> None:
+        self._call("judge", first_call(ReplyJudge(METER, "", standard).rule(conduct)), RULING)
 
     def add(self, role: str, work: Coroutine[Any, Any, object], written: int) -> None:
         """The one call that `work` makes to METER, with an answer of that many tokens."""

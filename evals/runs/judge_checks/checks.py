@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from evals.cases.inputs import inputs_of
 from evals.cases.models import Case, Status
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.forecast import Forecast
@@ -11,7 +12,6 @@ from evals.runs.engine import operations as runs
 from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult
 from evals.runs.judge_checks.questions import questions
 from evals.runs.judge_checks.serializers import MAX_CASES, JudgeCheckEstimateInput, JudgeCheckInput
-from evals.runs.replays.estimates import with_replies
 from evals.runs.replays.operations import CasesUnavailable
 from raiz.agents.operations import find_agent, lock_agent
 from raiz.common.access import Actor, Scope, needs
@@ -48,19 +48,21 @@ def estimate_judge_check(actor: Actor, data: object) -> Estimate:
     fields = validated(JudgeCheckEstimateInput, data)
     agent = find_agent(actor, fields["agent_id"])
     cases, provider = cases_to_check(agent.cases.all(), fields.get("case_ids")), configured_provider(agent.workspace_id)
-    forecast, measured = Forecast(agent.content, {"judge": provider.judge}), with_replies(cases[:MEASURED_CASES])
-    for case, original in measured:
-        forecast.weight = len(cases) / len(measured)
-        for question in questions(case, original, agent.content).values():
-            forecast.ruling(original, question.standard, question.attempt)
+    forecast, measured = Forecast(agent.content, {"judge": provider.judge}), cases[:MEASURED_CASES]
+    forecast.weight = len(cases) / len(measured)
+    for case, given in zip(measured, inputs_of(measured), strict=True):
+        if given and given.original:
+            for question in questions(case, given.original, agent.content).values():
+                forecast.ruling(question.standard, question.conduct)
     return Estimate.of(forecast, agent, provider, "judge_check", len(cases), "cases")
 
 
 def cases_to_check(cases: QuerySet[Case], named: list[str] | None) -> list[Case]:
-    kept = cases.filter(status=Status.KEPT).order_by("-id")
+    """Only a case from a reply has a reply whose right verdict is known."""
+    kept = cases.filter(status=Status.KEPT).exclude(reply_message_id=None).order_by("-id")
     chosen = list((kept.filter(pk__in=named) if named else kept)[:MAX_CASES])
     if missing := sorted(set(named or ()) - {case.id for case in chosen}):
-        raise CasesUnavailable(_("Some of these are not kept cases of this agent. Keep them first."), caseIds=missing)
+        raise CasesUnavailable(_("Name only kept cases of this agent that were made from a reply."), caseIds=missing)
     if not chosen:
-        raise CasesUnavailable(_("The judge is checked on kept cases, and this agent has none. Keep some first."))
+        raise CasesUnavailable(_("The judge is checked on kept cases made from a reply. Keep some first."))
     return chosen

@@ -2,7 +2,8 @@ from collections import Counter
 
 from django.db.models import QuerySet
 
-from evals.checks.replay_judge import judge_reply
+from evals.cases.inputs import inputs_of
+from evals.checks.replay_judge import ReplyJudge
 from evals.checks.statistics import rate_interval
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
@@ -10,9 +11,8 @@ from evals.runs.engine.session import Session
 from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult, Outcome
 from evals.runs.judge_checks.questions import outcome_of, questions
 from raiz.common.json import Json
-from raiz.conversations.transcripts import transcripts
 from raiz.llm.errors import Failed, Failure
-from raiz.runtime.transcript import Reply, reply_with
+from raiz.runtime.transcript import Reply
 
 
 class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
@@ -41,24 +41,22 @@ class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
 
     def load(self, items: list[JudgeCheckResult]) -> list[Reply | None]:
         self.masks.load(item.conversation_id for item in items)
-        said = transcripts(item.conversation_id for item in items)
-        return [reply_with(said[item.conversation_id], item.reply_message_id) for item in items]
+        return [given and given.original for given in inputs_of(items)]
 
     async def work(self, session: Session, item: JudgeCheckResult, source: Reply | None) -> None:
         if source is None:
             raise Failed(Failure.SOURCE_DELETED)
         answers: dict[str, Json] = {}
         error: Json = {}
-        for side, (standard, attempt, right_verdict) in questions(item, source, self.content).items():
+        for side, (standard, conduct, right_verdict) in questions(item, source, self.content).items():
             judge = self.masks.masked(session.models, item.conversation_id)
             answers[side] = {"expected": right_verdict, "verdict": "error", "reasons": []}
             try:
-                ruling = await judge_reply(
-                    judge, self.run.model_names["judge"], self.content, source, standard, attempt
-                )
-                if ruling.verdict == "recording_missing":
+                (finding,) = await ReplyJudge(judge, self.run.model_names["judge"], standard).rule(conduct)
+                if finding["status"] == "error":
                     raise Failed(Failure.RECORDING_MISSING)
-                answers[side] |= {"verdict": ruling.verdict, "reasons": ruling.reasons}
+                verdict = "passed" if finding["score"] else "failed"
+                answers[side] |= {"verdict": verdict, "reasons": (finding["reason"] or "").splitlines()}
             except Failed as failure:
                 error = {"error_code": failure.code, "error_detail": failure.detail}
         session.save(self.finish, item, outcome=outcome_of(answers), **answers, **error)

@@ -54,7 +54,8 @@ def was_judged(result: Result, criterion: str) -> bool:
     if result.erased or result.finished_at is None:
         return False
     if isinstance(result, ReplayResult):
-        return result.verdict != Verdict.ERROR and bool(result.reply)
+        was_judged = result.needs_judge and all(one["passed"] for one in result.check_results)
+        return was_judged and result.verdict != Verdict.ERROR and bool(result.reply)
     return any(finding["key"] == criterion and finding["status"] != "error" for finding in result.findings)
 
 

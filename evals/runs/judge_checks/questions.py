@@ -3,36 +3,36 @@
 from typing import NamedTuple
 
 from evals.cases.models import Case
-from evals.checks.replay_judge import Attempt, Expected
+from evals.checks.check import Conduct
+from evals.checks.replay_judge import Expected
 from evals.runs.judge_checks.models import JudgeCheckResult, Outcome
 from raiz.common.json import Json
 from raiz.runtime.content import Content
-from raiz.runtime.transcript import Reply, ToolCall
+from raiz.runtime.transcript import Reply, Said, ToolCall
 
 
 class Question(NamedTuple):
     standard: Expected
-    attempt: Attempt
+    conduct: Conduct
     right_verdict: str
 
 
 def questions(case: Case | JudgeCheckResult, original: Reply, content: Content) -> dict[str, Question]:
     """By the result's field that takes the answer."""
-    standard = Expected(case.expectation or "", case.preferred_response or "")
-    asked = {
-        "original": Question(
-            standard, Attempt.recorded(original, content), "failed" if standard.describe() else "passed"
-        )
-    }
+    sent = Conduct.of_reply(original, content)
+    standard = Expected(case.expectation, case.preferred_response, sent)
+    asked = {"original": Question(standard, sent, "failed" if case.carries_feedback else "passed")}
     if case.preferred_response:
         # The case's own tool results are the calls that a good reply would have made.
         calls = [
             ToolCall(name=one["name"], arguments=one["arguments"], result=one["result"], match="case")
             for one in case.tool_results
         ]
+        reply = [Said("agent", case.preferred_response, calls)]
+        preferred = Conduct(content, reply, original.history, now=original.sent_at)
         # Shown the preferred response as the standard too, the judge would only be matching a text with itself.
         alone = Expected(case.expectation) if case.expectation else standard
-        asked["preferred"] = Question(alone, Attempt(case.preferred_response, calls), "passed")
+        asked["preferred"] = Question(alone, preferred, "passed")
     return asked
 
 

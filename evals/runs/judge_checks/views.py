@@ -4,9 +4,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.cases.copies import wording
-from evals.cases.operations import cases_of
-from evals.cases.review import count_cases
+from evals.cases.inputs import inputs_of
+from evals.cases.models import wording
+from evals.cases.operations import cases_of, count_cases
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import delete_run, list_runs
 from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
@@ -14,8 +14,6 @@ from evals.runs.judge_checks import checks, opinions
 from evals.runs.judge_checks.models import JudgeCheck, Outcome
 from evals.runs.judge_checks.templatetags.opinions import opinion
 from raiz.agents.operations import get_agent
-from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import reply_with
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page, toast
 from raiz.web.serializers import validated
@@ -62,16 +60,15 @@ def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
 def results(request: PageRequest, run_id: str) -> HttpResponse:
     run, shows_all = checks.get_judge_check(request.actor, run_id), "all" in request.GET
     shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
-    said = transcripts(result.conversation_id for result in shown)
     cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
     rows = [
         {
             "result": result,
-            "original": reply_with(said[result.conversation_id], result.reply_message_id),
+            "original": given and given.original,
             "case": (case := cases.get(result.case_id)),
             "is_edited": case and wording(case) != wording(result),
         }
-        for result in shown
+        for result, given in zip(shown, inputs_of(shown), strict=True)
     ]
     context = {"agent": get_agent(request.actor, run.agent_id), "run": run, "rows": rows, "shows_all": shows_all}
     return render(request, "judging/results.html", context)

@@ -5,7 +5,7 @@ from functools import cached_property
 from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import Coalesce, Now, RowNumber
 
-from evals.cases.copies import WORDING, wording
+from evals.cases.models import WORDING, wording
 from evals.cases.models import Status as CaseStatus
 from evals.runs.engine.models import ACTIVE, Status
 from evals.runs.replays.models import Replay, ReplayResult, Verdict

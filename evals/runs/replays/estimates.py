@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from evals.cases.inputs import inputs_of
 from evals.cases.models import Case
-from evals.checks.replay_judge import Attempt, Expected
+from evals.checks.check import Conduct
+from evals.checks.replay_judge import Expected
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.forecast import Forecast
 from evals.runs.costs.serializers import estimate_input
@@ -16,12 +18,12 @@ from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
-from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import Reply, reply_with
+from raiz.runtime.transcript import Reply, Said
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
 PROPOSAL_TOKENS = 200
+A_REPLY = Said("agent", "x" * 200)  # Stands for the reply to a written case, which has no original to go by.
 
 ReplayEstimateInput, MissingEstimateInput = estimate_input(ReplayInput), estimate_input(MissingInput)
 
@@ -47,18 +49,17 @@ def _replay(agent: Agent, fields: Json, cases: Sequence[Case], count: int | None
     """`count` is how many there are, when `cases` are only some."""
     provider, content = configured_provider(agent.workspace_id), agent.content.replacing(fields.get("candidate", {}))
     forecast = Forecast(content, {"agent": provider.resolve(content.model), "judge": provider.judge})
-    measured, count = with_replies(cases), count or len(cases)
-    for case, original in measured:
-        standard = Expected(case.expectation or "", case.preferred_response or "")
+    measured = [(case, given) for case, given in zip(cases, inputs_of(cases), strict=True) if given]
+    count = count or len(cases)
+    for case, given in measured:
+        like = given.original or Reply([*given.history, A_REPLY], len(given.history), [A_REPLY])
+        conduct = Conduct.of_reply(like, content)
+        standard = Expected(case.expectation, case.preferred_response, conduct)
         if case.id == fields.get("feedback_case_id"):
             forecast.weight = 1
-            forecast.add("judge", write_proposal(METER, "", content, original, standard, {}), PROPOSAL_TOKENS)
+            forecast.add("judge", write_proposal(METER, "", content, given, standard, {}), PROPOSAL_TOKENS)
         forecast.weight = fields["repeats"] * count / len(measured)
-        forecast.reply(original)
-        forecast.ruling(original, standard, Attempt(original.text, original.tool_calls))
+        forecast.reply(like)
+        if case.needs_judge:
+            forecast.ruling(standard, conduct)
     return Estimate.of(forecast, agent, provider, "replay", count, "cases")
-
-
-def with_replies(cases: Sequence[Case]) -> list[tuple[Case, Reply]]:
-    said = transcripts([case.conversation_id for case in cases])
-    return [(case, reply) for case in cases if (reply := reply_with(said[case.conversation_id], case.reply_message_id))]

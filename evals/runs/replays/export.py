@@ -1,10 +1,11 @@
 from collections.abc import Sequence
 
+from evals.cases.inputs import input_of
 from evals.runs.exports.records import Table, chat_cell, message_record
 from evals.runs.replays.models import Replay, ReplayResult
 from evals.runs.replays.serializers import ReplayResultOutput
 from raiz.common.json import Json
-from raiz.runtime.transcript import Said, reply_with
+from raiz.runtime.transcript import Said
 
 
 class ReplayTable(Table):
@@ -19,11 +20,11 @@ class ReplayTable(Table):
         self.results, self._shape = run.finished_results, ReplayResultOutput()
 
     def record(self, result: ReplayResult, transcript: Sequence[Said]) -> Json:
-        original = reply_with(transcript, result.reply_message_id)
+        given = input_of(result, transcript)
         return {
             **self._shape.to_representation(result),
-            "history": [message_record(said) for said in original.history] if original else [],
-            "originalReply": original and original.text,
+            "history": [message_record(said) for said in given.history] if given else [],
+            "originalReply": given and given.original and given.original.text,
         }
 
     def cells(self, record: Json) -> Json:

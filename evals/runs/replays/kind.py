@@ -24,7 +24,13 @@ class ReplayKind(Kind):
     def erase(self, conversations: QuerySet[Conversation]) -> None:
         """Results keep their verdicts, and lose all text."""
         results = ReplayResult.objects.filter(conversation__in=conversations)
-        blank: dict[str, Any] = {"reply": None, "tool_calls": [], "reasons": [], "error_detail": ""}
+        blank: dict[str, Any] = {
+            "reply": None,
+            "tool_calls": [],
+            "check_results": [],
+            "reasons": [],
+            "error_detail": "",
+        }
         results.update(**ERASED, **blank)
         for result_id, attempts in results.values_list("id", "attempts"):
             ReplayResult.objects.filter(pk=result_id).update(attempts=[attempt | blank for attempt in attempts])

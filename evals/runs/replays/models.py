@@ -4,7 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.cases.copies import CaseCopy, wording
+from evals.cases.copies import CaseCopy
+from evals.cases.models import wording
 from evals.prompts import AGENT
 from evals.runs.engine.models import Run, Status
 from evals.runs.replays.proposal import Proposal
@@ -89,7 +90,14 @@ class ReplayResult(CaseCopy):
     escalated = models.BooleanField(default=False)
     handed_off = models.BooleanField(default=False)
     tool_calls = OrderedJSONField(default=list)
+    latency_ms = models.PositiveIntegerField(null=True)
+    check_results = OrderedJSONField(default=list)
     reasons = models.JSONField(default=list)
+
+    @property
+    def other_reasons(self) -> list[str]:
+        """Those that no check gives."""
+        return [reason for reason in self.reasons if all(one["reason"] != reason for one in self.check_results)]
 
     @property
     def passed_attempts(self) -> int:

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
+from evals.cases.inputs import CaseInput
+from evals.checks.check import Conduct
 from evals.checks.material import describe_agent, describe_message, without_empty
-from evals.checks.replay_judge import Attempt, Expected
+from evals.checks.replay_judge import Expected, describe_reply
 from evals.privacy.masking import LABEL, Mask
 from evals.prompts import prompt
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask
 from raiz.runtime.content import Content
-from raiz.runtime.transcript import Reply
 
 HEADINGS = {
     "es": ("Cuándo aplica", "Qué hacer", "Excepciones"),
@@ -33,16 +34,21 @@ class Proposal(Answer):
 
 
 async def write_proposal(
-    models: Models, writer: str, content: Content, reply: Reply, expected: Expected, contact: Mapping[str, str | None]
+    models: Models,
+    writer: str,
+    content: Content,
+    given: CaseInput,
+    expected: Expected,
+    contact: Mapping[str, str | None],
 ) -> Proposal:
     material = {
-        "agent": describe_agent(content, [reply.node_id or ""]),
-        "history": [describe_message(said) for said in reply.history],
-        "reply": Attempt(reply.text, reply.tool_calls).describe(),
+        "agent": describe_agent(content, [given.node_id or ""]),
+        "history": [describe_message(said) for said in given.history],
+        "reply": given.original and describe_reply(Conduct(content, given.original.bubbles)),
         "feedback": expected.describe(),
     }
     mask = Mask(contact)
-    typed = [said.text for said in reply.history if said.role == "contact"]
+    typed = [said.text for said in given.history if said.role == "contact"]
     personal = mask.found_in([*filter(None, contact.values()), *typed]) - mask.found_in([content.instructions])
 
     def is_usable(proposal: Proposal) -> bool:

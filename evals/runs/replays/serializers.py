@@ -2,6 +2,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
+from evals.cases.serializers import CheckFields
 from evals.runs.engine.models import Status
 from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput, RunQuery
 from evals.runs.replays.models import Replay, Verdict
@@ -44,6 +45,12 @@ class ReplayedCallOutput(ToolCallOutput):
     match = serializers.ChoiceField(["case", "exact", "similar", "none"], allow_null=True)
 
 
+class CheckResultOutput(Output):
+    check = CheckFields()
+    passed = serializers.BooleanField(allow_null=True)
+    reason = serializers.CharField()
+
+
 class AttemptOutput(Output):
     verdict = serializers.ChoiceField(Verdict.values)
     error_code = serializers.CharField(allow_null=True)
@@ -53,6 +60,8 @@ class AttemptOutput(Output):
 
 class ReplayResultOutput(ItemOutput):
     case_id = serializers.CharField()
+    key = serializers.CharField(allow_null=True)
+    name = serializers.CharField(allow_null=True)
     verdict = serializers.ChoiceField(Verdict.values)
     expectation = serializers.CharField(allow_null=True)
     preferred_response = serializers.CharField(allow_null=True)
@@ -60,6 +69,7 @@ class ReplayResultOutput(ItemOutput):
     escalated = serializers.BooleanField()
     handed_off = serializers.BooleanField()
     tool_calls = ReplayedCallOutput(many=True)
+    checks = CheckResultOutput(many=True, source="check_results")
     reasons = serializers.ListField(child=serializers.CharField())
     unstable = serializers.BooleanField()
     attempts = AttemptOutput(many=True)

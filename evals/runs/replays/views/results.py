@@ -3,7 +3,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.cases.copies import wording
+from evals.cases.inputs import inputs_of
+from evals.cases.models import wording
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
 from evals.reports.comparisons.operations import possible_baselines
@@ -13,8 +14,6 @@ from raiz.agents.operations import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import reply_with
 from raiz.web.pages import PageRequest, done, page
 
 DRAWN_AT_ONCE = 8  # The rest are fetched as they come into view.
@@ -67,14 +66,13 @@ def answer_call(request: PageRequest, run_id: str, result_id: str, position: int
 
 
 def _rows(request: PageRequest, finished: list[ReplayResult]) -> list[Json]:
-    said = transcripts(result.conversation_id for result in finished)
     cases = cases_of(request.actor).in_bulk([result.case_id for result in finished])
     return [
         {
             "result": result,
-            "original": reply_with(said[result.conversation_id], result.reply_message_id),
+            "given": given,
             "case": (case := cases.get(result.case_id)),
             "is_outdated": case and wording(case) != wording(result),
         }
-        for result in finished
+        for result, given in zip(finished, inputs_of(finished), strict=True)
     ]

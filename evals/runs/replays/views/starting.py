@@ -2,8 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from evals.cases.operations import get_case
-from evals.cases.review import count_cases
+from evals.cases.operations import count_cases, get_case
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS, cap_of
 from evals.runs.replays.estimates import estimate_missing, estimate_replay
