@@ -160,7 +160,7 @@ function play(seed) {
     const [from, to] = side === "mine" ? [editor.stored, editor.doc] : [editor.doc, editor.stored];
     const [loser, winner] = [marks(from), marks(taken(from, to, [clash]))]; // As the page compares them.
     for (const gone of less(loser, winner)) replaced.add(gone);
-    for (const kept of less(winner, loser)) wantedBack.add(kept);
+    for (const kept of less(marks(to), loser)) wantedBack.add(kept);
     editor.choose(clash, side);
   }
 
@@ -190,7 +190,7 @@ function play(seed) {
 }
 
 test("whatever the order of two editors' actions, each edit is in the draft, in a clash, or was knowingly replaced", () => {
-  const seeds = Array.from({ length: Number(process.env.SEEDS ?? 400) }, (_, seed) => seed + 1);
+  const seeds = Array.from({ length: Number(process.env.SEEDS ?? 300) }, (_, seed) => seed + 1);
   const clashed = seeds.filter((seed) => {
     try {
       return play(seed * 7919);

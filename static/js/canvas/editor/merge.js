@@ -17,9 +17,9 @@ const REFERENCES = ["from", "to", "start"];
  */
 const LIKENESSES = [
   (one, other) => one.from === other.from && one.to === other.to && one.condition === other.condition,
-  (one, other) => one.from === other.from && one.condition === other.condition && one.condition !== "",
+  (one, other) => one.condition === other.condition && one.condition !== "",
   (one, other) => one.from === other.from && one.to === other.to,
-  (one, other) => one.condition === other.condition && (one.condition !== "" || one.from === other.from || one.to === other.to),
+  (one, other) => one.condition === other.condition && (one.from === other.from || one.to === other.to),
 ];
 
 /**
