@@ -91,3 +91,17 @@ def test_the_side_panel_moves_nothing(page):
     assert page.get_by_role("heading", name="Galería").bounding_box() == before
     page.locator("[data-close-panel]").press("Escape")
     expect(page.locator("#side-panel")).to_be_hidden()
+
+
+@pytest.mark.parametrize("width", [390, 800])
+def test_toasts_keep_off_a_dialog_that_fills_the_window(page, width):
+    page.set_viewport_size({"width": width, "height": 480})
+    fill_dialog(page, "Sin cupo")
+    page.evaluate("document.dispatchEvent(new CustomEvent('raiz:toast', {detail: {message: 'Un aviso'}}))")
+    page.wait_for_function(
+        """() => {
+            const [toast, dialog] = [".toast:not([hidden])", "#dialog"].map(
+                (selector) => document.querySelector(selector).getBoundingClientRect());
+            return toast.top >= dialog.bottom || toast.bottom <= dialog.top;
+        }"""
+    )

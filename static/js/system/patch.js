@@ -1,4 +1,6 @@
 // hx-swap="patch" changes only what differs, so focus, an open menu or fold, and a selection outlive a refresh.
+// Idiomorph does this for htmx 2, but no Python package ships it, and Raíz has no Node build and uses no CDN.
+// htmx 4 has such a swap built in, so this file can go when Raíz moves to it.
 const SET_BY_THE_READER = ["open", "style"];
 
 /**

@@ -41,6 +41,11 @@ new MutationObserver((changes) => changes.forEach((change) => change.addedNodes.
   childList: true,
 });
 
+new ResizeObserver(() => {
+  const height = host.querySelector(".toast:not([hidden])") ? host.offsetHeight : 0;
+  document.documentElement.style.setProperty("--toasts-height", `${height}px`);
+}).observe(host);
+
 onEvent("raiz:toast", ({ message, tone }) => toast(message, tone));
 on("click", "[data-close-toast]", (button) => {
   const element = /** @type {HTMLElement} */ (button.closest(".toast"));
