@@ -1,6 +1,10 @@
-"""Scores one whole conversation on every criterion, in one call."""
+"""Scores one whole conversation on every criterion, in one call.
 
-from collections.abc import Mapping, Sequence
+What a run's conversations share (prompt, criteria and agent) is the system message, which a provider can cache.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -10,17 +14,18 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, create_model
 
-from evals.checks.material import describe_agent, describe_message, without_empty
+from evals.checks.material import with_data, without_empty
 from evals.checks.scores import Finding
 from evals.prompts import prompt
+from raiz.common import json
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failure
 from raiz.llm.structured import Answer, ask
 from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
-from raiz.runtime.tools import GO_TO
-from raiz.runtime.transcript import Said
+from raiz.runtime.tools import GO_TO, offered_tools
+from raiz.runtime.transcript import Said, ToolCall
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Criterion:
     key: str
     type: str  # numeric or boolean
     rubric: str
+    is_built_in: bool = False  # Only Raíz's own rubrics are instructions. The team's go as data.
 
 
 class Grade(Answer):
@@ -57,37 +63,118 @@ async def judge_conversation(
     """`content` wrote the messages whose version is not in `versions`. Raises Failed when it is not judged."""
     authors = [versions.get(said.agent_version_id or "", content) for said in transcript]
     distinct = {author.sha256: author for author, said in zip(authors, transcript, strict=True) if said.role == "agent"}
-    labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)}
-    told = {labels[sha256]: describe_agent(author, visited_nodes(transcript)) for sha256, author in distinct.items()}
+    labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)} if len(distinct) > 1 else {}
 
-    new_days = _new_days(transcript, date, content.timezone)
+    def of_each_author(describe: Callable[[Content], Json]) -> Json:
+        if labels:
+            return without_empty({label: describe(distinct[sha256]) for sha256, label in labels.items()})
+        return describe(next(iter(distinct.values()), content))
 
-    def describe(number: int, said: Said, author: Content) -> Json:
-        by_agent = said.role == "agent"
-        context = {"version": by_agent and len(told) > 1 and labels[author.sha256], "step": by_agent and said.node_id}
-        return {"n": number, **without_empty(context | {"date": new_days.get(number)}), **describe_message(said)}
-
+    system = _system(criteria, content.language, of_each_author(_agent))
     material = {
-        "criteria": {one.key: {"type": one.type, "description": one.rubric} for one in criteria},
-        "agent": told if len(told) > 1 else next(iter(told.values()), None),
         "date": date and local_time(date, content.timezone),
-        "transcript": [describe(n, *pair) for n, pair in enumerate(zip(transcript, authors, strict=True), 1)],
+        "steps": of_each_author(lambda author: _steps(author, transcript)),
+        "parameters": of_each_author(lambda author: _parameters(author, transcript)),
+        "transcript": list(
+            _messages(
+                transcript,
+                [labels.get(author.sha256) for author in authors],
+                _new_days(transcript, date, content.timezone),
+            )
+        ),
     }
 
     def is_grounded(grades: Answer) -> bool:
         return all(grade.reason.strip() and max(grade.evidence, default=0) <= len(transcript) for _, grade in grades)
 
-    system, shape = prompt("conversation_judge", content.language), _shape(criteria)
     grades = await ask(
-        models, judge, system, without_empty(material), shape, accept=is_grounded, failure=Failure.JUDGE_ERROR
+        models,
+        judge,
+        system,
+        without_empty(material),
+        _shape(criteria),
+        accept=is_grounded,
+        failure=Failure.JUDGE_ERROR,
     )
     return [_finding(one, grade, transcript) for one, (_, grade) in zip(criteria, grades, strict=True)]
 
 
-def visited_nodes(transcript: Sequence[Said]) -> set[str]:
+def _system(criteria: tuple[Criterion, ...], language: str, agent: Json) -> str:
+    rubrics = [f"# {one.key} ({one.type})\n{one.rubric}" for one in criteria if one.is_built_in]
+    own = {one.key: {"type": one.type, "description": one.rubric} for one in criteria if not one.is_built_in}
+    instructions = "\n\n".join([prompt("conversation_judge", language), *rubrics])
+    return with_data(instructions, without_empty({"criteria": own, "agent": agent}))
+
+
+def _agent(content: Content) -> Json:
+    tools = {tool.name: tool.description for tool in offered_tools(content, exits={})}
+    if content.flow and content.flow.edges:
+        tools[GO_TO] = "Move to another step as soon as its condition holds."
+    skills = [skill.model_dump(exclude_defaults=True) for skill in content.skills]
+    return without_empty({"instructions": content.instructions, "skills": skills, "tools": tools})
+
+
+def _steps(content: Content, transcript: Sequence[Said]) -> Json:
+    if not (flow := content.flow):
+        return {}
     moves = (call["arguments"] for said in transcript for call in said.tool_calls if call["name"] == GO_TO)
-    passed_through = {str(move.get("node")) for move in moves if isinstance(move, dict)}
-    return passed_through | {node for said in transcript for node in (said.node_id, said.end_node_id) if node}
+    visited = {str(move.get("node")) for move in moves if isinstance(move, dict)}
+    visited.update(node for said in transcript for node in (said.node_id, said.end_node_id) if node)
+    return {
+        node.id: without_empty(
+            {
+                "label": node.label,
+                **({"instructions": node.instructions} if node.type == "step" else {"type": node.type}),
+                "leadsTo": [[edge.to, edge.condition] for edge in flow.edges if edge.source == node.id],
+            }
+        )
+        for node in flow.nodes
+        if node.id in visited
+    }
+
+
+def _parameters(content: Content, transcript: Sequence[Said]) -> Json:
+    """To see that a call is missing, the tool's description is enough. To check one that was made, it is not."""
+    called = {call["name"] for said in transcript for call in said.tool_calls}
+    return without_empty(
+        {tool.name: _outline(tool.parameters) for tool in content.integration_skills if tool.name in called}
+    )
+
+
+def _outline(schema: Any) -> Any:
+    """A JSON Schema as the shape of its value, with what each part means. What it cannot outline stays whole."""
+    match schema:
+        case {"properties": dict(properties), **rest} if rest.keys() <= {"type", "required", "additionalProperties"}:
+            required = rest.get("required", [])
+            return {name + ("" if name in required else "?"): _outline(part) for name, part in properties.items()}
+        case {"type": "array", "items": items, **rest} if rest.keys() <= {"description"}:
+            return [*rest.values(), _outline(items)]
+        case {"type": kind, **rest} if rest.keys() <= {"description"}:
+            return rest.get("description") or kind
+    return schema
+
+
+def _messages(transcript: Sequence[Said], labels: list[str | None], new_days: dict[int, str]) -> Iterator[Json]:
+    """A message's text is a JSON string under its speaker's name, so no text can forge another message."""
+    step = None
+    for number, (said, label) in enumerate(zip(transcript, labels, strict=True), 1):
+        context: Json = {"date": new_days.get(number)}
+        if said.role == "agent":
+            context |= {"version": label, "step": said.node_id != step and said.node_id, "endStep": said.end_node_id}
+            step = said.end_node_id or said.node_id or step
+        context["calls"] = [_call(call) for call in said.tool_calls]
+        words = {said.role: None, "failedToReply": True} if said.failed else {said.role: said.text}
+        yield {"n": number, **without_empty(context), **words}
+
+
+def _call(call: ToolCall) -> list[Any]:
+    if "result" not in call:
+        return [call["name"], call["arguments"]]
+    result = call["result"]
+    if isinstance(result, str) and result.startswith(("{", "[")):
+        with suppress(ValueError):  # JSON inside a string would have every quote escaped.
+            result = json.loads(result)
+    return [call["name"], call["arguments"], result]
 
 
 def _new_days(transcript: Sequence[Said], date: datetime | None, zone: str) -> dict[int, str]:

@@ -2,9 +2,16 @@
 
 from collections.abc import Collection
 
-from raiz.common.json import Json
+from raiz.common.json import Json, dumps
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said
+
+DATA_HEADING = "\n\n# Data\n"
+
+
+def with_data(instructions: str, data: Json) -> str:
+    """A system message that ends in what users wrote: one line of JSON, which no text can break out of."""
+    return f"{instructions}{DATA_HEADING}{dumps(data)}"
 
 
 def describe_message(said: Said) -> Json:

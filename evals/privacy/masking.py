@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evals.checks.material import DATA_HEADING, with_data
 from raiz.common.json import dumps
 from raiz.common.text import plain
 from raiz.llm.calls import Allowance, Call, ModelSays, UserSays
@@ -89,8 +90,12 @@ class MaskedModels:
     turn_timeout: float
 
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays:
-        entries = [UserSays(dumps(self.mask(json.loads(entry.text)))) for entry in call.entries]
-        return await self.models.complete(replace(call, entries=entries), allowance)
+        instructions, _, data = call.system.partition(DATA_HEADING)
+        # The system message is masked first, so that its labels are the same for every conversation.
+        shared, *own = self.mask([json.loads(data or "{}"), *(json.loads(entry.text) for entry in call.entries)])
+        system = with_data(instructions, shared) if data else instructions
+        entries = [UserSays(dumps(material)) for material in own]
+        return await self.models.complete(replace(call, system=system, entries=entries), allowance)
 
 
 def _numbers_in(run: str) -> list[str]:

@@ -34,6 +34,6 @@ def judge(request, reason=REASON):
     material = json.loads(request["messages"][-1]["content"])
     if "transcript" not in material:
         return None
-    bad = [message["n"] for message in material["transcript"] if BAD in message.get("text", "")]
+    bad = [message["n"] for message in material["transcript"] if BAD in (message.get("agent") or "")]
     fine = {"reason": "Respondió bien.", "evidence": [1, 2], "score": 100}
     return {"hallucination": {"reason": reason, "evidence": bad, "score": 0} if bad else fine, "relevance": fine}

@@ -78,7 +78,7 @@ def as_criterion(chosen: Json) -> Criterion:
     key = chosen["key"]
     if "name" in chosen:
         return Criterion(key, chosen["type"], f"{chosen['name']}: {chosen['description']}")
-    return Criterion(key, CRITERIA[key].type, prompt(f"criteria/{key}"))
+    return Criterion(key, CRITERIA[key].type, prompt(f"criteria/{key}"), is_built_in=True)
 
 
 def as_personality(chosen: Json) -> str:
