@@ -28,11 +28,12 @@ def test_a_repeat_meets_the_same_customers_and_shows_what_the_draft_broke(api, e
     assert (answer["verdict"], answer["paired"], answer["warnings"]) == ("worse", True, [])
     assert (answer["overall"]["difference"], answer["changedFields"]) == (-100, ["instructions"])
     assert [pair["difference"] for pair in answer["changedMost"]] == [-100] * 5
-    assert compare_evaluations(editor, baseline.id, {"baselineId": repeat.id}).verdict == "better"
+    assert api.get(f"/v1/raiz/evaluations/{baseline.id}/comparison?baselineId={repeat.id}").json() == answer
+    assert (answer["baselineId"], answer["runId"]) == (baseline.id, repeat.id)
 
 
 def test_no_difference_is_cant_tell_with_the_count_that_would_settle_it(editor, baseline, work):
-    comparison = compare_evaluations(editor, repeated(editor, baseline, work).id, {})
+    comparison = compare_evaluations(editor, repeated(editor, baseline, work).id)
     assert (comparison.verdict, comparison.warnings) == ("cant_tell", ["same_content"])
     assert comparison.overall.conversations_needed > 5
 
@@ -41,7 +42,7 @@ def test_an_agent_cannot_look_better_by_failing_the_hard_conversations(editor, a
     model.agent = BAD
     before = work(make_evaluation(editor, agent, count=8))
     model.agent = [Raw(400)] * 3 + [REPLY]
-    comparison = compare_evaluations(editor, repeated(editor, before, work).id, {})
+    comparison = compare_evaluations(editor, repeated(editor, before, work).id)
     assert (comparison.overall.verdict, comparison.verdict) == ("better", "cant_tell")
 
 
@@ -50,16 +51,16 @@ def test_other_scenarios_are_unpaired_and_another_judge_or_criteria_are_warned_o
 ):
     settings.RAIZ_JUDGE_MODEL = "customer"
     other = work(make_evaluation(editor, agent, criteria=[{"key": "relevance"}]))
-    comparison = compare_evaluations(editor, other.id, {"baselineId": baseline.id})
+    comparison = compare_evaluations(editor, other.id, baseline_id=baseline.id)
     assert (comparison.paired, [change.key for change in comparison.criteria]) == (False, ["relevance"])
     assert {"different_judge", "different_criteria"} <= set(comparison.warnings)
 
 
 def test_only_ended_runs_of_one_agent_compare(editor, agent, baseline):
     with pytest.raises(InvalidState):
-        compare_evaluations(editor, make_evaluation(editor, agent).id, {"baselineId": baseline.id})
+        compare_evaluations(editor, make_evaluation(editor, agent).id, baseline_id=baseline.id)
     with pytest.raises(InvalidInput):
-        compare_evaluations(editor, make_evaluation(editor, make_agent(editor)).id, {"baselineId": baseline.id})
+        compare_evaluations(editor, make_evaluation(editor, make_agent(editor)).id, baseline_id=baseline.id)
 
 
 def test_replays_compare_case_by_case(editor, agent, model, work):
@@ -70,5 +71,5 @@ def test_replays_compare_case_by_case(editor, agent, model, work):
         return work(make_replay(editor, agent))
 
     before, after = replay(a=BAD), replay(b=BAD, c=Raw(400))
-    outcomes = {one.case_id: one.outcome for one in compare_replays(editor, after.id, {"baselineId": before.id}).cases}
+    outcomes = {one.case_id: one.outcome for one in compare_replays(editor, after.id, baseline_id=before.id).cases}
     assert [outcomes[cases[text]] for text in "abcd"] == ["fixed", "broken", "undecided", "unchanged"]

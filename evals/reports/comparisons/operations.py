@@ -1,14 +1,15 @@
-from typing import TypeVar
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from evals.reports.comparisons.comparison import Compared
 from evals.reports.comparisons.scores import ScoreComparison
-from evals.reports.comparisons.serializers import ComparisonQuery, RepeatInput
+from evals.reports.comparisons.serializers import RepeatInput
 from evals.reports.comparisons.verdicts import VerdictComparison
 from evals.runs.engine import operations as runs
-from evals.runs.engine.models import ACTIVE, Run
+from evals.runs.engine.models import ACTIVE, Run, Status
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.operations import evaluations_of, free_name, get_evaluation, new_evaluation
 from evals.runs.replays.operations import get_replay, replays_of
@@ -17,8 +18,6 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
 from raiz.web.serializers import validated
-
-Kind = TypeVar("Kind", bound=Run)
 
 OFFERED_BASELINES = 50
 
@@ -44,20 +43,17 @@ def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluat
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def compare_evaluations(actor: Actor, evaluation_id: str, query: object) -> ScoreComparison:
-    """Each difference from the baseline with its 95% interval, paired where both had the same scenarios."""
+def compare_evaluations(actor: Actor, evaluation_id: str, *, baseline_id: str | None = None) -> ScoreComparison:
+    """Each difference from the older to the newer with its 95% interval, paired where both had the same scenarios."""
     evaluation = get_evaluation(actor, evaluation_id)
-    baseline_id = validated(ComparisonQuery, query).get("baseline_id") or evaluation.repeat_of_id
-    return ScoreComparison(_baseline(evaluations_of(actor), evaluation, baseline_id), evaluation)
+    return ScoreComparison(_other(evaluations_of(actor), evaluation, baseline_id), evaluation)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def compare_replays(actor: Actor, run_id: str, query: object) -> VerdictComparison:
-    """The cases that this run fixed, broke and left unchanged since the baseline."""
+def compare_replays(actor: Actor, run_id: str, *, baseline_id: str | None = None) -> VerdictComparison:
+    """The cases that the newer run fixed, broke and left unchanged since the older."""
     run = get_replay(actor, run_id)
-    return VerdictComparison(
-        _baseline(replays_of(actor), run, validated(ComparisonQuery, query).get("baseline_id")), run
-    )
+    return VerdictComparison(_other(replays_of(actor), run, baseline_id), run)
 
 
 def possible_baselines(run: Run) -> list[Run]:
@@ -65,13 +61,31 @@ def possible_baselines(run: Run) -> list[Run]:
     return list(others.order_by("-id")[:OFFERED_BASELINES])
 
 
-def _baseline(candidates: QuerySet[Kind], run: Kind, baseline_id: str | None) -> Kind:
-    baseline = found(candidates, baseline_id) if baseline_id else None
-    if baseline is None or baseline.id == run.id or baseline.agent_id != run.agent_id:
+def default_baseline_id(run: Run) -> str | None:
+    """What it repeats, else the best match among the runs of its kind that have results."""
+    if isinstance(run, Evaluation) and run.repeat_of_id:
+        return run.repeat_of_id
+
+    def remoteness(other: Run) -> tuple[bool, bool, bool, bool, timedelta]:
+        is_repeat = is_same_test = False
+        if isinstance(run, Evaluation) and isinstance(other, Evaluation):
+            is_repeat = other.repeat_of_id == run.id
+            is_same_test = other.config.get("behavior") == run.config.get("behavior")
+        is_cut_short, is_later = other.status != Status.COMPLETED, other.created_at > run.created_at
+        return is_cut_short, not is_repeat, not is_same_test, is_later, abs(other.created_at - run.created_at)
+
+    alike = [other for other in possible_baselines(run) if other.kind == run.kind and other.summary["done"]]
+    return min(alike, key=remoteness).id if alike else None
+
+
+def _other(candidates: QuerySet[Compared], run: Compared, other_id: str | None) -> Compared:
+    other_id = other_id or default_baseline_id(run)
+    other = found(candidates, other_id) if other_id else None
+    if other is None or other.id == run.id or other.agent_id != run.agent_id:
         raise InvalidInput.of("baselineId", _("Name another run of the same agent to compare with."))
     _require_ended(run)
-    _require_ended(baseline)
-    return baseline
+    _require_ended(other)
+    return other
 
 
 def _require_ended(run: Run) -> None:

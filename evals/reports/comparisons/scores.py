@@ -1,31 +1,21 @@
-"""Did the change help? Two evaluations, compared."""
+"""Two evaluations, compared measure by measure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
-from evals.checks.scores import mean
+from evals.checks.scores import NEED_MET, fails_any, mean
 from evals.checks.statistics import Difference, Interval, paired_difference, unpaired_difference
-from evals.reports.comparisons.runs import Comparison
-from evals.runs.evaluations.catalog import CRITERIA, name_of
-from evals.runs.evaluations.measures import Measure, had_error, resolved, score_on
+from evals.reports.comparisons.comparison import BETTER, CANT_TELL, WORSE, Comparison
+from evals.runs.evaluations.catalog import CRITERIA, as_criterion, critical_keys, name_of
+from evals.runs.evaluations.measures import Measure, failed_on, had_error, handed_over, resolved, score_on, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
-from raiz.common.json import dumps
+from raiz.common.json import Json, dumps
 
 PAIRED_FROM = 0.8  # The share of the smaller evaluation that the other must have too.
 NEGLIGIBLE = 5
 MOST_CHANGED = 5
-WARNINGS = {
-    "different_judge": _(
-        "A different judge, or a different version of its prompts, scored each one. That alone can move scores."
-    ),
-    "different_criteria": _("Their criteria differ. Only those that both have are compared."),
-    "different_test": _("They test different things, so a difference may not come from the agent."),
-    "same_content": _("Both tested the same agent, so a difference comes from chance, the customers or the model."),
-    "incomplete": _("Too many conversations have no score, and they may be the hard ones. There is no verdict."),
-    "more_errors": _("More conversations ended in an error, and those have no score. The rest cannot make it better."),
-}
 
 
 @dataclass(frozen=True)
@@ -38,6 +28,7 @@ class Change:
     after: float | None
     estimate: Difference | None
     less_is_better: bool = False
+    ruling: str | None = None  # A verdict that stands whatever the interval says.
 
     @property
     def difference(self) -> float | None:
@@ -49,9 +40,11 @@ class Change:
 
     @property
     def verdict(self) -> str:
+        if self.ruling:
+            return self.ruling
         if not (self.estimate and self.estimate.is_real):
-            return "cant_tell"
-        return "better" if (self.estimate.value < 0) == self.less_is_better else "worse"
+            return CANT_TELL
+        return BETTER if (self.estimate.value < 0) == self.less_is_better else WORSE
 
     @property
     def conversations_needed(self) -> int | None:
@@ -64,86 +57,164 @@ class Change:
 
 @dataclass(frozen=True)
 class Pair:
+    """One test in both evaluations, with each side's score on the criteria that applied to both."""
+
     before: EvaluationResult
     after: EvaluationResult
-    difference: float
+    scores: tuple[float, float]
+
+    @property
+    def difference(self) -> float:
+        return self.scores[1] - self.scores[0]
 
 
-class ScoreComparison(Comparison):
-    def __init__(self, baseline: Evaluation, evaluation: Evaluation) -> None:
-        super().__init__(baseline, evaluation)
-        self._evaluations = baseline, evaluation
-        self._before, self._after = (list(one.finished_results.defer("progress")) for one in (baseline, evaluation))
+class ScoreComparison(Comparison[Evaluation]):
+    def __init__(self, one: Evaluation, other: Evaluation) -> None:
+        super().__init__(one, other)
+        self._before, self._after = (list(run.finished_results.defer("progress")) for run in self.sides)
         earlier = {_test_of(result): result for result in self._before}
-        self._pairs = [(earlier[test], result) for result in self._after if (test := _test_of(result)) in earlier]
-        self.paired = len(self._pairs) >= max(1, PAIRED_FROM * min(len(self._before), len(self._after)))
-        self._criteria = [one for one in evaluation.config["criteria"] if one in baseline.config["criteria"]]
+        self._twins = [(earlier[test], result) for result in self._after if (test := _test_of(result)) in earlier]
+        self.paired = len(self._twins) >= max(1, PAIRED_FROM * min(len(self._before), len(self._after)))
+        asked_before = set(map(as_criterion, self.baseline.config["criteria"]))
+        self._criteria = [chosen for chosen in self.run.config["criteria"] if as_criterion(chosen) in asked_before]
+        self._scored_in_both = _judged(*self._before) & _judged(*self._after) & {one["key"] for one in self._criteria}
+
+    @property
+    def trend(self) -> str:
+        return self.overall.verdict
+
+    @property
+    def setbacks(self) -> list[str]:
+        return [change.key for change in self.fallen]
+
+    def doubts(self) -> dict[str, bool]:
+        old, new = self.baseline, self.run
+        return {
+            "different_criteria": any(len(run.config["criteria"]) != len(self._criteria) for run in (old, new)),
+            "different_test": _tested(old) != _tested(new),
+            "same_content": self.same_agent and new.kind == "simulated",
+            "same_conversations": self.paired and new.kind == "live",
+            "criteria_shifted": self.trend == BETTER and not self.paired and not self._rose_like_for_like(),
+            "incomplete": old.is_incomplete or new.is_incomplete,
+            "more_errors": self.errors.verdict == WORSE,
+            "more_incidents": self.incidents.verdict == WORSE,
+        }
 
     @cached_property
     def overall(self) -> Change:
-        return self._change("score", str(_("Global score")), self._shared_score)
+        if self.paired:
+            return _paired("score", _("Global score"), [pair.scores for pair in self._pairs])
+        return self._change("score", _("Global score"), score_on(self._scored_in_both))
 
     @cached_property
     def criteria(self) -> list[Change]:
-        return [self._change(one["key"], name_of(one, CRITERIA), score_on({one["key"]})) for one in self._criteria]
+        return [self._criterion(chosen) for chosen in self._criteria]
 
     @cached_property
     def resolution(self) -> Change:
-        return self._change("resolutionRate", str(_("Resolution")), resolved)
+        return self._change("resolutionRate", _("Resolution"), resolved)
+
+    @cached_property
+    def handoffs(self) -> Change:
+        """Fewer are not better in themselves, and more are fine only if more needs were met."""
+        change = replace(self._change("handoffRate", _("Hand-overs"), handed_over), less_is_better=True)
+        met_more = any(one.key == NEED_MET and one.verdict == BETTER for one in self.criteria)
+        return change if change.verdict == WORSE and not met_more else replace(change, ruling=CANT_TELL)
 
     @cached_property
     def errors(self) -> Change:
-        return self._change("errorRate", str(_("Error rate")), had_error, less_is_better=True)
-
-    @property
-    def verdict(self) -> str:
-        if "incomplete" in self.warnings or ("more_errors" in self.warnings and self.overall.verdict == "better"):
-            return "cant_tell"
-        return self.overall.verdict
+        return self._fault("errorRate", _("Error rate"), had_error, had_error)
 
     @cached_property
-    def warnings(self) -> list[str]:
-        old, new = self._evaluations
-        holds = {
-            "different_judge": self.different_judge,
-            "different_criteria": any(len(one.config["criteria"]) != len(self._criteria) for one in (old, new)),
-            "different_test": any(
-                old.config.get(part) != new.config.get(part) for part in ("origin", "behavior", "personalities")
-            ),
-            "same_content": old.stored_id == new.stored_id and old.kind == new.kind == "simulated",
-            "incomplete": "incomplete" in (old.health, new.health),
-            "more_errors": self.errors.verdict == "worse",
-        }
-        return [code for code in WARNINGS if holds[code]]
-
-    @property
-    def explained_warnings(self) -> list[dict[str, str]]:
-        return [{"code": code, "message": str(WARNINGS[code])} for code in self.warnings]
-
-    @cached_property
-    def changed_most(self) -> list[Pair]:
-        scored = (
-            (before, after, self._shared_score(before), self._shared_score(after)) for before, after in self._pairs
+    def incidents(self) -> Change:
+        """Dropping a critical criterion, or its mark, removes no incident."""
+        shared = {one["key"] for one in self._criteria}
+        old, new = (critical_keys(run.config["criteria"]) for run in self.sides)
+        return self._fault(
+            "incidentRate",
+            _("Incidents"),
+            lambda result: 100 * fails_any(result.findings, (old | new) & shared),
+            lambda result: 100 * fails_any(result.findings, new | (old & shared)),
         )
-        pairs = [
-            Pair(before, after, new - old) for before, after, old, new in scored if old is not None and new is not None
-        ]
-        return sorted((pair for pair in pairs if pair.difference), key=lambda pair: -abs(pair.difference))[
-            :MOST_CHANGED
-        ]
 
-    def _shared_score(self, result: EvaluationResult) -> float | None:
-        return score_on({one["key"] for one in self._criteria})(result)
+    @property
+    def rates(self) -> list[Change]:
+        return [self.resolution, self.handoffs, self.errors, self.incidents]
 
-    def _change(self, key: str, name: str, measure: Measure, *, less_is_better: bool = False) -> Change:
-        if self.paired:
-            measured = ((measure(before), measure(after)) for before, after in self._pairs)
-            pairs = [(old, new) for old, new in measured if old is not None and new is not None]
-            before, after, estimate = [old for old, _ in pairs], [new for _, new in pairs], paired_difference(pairs)
+    @property
+    def fallen(self) -> list[Change]:
+        """The gravest first."""
+        changes = [*reversed(self.rates), self.overall, *self.criteria]
+        return [change for change in changes if change.verdict == WORSE]
+
+    @property
+    def risen(self) -> list[Change]:
+        """The score speaks for its criteria when it rose too."""
+        changes = [self.overall] if self.trend == BETTER else [*self.criteria, *self.rates]
+        return [change for change in changes if change.verdict == BETTER]
+
+    @property
+    def changed_most(self) -> list[Pair]:
+        changed = (pair for pair in self._pairs if pair.difference)
+        return sorted(changed, key=lambda pair: -abs(pair.difference))[:MOST_CHANGED]
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        pairs = []
+        for before, after in self._twins:
+            old, new = map(score_on(self._scored_in_both & _judged(before) & _judged(after)), (before, after))
+            if old is not None and new is not None:
+                pairs.append(Pair(before, after, (old, new)))
+        return pairs
+
+    def _criterion(self, chosen: Json) -> Change:
+        """One that begins to apply, and fails, has no earlier score to fall from. So its failures are counted too."""
+        key, name = chosen["key"], name_of(chosen, CRITERIA)
+        failures = replace(self._change(key, name, failed_on({key})), less_is_better=True)
+        return replace(self._change(key, name, score_on({key})), ruling=WORSE if failures.verdict == WORSE else None)
+
+    def _fault(self, key: str, name: str, earlier: Measure, later: Measure) -> Change:
+        """Over every finished conversation. Any rise at all is worse, even one that chance could explain."""
+        if len(self._twins) == len(self._before) == len(self._after):
+            change = _paired(key, name, [(earlier(old) or 0, later(new) or 0) for old, new in self._twins])
         else:
-            before, after = ([v for v in map(measure, side) if v is not None] for side in (self._before, self._after))
-            estimate = unpaired_difference(before, after)
-        return Change(key, name, mean(before), mean(after), estimate, less_is_better)
+            change = _unpaired(key, name, values_of(earlier, self._before), values_of(later, self._after))
+        has_risen = round((change.after or 0) - (change.before or 0), 9) > 0
+        return replace(change, less_is_better=True, ruling=WORSE if has_risen else None)
+
+    def _change(self, key: str, name: str, measure: Measure) -> Change:
+        if not self.paired:
+            return _unpaired(key, name, values_of(measure, self._before), values_of(measure, self._after))
+        measured = ((measure(before), measure(after)) for before, after in self._twins)
+        return _paired(key, name, [(old, new) for old, new in measured if old is not None and new is not None])
+
+    def _rose_like_for_like(self) -> bool:
+        """Against each criterion's own average, so that it makes no difference how often a hard one applied."""
+        both = self._before + self._after
+        usual = {key: mean(values_of(score_on({key}), both)) or 0 for key in self._scored_in_both}
+
+        def above_usual(result: EvaluationResult) -> float | None:
+            judged = (one for one in result.findings if one["key"] in usual and one["score"] is not None)
+            return mean(one["score"] - usual[one["key"]] for one in judged)
+
+        return self._change("", "", above_usual).verdict == BETTER
+
+
+def _paired(key: str, name: str, pairs: list[tuple[float, float]]) -> Change:
+    return Change(key, name, mean(old for old, _ in pairs), mean(new for _, new in pairs), paired_difference(pairs))
+
+
+def _unpaired(key: str, name: str, before: list[float], after: list[float]) -> Change:
+    return Change(key, name, mean(before), mean(after), unpaired_difference(before, after))
+
+
+def _judged(*results: EvaluationResult) -> set[str]:
+    return {finding["key"] for result in results for finding in result.findings if finding["score"] is not None}
+
+
+def _tested(evaluation: Evaluation) -> tuple[str, str | None, set[str]]:
+    config = evaluation.config
+    return config["origin"], config.get("behavior"), set(map(dumps, config.get("personalities", [])))
 
 
 def _test_of(result: EvaluationResult) -> str:

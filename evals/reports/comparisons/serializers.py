@@ -1,12 +1,11 @@
 from rest_framework import serializers
 
+from evals.reports.comparisons.comparison import VERDICTS
 from evals.reports.comparisons.verdicts import OUTCOMES
 from evals.runs.engine.serializers import CapInput, Confirmation
 from evals.runs.evaluations.serializers import EvaluationResultOutput, IntervalField
 from evals.runs.replays.serializers import ReplayResultOutput
 from raiz.web.serializers import Input, Name, Output, Text
-
-VERDICTS = ["better", "worse", "cant_tell"]
 
 
 class RepeatInput(CapInput):
@@ -15,7 +14,9 @@ class RepeatInput(CapInput):
 
 
 class ComparisonQuery(Input):
-    baseline_id = Text(100, required=False, help_text="For a repeat, it defaults to the evaluation that it repeats.")
+    baseline_id = Text(
+        100, required=False, help_text="The other run. By default, the one that it repeats, or the nearest of its kind."
+    )
 
 
 class ChangeOutput(Output):
@@ -40,17 +41,24 @@ class PairOutput(Output):
     difference = serializers.FloatField()
 
 
-class ScoreComparisonOutput(Output):
-    baseline_id = serializers.CharField(source="baseline.id")
-    paired = serializers.BooleanField()
+class ComparisonOutput(Output):
+    baseline_id = serializers.CharField(source="baseline.id", help_text="The older of the two runs: before.")
+    run_id = serializers.CharField(source="run.id", help_text="The newer of the two: after.")
     verdict = serializers.ChoiceField(VERDICTS)
+    setbacks = serializers.ListField(child=serializers.CharField(), help_text="The measures or cases that got worse.")
     warnings = WarningOutput(many=True, source="explained_warnings")
+    changed_fields = serializers.ListField(child=serializers.CharField())
+
+
+class ScoreComparisonOutput(ComparisonOutput):
+    paired = serializers.BooleanField()
     overall = ChangeOutput()
     criteria = ChangeOutput(many=True)
     resolution = ChangeOutput()
     error_rate = ChangeOutput(source="errors")
+    handoff_rate = ChangeOutput(source="handoffs")
+    incident_rate = ChangeOutput(source="incidents")
     changed_most = PairOutput(many=True)
-    changed_fields = serializers.ListField(child=serializers.CharField())
 
 
 class CaseChangeOutput(Output):
@@ -61,9 +69,7 @@ class CaseChangeOutput(Output):
     after = ReplayResultOutput(allow_null=True)
 
 
-class VerdictComparisonOutput(Output):
-    baseline_id = serializers.CharField(source="baseline.id")
+class VerdictComparisonOutput(ComparisonOutput):
     counts = serializers.DictField(child=serializers.IntegerField())
     different_judge = serializers.BooleanField()
     cases = CaseChangeOutput(many=True)
-    changed_fields = serializers.ListField(child=serializers.CharField())

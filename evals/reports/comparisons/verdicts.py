@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from evals.cases.models import wording
-from evals.reports.comparisons.runs import Comparison
+from evals.reports.comparisons.comparison import BETTER, CANT_TELL, WORSE, Comparison
 from evals.runs.replays.models import Replay, ReplayResult, Verdict
 
 OUTCOMES = ["broken", "fixed", "undecided", "unchanged", "not_in_both"]  # In the order that they are shown.
@@ -40,10 +40,28 @@ class CaseChange:
         return len({wording(one) for one in self.sides if one}) > 1
 
 
-class VerdictComparison(Comparison):
-    def __init__(self, baseline: Replay, run: Replay) -> None:
-        super().__init__(baseline, run)
-        before, after = ({result.case_id: result for result in one.finished_results} for one in (baseline, run))
+class VerdictComparison(Comparison[Replay]):
+    def __init__(self, one: Replay, other: Replay) -> None:
+        super().__init__(one, other)
+        before, after = ({row.case_id: row for row in run.finished_results} for run in self.sides)
         changes = [CaseChange(case_id, before.get(case_id), after.get(case_id)) for case_id in after | before]
         self.cases = sorted(changes, key=lambda change: OUTCOMES.index(change.outcome))
         self.counts = dict.fromkeys(OUTCOMES, 0) | Counter(change.outcome for change in changes)
+
+    @property
+    def trend(self) -> str:
+        return WORSE if self.counts["broken"] else BETTER if self.counts["fixed"] else CANT_TELL
+
+    @property
+    def setbacks(self) -> list[str]:
+        return [change.case_id for change in self.cases if change.outcome == "broken"]
+
+    def doubts(self) -> dict[str, bool]:
+        """A case that only the later run has leaves no doubt if it passes."""
+        uncompared = (change for change in self.cases if change.outcome in ("undecided", "not_in_both"))
+        return {
+            "same_candidate": self.same_agent,
+            "cases_missing": self.run.summary["done"] < self.run.total
+            or any(not (change.after and change.after.verdict == Verdict.PASSED) for change in uncompared),
+            "cases_edited": any(change.outcome == "fixed" and change.case_edited for change in self.cases),
+        }

@@ -9,13 +9,12 @@ from django.views.decorators.http import require_POST
 from evals.reports.comparisons.operations import (
     compare_evaluations,
     compare_replays,
+    default_baseline_id,
     possible_baselines,
     repeat_evaluation,
 )
 from evals.reports.comparisons.scores import Pair
 from evals.runs.engine.models import Run
-from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import get_evaluation
 from evals.runs.evaluations.report import Report, Row
 from evals.runs.evaluations.views import tab_context
 from evals.runs.replays.models import Replay
@@ -31,8 +30,8 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
     if run_id.startswith(Replay.prefix):
         replay = get_replay(request.actor, run_id)
         context = _choice(request, replay)
-        if query := context["query"]:
-            context["comparison"] = verdicts = compare_replays(request.actor, run_id, query)
+        if chosen := context["chosen"]:
+            context["comparison"] = verdicts = compare_replays(request.actor, run_id, baseline_id=chosen)
             said = transcripts(change.latest.conversation_id for change in verdicts.cases)
             context["rows"] = [
                 (change, reply_with(said[change.latest.conversation_id], change.latest.reply_message_id))
@@ -40,13 +39,13 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
             ]
         return render(request, "comparisons/verdicts.html", context)
     context = tab_context(request, run_id)
-    context |= _choice(request, context["run"], context["run"].repeat_of_id)
-    if query := context["query"]:
-        context["comparison"] = comparison = compare_evaluations(request.actor, run_id, query)
+    context |= _choice(request, context["run"])
+    if chosen := context["chosen"]:
+        context["comparison"] = comparison = compare_evaluations(request.actor, run_id, baseline_id=chosen)
         pairs = comparison.changed_most
         said = transcripts(result.conversation_id for pair in pairs for result in (pair.before, pair.after))
-        reports = Report(get_evaluation(request.actor, comparison.baseline.id)), context["report"]
-        context["baseline_report"] = reports[0]
+        reports = Report(comparison.baseline), Report(comparison.run)
+        context["before"], context["after"] = reports
         context["pairs"] = [(pair, _sides(pair, reports, said)) for pair in pairs]
     return render(request, "comparisons/scores.html", context)
 
@@ -65,10 +64,7 @@ def _sides(
     return [(report.row(one), said[one.conversation_id]) for report, one in zip(reports, results, strict=True)]
 
 
-def _choice(request: PageRequest, run: Evaluation | Replay, preferred_id: str | None = None) -> Json:
-    """What to compare with: the one asked for, else the preferred one, else the run before."""
-    baselines: list[Run] = [*possible_baselines(run)]
-    earlier = [other.id for other in baselines if other.id < run.id and other.kind == run.kind]
-    chosen = request.GET.get("baselineId") or preferred_id or next(iter(earlier + [one.id for one in baselines]), None)
-    query = {"baselineId": chosen} if chosen and not run.is_active else None
-    return {"agent": run.agent, "run": run, "baselines": baselines, "query": query}
+def _choice(request: PageRequest, run: Run) -> Json:
+    chosen = None if run.is_active else request.GET.get("baselineId") or default_baseline_id(run)
+    baselines = [] if run.is_active else possible_baselines(run)
+    return {"agent": run.agent, "run": run, "baselines": baselines, "chosen": chosen}
