@@ -25,7 +25,8 @@ def test_a_repeat_meets_the_same_customers_and_shows_what_the_draft_broke(api, e
     customers = [list(one.results.order_by("position").values("scenario", "personality")) for one in (baseline, repeat)]
     assert (made["name"], made["repeatOfId"], customers[1]) == ("Base (2)", baseline.id, customers[0])
     answer = api.get(f"/v1/raiz/evaluations/{repeat.id}/comparison").json()
-    assert (answer["verdict"], answer["paired"], answer["warnings"]) == ("worse", True, [])
+    assert (answer["verdict"], answer["paired"]) == ("worse", True)
+    assert [warning["code"] for warning in answer["warnings"]] == ["more_incidents"]
     assert (answer["overall"]["difference"], answer["changedFields"]) == (-100, ["instructions"])
     assert [pair["difference"] for pair in answer["changedMost"]] == [-100] * 5
     assert api.get(f"/v1/raiz/evaluations/{baseline.id}/comparison?baselineId={repeat.id}").json() == answer

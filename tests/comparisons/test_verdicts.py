@@ -169,7 +169,8 @@ def test_a_replay_is_better_only_if_a_change_fixed_a_case_and_the_rest_held(edit
 
     before = replay({"a": BAD}, candidate={})
     assert concluded(replay({})) == ("better", [])
-    assert concluded(mixed := replay({"b": BAD})) == ("worse", [])
+    mixed = replay({"b": BAD})
+    assert concluded(mixed) == ("worse", [])
     assert concluded(replay({"b": Raw(400)})) == ("cant_tell", ["cases_missing"])
     assert concluded(replay({}, caseIds=cases[:1])) == ("cant_tell", ["cases_missing"])
     assert concluded(replay({}, candidate={})) == ("cant_tell", ["same_candidate"])
