@@ -1,11 +1,12 @@
-"""What a client may send as content. Defaults are not here, but in `raiz.runtime.content`."""
+"""What a client may send as content: the fields of `raiz.runtime.content`, and the checks that need a message."""
 
 import re
 import zoneinfo
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 import rfc8785
@@ -14,17 +15,18 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from jsonschema import Draft202012Validator, SchemaError
+from pydantic.fields import FieldInfo
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from raiz.common.json import Json
+from raiz.runtime.content import MAX_DOCUMENT as MAX_DOCUMENT
+from raiz.runtime.content import Content, Document, Edge, Flow, HttpRequest, Node, Part, Rule, Skill, Tool
+from raiz.runtime.http_template import CONTACT_PLACEHOLDERS, unknown_placeholders
 from raiz.runtime.tools import BUILT_IN
 from raiz.web.serializers import Input, Many, Text
 from raiz.workspaces.secrets import ONE_LINE
 
-MAX_INSTRUCTIONS = 100_000
-MAX_DOCUMENT = 1_000_000
-REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh"]
 HEADER_NAME = re.compile(r"[\w-]{1,100}", re.ASCII)
 RESERVED_HEADERS = {"host", "content-length", "transfer-encoding", "x-raiz-simulation"}
 TOOL_NAME = RegexValidator(r"\A[A-Za-z0-9_-]+\Z", gettext_lazy("Use only letters without accents, digits, _ and -."))
@@ -44,16 +46,59 @@ def refuse_repeats(values: Iterable[str]) -> None:
         raise ValidationError(_("%(value)r is used more than once. Make each one different.") % {"value": repeated[0]})
 
 
-class SkillInput(Input):
-    name = Text(200)
-    description = Text(2000, required=False, allow_blank=True)
-    instructions = Text(MAX_INSTRUCTIONS, required=False, allow_blank=True)
+def refuse_unknown_placeholders(template: object) -> None:
+    if unknown := unknown_placeholders(template):
+        known = ", ".join("{{" + name + "}}" for name in (*CONTACT_PLACEHOLDERS, "secret.NAME"))
+        message = _("Raíz cannot fill in %(placeholder)s. Use one of these: %(known)s.")
+        raise ValidationError(message % {"placeholder": unknown[0][:100], "known": known})
 
 
-class RequestInput(Input):
-    method = serializers.ChoiceField(["GET", "POST", "PUT", "PATCH", "DELETE"], required=False)
-    url = Text(2000, validators=[ONE_LINE])
-    headers = serializers.DictField(child=Text(8000, validators=[ONE_LINE]), required=False)
+# A subclass names a `part`, and gets a field for each of the part's own.
+class PartInput(Input):
+    part: ClassVar[type[Part]]
+    all_optional: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        if "part" in vars(cls):
+            SHAPES[cls.part] = cls
+            cls._declared_fields = {
+                "from" if info.alias == "from" else name: _field(info, cls.all_optional)
+                for name, info in cls.part.model_fields.items()
+            }
+
+
+SHAPES: dict[type[Part], type[PartInput]] = {}
+
+
+def _field(info: FieldInfo, is_optional: bool) -> serializers.Field[Any, Any, Any, Any]:
+    rule = Rule.of(info)
+    options: Json = {} if (info.is_required() or rule.required) and not is_optional else {"required": False}
+    kind: Any = info.annotation
+    if isinstance(kind, UnionType):
+        (kind,) = set(get_args(kind)) - {NoneType}
+        options["allow_null"] = True
+    text: Json = {"allow_blank": rule.blank, "validators": [ONE_LINE] if rule.one_line else []}
+    if rule.choices or get_origin(kind) is Literal:
+        return serializers.ChoiceField(list(rule.choices or get_args(kind)), **options)
+    if kind is str:
+        return Text(rule.most, **text, **options)
+    if kind == dict[str, str]:
+        return serializers.DictField(child=Text(rule.most, **text), **options)
+    if kind == Json:
+        return serializers.DictField(validators=[hashable], **options)
+    if kind is Any:
+        return serializers.JSONField(allow_null=True, validators=[hashable], **options)
+    if get_origin(kind) is list:
+        return Many(SHAPES[get_args(kind)[0]], rule.most, **options)
+    return SHAPES[kind](**options)
+
+
+class SkillInput(PartInput):
+    part = Skill
+
+
+class RequestInput(PartInput):
+    part = HttpRequest
 
     def validate_url(self, url: str) -> str:
         try:
@@ -65,22 +110,33 @@ class RequestInput(Input):
             raise ValidationError(_("Give a full address that begins with https:// or http://."))
         if re.search(r"[{}@\\\s]", parts.netloc):
             raise ValidationError(_("The host must be fixed. Put placeholders after it, and passwords in a header."))
+        refuse_unknown_placeholders(url)
         return url
 
     def validate_headers(self, headers: dict[str, str]) -> dict[str, str]:
         for name in headers:
             if not HEADER_NAME.fullmatch(name) or name.lower() in RESERVED_HEADERS:
                 raise ValidationError(_("%(name)r cannot be used as a header.") % {"name": name[:100]})
+        refuse_unknown_placeholders(headers)
         return headers
 
+    def validate_body(self, body: Json) -> Json:
+        refuse_unknown_placeholders(body)
+        return body
 
-class ToolInput(Input):
-    name = Text(64, validators=[TOOL_NAME])
-    description = Text(5000, required=False, allow_blank=True)
-    parameters = serializers.DictField(required=False, validators=[hashable])
-    request = RequestInput(required=False, allow_null=True)
-    sample_result = serializers.JSONField(required=False, allow_null=True, validators=[hashable])
-    in_simulation = serializers.ChoiceField(["call", "sample"], required=False)
+    def validate(self, request: Json) -> Json:
+        if request.get("body") and not HttpRequest(**request).has_body:
+            raise ValidationError({"body": _("A GET or a DELETE has no body. Put these fields in the address.")})
+        return request
+
+
+class ToolInput(PartInput):
+    part = Tool
+
+    def get_fields(self) -> Json:
+        fields = super().get_fields()
+        fields["name"].validators.insert(0, TOOL_NAME)
+        return fields
 
     def validate_name(self, name: str) -> str:
         if name in BUILT_IN:
@@ -99,51 +155,35 @@ class ToolInput(Input):
         return schema
 
     def validate(self, tool: Json) -> Json:
-        if (tool.get("request") or {}).get("method", "GET") != "GET" and "in_simulation" not in tool:
+        if Tool(**tool).changes_data and "in_simulation" not in tool:
             message = _("This tool changes data. Say whether simulations really call it (call) or not (sample).")
             raise ValidationError({"inSimulation": message})
         return tool
 
 
-class DocumentInput(Input):
-    title = Text(200)
-    text = Text(MAX_DOCUMENT, allow_blank=True)
+class DocumentInput(PartInput):
+    part = Document
 
 
-class NodeInput(Input):
-    id = Text(64)
-    type = serializers.ChoiceField(["step", "end", "handoff"])
-    label_ = Text(200, required=False, allow_blank=True)
-    instructions = Text(MAX_INSTRUCTIONS, required=False, allow_blank=True)
-    outcome = serializers.ChoiceField(["resolved", "abandoned", "handoff", "error", "unknown"], required=False)
+class NodeInput(PartInput):
+    part = Node
 
 
-class EdgeInput(Input):
-    from_ = Text(64)
-    to = Text(64)
-    condition = Text(2000, required=False, allow_blank=True)
+class EdgeInput(PartInput):
+    part = Edge
 
 
-class FlowInput(Input):
-    start = Text(64, required=False, allow_blank=True)
-    nodes = Many(NodeInput, 500, required=False)
-    edges = Many(EdgeInput, 2000, required=False)
+class FlowInput(PartInput):
+    part = Flow
 
     def validate_nodes(self, nodes: list[Json]) -> list[Json]:
         refuse_repeats(node["id"] for node in nodes)
         return nodes
 
 
-class ContentInput(Input):
-    instructions = Text(MAX_INSTRUCTIONS, required=False)
-    skills = Many(SkillInput, 100, required=False)
-    integration_skills = Many(ToolInput, 100, required=False)
-    model = Text(200, required=False, validators=[ONE_LINE])
-    reasoning_effort = serializers.ChoiceField(REASONING_EFFORTS, required=False, allow_null=True)
-    knowledge = Many(DocumentInput, 500, required=False)
-    flow = FlowInput(required=False, allow_null=True)
-    language = Text(20, required=False)
-    timezone = Text(64, required=False)
+class ContentInput(PartInput):
+    part = Content
+    all_optional = True  # It is a change to content. A new agent's input asks for the instructions again.
 
     def validate_integrationSkills(self, tools: list[Json]) -> list[Json]:
         refuse_repeats(tool["name"] for tool in tools)

@@ -81,6 +81,7 @@ def _tool_texts(tool: Tool) -> dict[str, str]:
         _("What it does"): tool.description,
         _("Address"): f"{request.method} {request.url}" if request else "",
         _("Headers"): "\n".join(f"{name}: {text}" for name, text in sorted(request.headers.items())) if request else "",
+        _("Fixed fields"): _as_json(request.body) if request and request.body else "",
         _("Parameters"): _as_json(tool.parameters),
         _("Sample result"): _as_json(tool.sample_result),
         _("In simulations"): str(labels.IN_SIMULATION[tool.in_simulation]),

@@ -1,10 +1,21 @@
+"""What is wrong with some content, in words for its editor.
+
+A flow that is not valid blocks everything. The other problems are warnings: released content may have them, and runs.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from raiz.agents.models import Agent
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
-from raiz.runtime.content import Content
-from raiz.runtime.flow import Fault, problems
+from raiz.runtime.content import Content, Tool
+from raiz.runtime.flow import Fault, problems, unreachable_steps
+from raiz.runtime.http_template import cited_secrets, unknown_placeholders, url_arguments
 
 MESSAGES = {
     Fault.START_IS_NOT_A_STEP: gettext_lazy("The flow must start at a step. Choose one as the start."),
@@ -20,6 +31,18 @@ class FlowInvalid(DomainError):
     code = "FLOW_INVALID"
 
 
+class ToolHasNoAddress(DomainError):
+    code = "TOOL_HAS_NO_ADDRESS"
+
+
+@dataclass(frozen=True)
+class DraftProblem:
+    message: str
+    node_id: str | None = None
+    tool: str | None = None
+    blocks_publishing: bool = False
+
+
 def flow_problems(content: Content) -> list[Json]:
     return [{"nodeId": node_id, "message": str(MESSAGES[fault])} for node_id, fault in problems(content.flow)]
 
@@ -28,3 +51,57 @@ def require_valid_flow(content: Content) -> None:
     if found := flow_problems(content):
         message = _("The flow has problems. Mend them first. %(first)s") % {"first": found[0]["message"]}
         raise FlowInvalid(message, problems=found)
+
+
+def require_real_tools(content: Content) -> None:
+    """For content that would answer on a number. There, every call to a tool with no address fails its turn."""
+    if names := [tool.name for tool in content.integration_skills if tool.request is None]:
+        raise ToolHasNoAddress(_no_address(names), tools=names)
+
+
+def answers_on_a_number(agent: Agent) -> bool:
+    return agent.channels.filter(is_connected=True, agent_answers=True).exists()
+
+
+def draft_problems(agent: Agent) -> list[DraftProblem]:
+    content = agent.draft.content
+    found = [
+        DraftProblem(str(MESSAGES[fault]), node_id, blocks_publishing=True) for node_id, fault in problems(content.flow)
+    ]
+    unreachable = _("No path from the start leads to this step, so the agent never uses it. Connect it, or remove it.")
+    found += [DraftProblem(unreachable, node_id) for node_id in unreachable_steps(content.flow)]
+    if tools := content.integration_skills:
+        hosts = dict(agent.workspace.secrets.values_list("name", "host"))
+        found += [DraftProblem(message, tool=tool.name) for tool in tools for message in _request_problems(tool, hosts)]
+        if (samples := [tool.name for tool in tools if tool.request is None]) and answers_on_a_number(agent):
+            found += [DraftProblem(_no_address([name]), tool=name, blocks_publishing=True) for name in samples]
+    return found
+
+
+def _no_address(names: list[str]) -> str:
+    message = _(
+        "On a WhatsApp number every tool needs an address, because a sample result must never answer a patient. "
+        "Give an address to these tools, or remove them: %(names)s."
+    )
+    return message % {"names": ", ".join(names)}
+
+
+def _request_problems(tool: Tool, secret_hosts: Mapping[str, str]) -> Iterator[str]:
+    if not (request := tool.request):
+        return
+    facts = {"tool": tool.name, "host": urlsplit(request.url).hostname}
+    for name in cited_secrets(request):
+        if name not in secret_hosts:
+            message = _("%(tool)s uses the secret %(name)s, which does not exist. Correct it, or ask an admin for it.")
+            yield message % (facts | {"name": name})
+        elif secret_hosts[name] != facts["host"]:
+            message = _("%(tool)s uses the secret %(name)s, which was not saved for %(host)s and is never sent there.")
+            yield message % (facts | {"name": name})
+    for name in url_arguments(request):
+        if name not in tool.parameters.get("properties", {}):
+            message = _(
+                "The address of %(tool)s has {%(name)s}, which is not one of its parameters. Add or correct it."
+            )
+            yield message % (facts | {"name": name})
+    for name in unknown_placeholders([request.url, request.headers]):
+        yield _("%(tool)s has %(name)s, which Raíz cannot fill in. Correct it.") % (facts | {"name": name})

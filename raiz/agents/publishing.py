@@ -5,7 +5,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from raiz.agents.models import Agent, Draft
-from raiz.agents.problems import require_valid_flow
+from raiz.agents.problems import answers_on_a_number, require_real_tools, require_valid_flow
 from raiz.common.access import Actor
 from raiz.common.errors import DomainError
 from raiz.runtime.content import Content
@@ -29,6 +29,8 @@ def go_live(actor: Actor, agent: Agent, content: Content, run_id: str | None) ->
     if content.sha256 == agent.live.stored.sha256:
         return False
     require_valid_flow(content)
+    if answers_on_a_number(agent):
+        require_real_tools(content)
     reason = import_string(settings.RAIZ_GATE)(agent, content, run_id)
     if reason and agent.settings["evalGate"]:
         raise GateUnmet(GATE_ADVICE[reason], reason=reason)

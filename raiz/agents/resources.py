@@ -1,21 +1,21 @@
 """An agent's skills, tools and documents, edited in the draft one at a time."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from raiz.agents.content_input import DocumentInput, SkillInput, ToolInput
-from raiz.agents.drafts import DraftConflict, update_draft
-from raiz.agents.models import Draft
+from raiz.agents.content_input import DocumentInput, PartInput, SkillInput, ToolInput
+from raiz.agents.drafts import DraftConflict, write_draft
+from raiz.agents.models import Agent, DraftEdit
 from raiz.agents.operations import find_agent, lock_agent
 from raiz.common import json
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.errors import InvalidState, TooLarge, VersionConflict
-from raiz.runtime.content import Content, Document, Skill, Tool
-from raiz.web.serializers import Input, validated
+from raiz.common.errors import InvalidInput, InvalidState, TooLarge, VersionConflict
+from raiz.runtime.content import Content, Document, Rule, Skill, Tool
 
 Resource = Skill | Tool | Document
 
@@ -24,7 +24,11 @@ Resource = Skill | Tool | Document
 class Kind:
     field: str  # Its list's name in the API.
     attribute: str
-    shape: type[Input]
+    shape: type[PartInput]
+
+    @property
+    def most(self) -> int:
+        return Rule.of(Content.model_fields[self.attribute]).most
 
     def of(self, content: Content) -> list[Resource]:
         return list(getattr(content, self.attribute))
@@ -39,7 +43,7 @@ KINDS = {
 
 def mark_of(resource: Resource) -> str:
     """Names one state of a resource, as NAME-CONTENT: the first half still finds it after someone edits it."""
-    name = resource.title if isinstance(resource, Document) else resource.name
+    name = _name(resource)
     return "-".join(hashlib.sha256(text.encode()).hexdigest()[:12] for text in (name, resource.model_dump_json()))
 
 
@@ -54,35 +58,49 @@ def get_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> Resource
 
 @needs(Scope.WRITE_AGENTS)
 def save_resource(
-    actor: Actor, agent_id: str, kind: Kind, data: object, mark: str = "", *, overwrite: bool = False
+    actor: Actor, agent_id: str, kind: Kind, resource: Resource, mark: str = "", *, overwrite: bool = False
 ) -> None:
     """Add one, or replace the one with this mark. If that has changed since, only `overwrite` saves it."""
-    validated(kind.shape, data)
     with transaction.atomic():
-        draft = lock_agent(actor, agent_id).draft
-        resources = kind.of(draft.content)
+        agent = lock_agent(actor, agent_id)
+        resources = kind.of(agent.draft.content)
         position = _position(resources, mark, or_edited=overwrite)
         if position is None and mark and not overwrite:
             raise VersionConflict(_("Someone else changed or removed this while you were editing it."))
         position = len(resources) if position is None else position
-        listed: list[object] = [resource.model_dump() for resource in resources]
-        listed[position : position + 1] = [data]
-        if len(json.dumps(listed).encode()) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            message = _("Together, these would pass %(size)s MB. Shorten or remove one.")
-            raise TooLarge(message % {"size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20})
-        _store(actor, draft, kind, listed)
+        resources[position : position + 1] = [resource]
+        if isinstance(resource, Tool) and [_name(other) for other in resources].count(resource.name) > 1:
+            raise InvalidInput.of("name", _("Another tool has this name. Choose a different one."))
+        write_resources(actor, agent, kind, resources, overwrite=overwrite)
 
 
 @needs(Scope.WRITE_AGENTS)
 def remove_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> None:
     with transaction.atomic():
-        draft = lock_agent(actor, agent_id).draft
-        resources = kind.of(draft.content)
+        agent = lock_agent(actor, agent_id)
+        resources = kind.of(agent.draft.content)
         position = _position(resources, mark, or_edited=False)
         if position is None:
             raise VersionConflict(_("Someone else changed or removed this. Open it again before you remove it."))
         del resources[position]
-        _store(actor, draft, kind, [resource.model_dump() for resource in resources])
+        write_resources(actor, agent, kind, resources)
+
+
+def write_resources(
+    actor: Actor, agent: Agent, kind: Kind, resources: Sequence[Resource], *, overwrite: bool = False
+) -> None:
+    """Make these the draft's list. The caller holds the agent's lock."""
+    if kind.field in agent.draft.conflicts:  # Saving would settle it unseen.
+        raise DraftConflict(
+            _("This list also changed in the live agent. First choose, on the canvas, which one stays.")
+        )
+    if len(resources) > kind.most:
+        raise InvalidState(_("An agent can have up to %(most)s of these. Remove one first.") % {"most": kind.most})
+    listed = [resource.model_dump() for resource in resources]
+    if len(json.dumps(listed).encode()) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        message = _("Together, these would pass %(size)s MB. Shorten or remove one.")
+        raise TooLarge(message % {"size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20})
+    write_draft(actor, agent, {kind.field: listed}, DraftEdit.Action.OVERWROTE if overwrite else DraftEdit.Action.SAVED)
 
 
 def _position(resources: list[Resource], mark: str, *, or_edited: bool) -> int | None:
@@ -94,9 +112,5 @@ def _position(resources: list[Resource], mark: str, *, or_edited: bool) -> int |
     return names.index(name) if or_edited and names.count(name) == 1 else None
 
 
-def _store(actor: Actor, draft: Draft, kind: Kind, listed: list[object]) -> None:
-    if kind.field in draft.conflicts:  # Saving would settle it unseen.
-        raise DraftConflict(
-            _("This list also changed in the live agent. First choose, on the canvas, which one stays.")
-        )
-    update_draft(actor, draft.agent_id, {kind.field: listed})
+def _name(resource: Resource) -> str:
+    return resource.title if isinstance(resource, Document) else resource.name

@@ -3,13 +3,15 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from raiz.agents.content_input import MAX_INSTRUCTIONS, ContentInput
+from raiz.agents.content_input import ContentInput
 from raiz.agents.models import Agent, Draft, DraftEdit
-from raiz.agents.problems import flow_problems
+from raiz.agents.problems import draft_problems
 from raiz.common.json import Json
+from raiz.runtime.content import MAX_INSTRUCTIONS, Content
 from raiz.web.serializers import Input, Name, Output, Text, Version
 
 FARTHEST = 1_000_000
+TOOLS = "integrationSkills"
 
 
 class PositionInput(Input):
@@ -72,6 +74,11 @@ class PublishInput(Input):
 class ContentField(serializers.JSONField):
     """Content fields that are already in the API's form."""
 
+    def to_representation(self, fields: Json) -> Json:
+        # Tools that were stored earlier spell out a default which must not be handed back as a choice.
+        tools = Content(instructions="").replacing({TOOLS: fields.get(TOOLS, [])}).fields()[TOOLS]
+        return fields | {TOOLS: tools} if tools else fields
+
 
 class AgentOutput(AgentFields):
     id = serializers.CharField()
@@ -132,6 +139,8 @@ class SettingChangeOutput(Output):
 class ProblemOutput(Output):
     node_id = serializers.CharField(allow_null=True)
     message = serializers.CharField()
+    tool = serializers.CharField(allow_null=True)
+    blocks_publishing = serializers.BooleanField()
 
 
 class DraftOutput(Output):
@@ -143,4 +152,4 @@ class DraftOutput(Output):
 
     @extend_schema_field(ProblemOutput(many=True))
     def get_problems(self, draft: Draft) -> Any:
-        return flow_problems(draft.content)
+        return ProblemOutput(draft_problems(draft.agent), many=True).data

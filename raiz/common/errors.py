@@ -1,6 +1,6 @@
 """Errors that a caller can act on. The API, the pages, MCP and commands each render them in one place."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -15,6 +15,28 @@ class DomainError(Exception):
         self.message = str(message)
         self.details = details
 
+    @property
+    def plain_message(self) -> str:
+        """For a screen, where a field's name in the API means nothing."""
+        return self.message
+
+
+class Located(str):
+    """A message behind its place in a field, such as `nodes[2].label: Too long.` Only programs are shown the place."""
+
+    place: str
+    plain: str
+
+    @classmethod
+    def at(cls, place: str, message: str) -> Self:
+        located = cls(f"{place}: {message}")
+        located.place, located.plain = place, message
+        return located
+
+
+def without_place(message: str) -> str:
+    return message.plain if isinstance(message, Located) else message
+
 
 class InvalidInput(DomainError):
     """`details` maps each bad top-level field to its messages."""
@@ -26,6 +48,10 @@ class InvalidInput(DomainError):
         listed = " ".join(f"{field}: {messages[0]}" for field, messages in list(problems.items())[:3])
         super().__init__(_("Correct this and try again. %(problems)s") % {"problems": listed})
         self.details = problems
+
+    @property
+    def plain_message(self) -> str:
+        return " ".join(dict.fromkeys(without_place(messages[0]) for messages in list(self.details.values())[:3]))
 
     @classmethod
     def of(cls, field: str, message: StrOrPromise) -> "InvalidInput":

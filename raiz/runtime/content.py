@@ -1,14 +1,41 @@
-"""All that an agent's model reads. Released defaults never change: every stored hash depends on them."""
+"""All that an agent's model reads. Released defaults never change: every stored hash depends on them.
+
+This is the only schema of content: the API's fields are derived from it. A `Rule` binds only what is sent, so stored
+content that breaks a newer rule still opens.
+"""
 
 import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import rfc8785
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 from pydantic.alias_generators import to_camel
+from pydantic.fields import FieldInfo
 
 from raiz.common.json import Json
+
+MAX_INSTRUCTIONS = 100_000
+MAX_DOCUMENT = 1_000_000
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a client may send in a field."""
+
+    most: int = 0  # Characters in a text, or items in a list.
+    choices: Sequence[str] = ()
+    blank: bool = False
+    one_line: bool = False
+    required: bool = False  # Even though it has a default.
+
+    @classmethod
+    def of(cls, field: FieldInfo) -> Self:
+        return next((rule for rule in field.metadata if isinstance(rule, cls)), cls())
 
 
 class Part(BaseModel):
@@ -18,49 +45,66 @@ class Part(BaseModel):
 
 
 class Skill(Part):
-    name: str
-    description: str = ""
-    instructions: str = ""
+    name: Annotated[str, Rule(200)]
+    description: Annotated[str, Rule(2000, blank=True)] = ""
+    instructions: Annotated[str, Rule(MAX_INSTRUCTIONS, blank=True)] = ""
 
 
 class HttpRequest(Part):
-    method: str = "GET"
-    url: str
-    headers: dict[str, str] = {}
+    method: Annotated[str, Rule(choices=METHODS)] = "GET"
+    url: Annotated[str, Rule(2000, one_line=True)]
+    headers: Annotated[dict[str, str], Rule(8000, one_line=True)] = {}
+    body: Json = Field({}, exclude_if=lambda body: not body)  # Fields that the team sets, and the model cannot.
+
+    @property
+    def has_body(self) -> bool:
+        return self.method not in ("GET", "DELETE")
 
 
 class Tool(Part):
-    name: str
-    description: str = ""
+    name: Annotated[str, Rule(64)]
+    description: Annotated[str, Rule(5000, blank=True)] = ""
     parameters: Json = {"type": "object", "properties": {}}
     request: HttpRequest | None = None
     sample_result: Any = None
     in_simulation: Literal["call", "sample"] = "call"
 
+    @property
+    def changes_data(self) -> bool:
+        return self.request is not None and self.request.method != "GET"
+
+    @model_serializer(mode="wrap")
+    def _without_unstated_choice(self, dump: SerializerFunctionWrapHandler) -> Json:
+        """Handed back, a GET's default would pass for a choice once a client changed the method."""
+        fields: Json = dump(self)
+        if self.in_simulation == "call" and not self.changes_data:
+            fields.pop("inSimulation", None)
+        return fields
+
 
 class Document(Part):
-    title: str
-    text: str
+    title: Annotated[str, Rule(200)]
+    text: Annotated[str, Rule(MAX_DOCUMENT, blank=True)]
 
 
 class Node(Part):
-    id: str
-    type: Literal["step", "end", "handoff"] = "step"
-    label: str = ""
-    instructions: str = ""
+    id: Annotated[str, Rule(64)]
+    type: Annotated[Literal["step", "end", "handoff"], Rule(required=True)] = "step"
+    label: Annotated[str, Rule(200, blank=True)] = ""
+    instructions: Annotated[str, Rule(MAX_INSTRUCTIONS, blank=True)] = ""  # Of a step.
     outcome: Literal["resolved", "abandoned", "handoff", "error", "unknown"] = "resolved"  # Of an `end` node.
 
 
 class Edge(Part):
-    source: str = Field(alias="from")
-    to: str
-    condition: str = ""
+    source: Annotated[str, Rule(64)] = Field(alias="from")
+    to: Annotated[str, Rule(64)]
+    condition: Annotated[str, Rule(2000, blank=True)] = ""
 
 
 class Flow(Part):
-    start: str = ""
-    nodes: list[Node] = []
-    edges: list[Edge] = []
+    start: Annotated[str, Rule(64, blank=True)] = ""
+    nodes: Annotated[list[Node], Rule(500)] = []
+    edges: Annotated[list[Edge], Rule(2000)] = []
 
     def node(self, node_id: str | None) -> Node | None:
         return next((node for node in self.nodes if node.id == node_id), None)
@@ -71,15 +115,15 @@ class Flow(Part):
 
 
 class Content(Part):
-    instructions: str
-    skills: list[Skill] = []
-    integration_skills: list[Tool] = []
-    model: str = "arbolito/balanced"
-    reasoning_effort: str | None = None
-    knowledge: list[Document] = []
+    instructions: Annotated[str, Rule(MAX_INSTRUCTIONS)]
+    skills: Annotated[list[Skill], Rule(100)] = []
+    integration_skills: Annotated[list[Tool], Rule(100)] = []
+    model: Annotated[str, Rule(200, one_line=True)] = "arbolito/balanced"
+    reasoning_effort: Annotated[str | None, Rule(choices=REASONING_EFFORTS)] = None
+    knowledge: Annotated[list[Document], Rule(500)] = []
     flow: Flow | None = None
-    language: str = "es"
-    timezone: str = "UTC"
+    language: Annotated[str, Rule(20)] = "es"
+    timezone: Annotated[str, Rule(64)] = "UTC"
 
     @cached_property
     def sha256(self) -> str:

@@ -26,6 +26,14 @@ def problems(flow: Flow | None) -> list[Problem]:
     return list(dict.fromkeys(_problems(flow))) if flow else []
 
 
+def unreachable_steps(flow: Flow | None) -> list[str]:
+    """These don't make a flow invalid: the agent only never gets to them."""
+    if not (flow and flow.step(flow.start)):
+        return []
+    reached = _reached([flow.start], ((edge.source, edge.to) for edge in flow.edges))
+    return [node.id for node in flow.nodes if node.type == "step" and node.id not in reached]
+
+
 def _problems(flow: Flow) -> Iterator[Problem]:
     nodes = {node.id: node for node in flow.nodes}
     if not flow.step(flow.start):
@@ -37,7 +45,8 @@ def _problems(flow: Flow) -> Iterator[Problem]:
             yield Problem(edge.source, Fault.LEAVES_AN_ENDING)
         elif not edge.condition.strip():
             yield Problem(edge.source, Fault.NO_CONDITION)
-    can_end = _leading_to(flow, (node.id for node in flow.nodes if node.type != "step"))
+    endings = (node.id for node in flow.nodes if node.type != "step")
+    can_end = _reached(endings, ((edge.to, edge.source) for edge in flow.edges))
     for node in flow.nodes:
         if node.type == "step" and not node.instructions.strip():
             yield Problem(node.id, Fault.NO_INSTRUCTIONS)
@@ -45,13 +54,13 @@ def _problems(flow: Flow) -> Iterator[Problem]:
             yield Problem(node.id, Fault.NO_WAY_OUT)
 
 
-def _leading_to(flow: Flow, targets: Iterable[str]) -> set[str]:
-    sources = defaultdict(list)
-    for edge in flow.edges:
-        sources[edge.to].append(edge.source)
-    reached, frontier = set(), list(targets)
+def _reached(starts: Iterable[str], links: Iterable[tuple[str, str]]) -> set[str]:
+    following = defaultdict(list)
+    for one, other in links:
+        following[one].append(other)
+    reached, frontier = set(), list(starts)
     while frontier:
         if (node_id := frontier.pop()) not in reached:
             reached.add(node_id)
-            frontier += sources[node_id]
+            frontier += following[node_id]
     return reached

@@ -1,17 +1,23 @@
-"""Turns a tool's request template and a model's arguments into the request to send."""
+"""Turns a tool's request template, a model's arguments and the contact into the request to send."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from yarl import URL
 
 from raiz.common.json import Json, as_text
 from raiz.runtime.content import HttpRequest
+from raiz.runtime.transcript import Contact
 
-SECRET = re.compile(r"\{\{\s*secret\.(\w+)\s*\}\}")
-PLACEHOLDER = re.compile(rf"{SECRET.pattern}|\{{([\w-]+)\}}")
+CONTACT_PLACEHOLDERS = {"contact.phone": "phone", "contact.name": "name", "conversation.id": "conversation_id"}
+CITED = re.compile(rf"\{{\{{\s*(secret\.\w+|{'|'.join(map(re.escape, CONTACT_PLACEHOLDERS))})\s*\}}\}}")
+CITED_OR_ARGUMENT = re.compile(rf"{CITED.pattern}|\{{([\w-]+)\}}")
+DOUBLE_BRACES = re.compile(r"\{\{[^{}]*\}\}")
+CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+NO_SEGMENT = ("", ".", "..")  # In an address, these would change which path is called.
 
 
 @dataclass(frozen=True)
@@ -31,33 +37,55 @@ class BadArguments(ValueError):
     """The model can mend this by calling again."""
 
 
-class SecretUnavailable(LookupError):
-    pass
+class Unavailable(LookupError):
+    """The request cites something that the server doesn't have. Its text says what, and holds no value."""
 
 
-def fill(template: HttpRequest, arguments: Json, secrets: Mapping[str, Secret]) -> Outgoing:
+def unknown_placeholders(template: object) -> list[str]:
+    return [found for text in _texts(template) for found in DOUBLE_BRACES.findall(text) if not CITED.fullmatch(found)]
+
+
+def cited_secrets(template: HttpRequest) -> list[str]:
+    names = (name for text in _texts([template.url, template.headers, template.body]) for name in CITED.findall(text))
+    return [name.removeprefix("secret.") for name in dict.fromkeys(names) if name.startswith("secret.")]
+
+
+def url_arguments(template: HttpRequest) -> list[str]:
+    return list(dict.fromkeys(name for _cited, name in CITED_OR_ARGUMENT.findall(template.url) if name))
+
+
+def fill(template: HttpRequest, arguments: Json, contact: Contact, secrets: Mapping[str, Secret]) -> Outgoing:
     host = urlsplit(template.url).hostname
     unused = dict(arguments)
 
-    def secret(name: str) -> str:
+    def cited(found: re.Match[str]) -> str:
+        if attribute := CONTACT_PLACEHOLDERS.get(found[1]):
+            # Many contacts show no name. Without the phone, though, a tool might act for anyone.
+            if attribute == "phone" and not contact.phone:
+                raise Unavailable("this contact's phone is not known")
+            return CONTROL.sub(" ", getattr(contact, attribute))
+        name = found[1].removeprefix("secret.")
         if name not in secrets or secrets[name].host != host or not secrets[name].value:
-            raise SecretUnavailable(name)
+            raise Unavailable(f"the secret {name} is not set for this host")
         return secrets[name].value
 
-    def placeholder(found: re.Match[str]) -> str:
+    def in_url(found: re.Match[str]) -> str:
         if found[1]:
-            return quote(secret(found[1]), safe="")
+            text = cited(found)
+            if text in NO_SEGMENT and "?" not in template.url[: found.start()]:
+                raise Unavailable(f"{found[1]} has no value to put in the path")
+            return quote(text, safe="")
         unused.pop(found[2], None)
         value = arguments.get(found[2])
-        if value is None or value in ("", ".", ".."):  # These would change which path is called.
+        if value is None or value in NO_SEGMENT:
             raise BadArguments(f"The argument {found[2]} needs a value.")
         return quote(as_text(value), safe="")
 
-    # One pass, so that an argument which looks like a placeholder stays text.
-    url = URL(PLACEHOLDER.sub(placeholder, template.url))
-    headers = {name: SECRET.sub(lambda found: secret(found[1]), text) for name, text in template.headers.items()}
-    if template.method not in ("GET", "DELETE"):
-        return Outgoing(url, headers, unused)
+    # One pass, so that an argument or a name which looks like a placeholder stays text.
+    url = URL(CITED_OR_ARGUMENT.sub(in_url, template.url))
+    headers = _filled(template.headers, cited)
+    if template.has_body:
+        return Outgoing(url, headers, unused | _filled(template.body, cited))
     query = [
         (name, as_text(one))
         for name, value in unused.items()
@@ -65,3 +93,19 @@ def fill(template: HttpRequest, arguments: Json, secrets: Mapping[str, Secret]) 
         if one is not None and name not in url.query  # What the team fixed in the URL is not the model's to change.
     ]
     return Outgoing(url.extend_query(query), headers, None)
+
+
+def _filled(template: Any, cited: Callable[[re.Match[str]], str]) -> Any:
+    if isinstance(template, dict):
+        return {name: _filled(value, cited) for name, value in template.items()}
+    if isinstance(template, list):
+        return [_filled(value, cited) for value in template]
+    return CITED.sub(cited, template) if isinstance(template, str) else template
+
+
+def _texts(template: object) -> Iterator[str]:
+    if isinstance(template, str):
+        yield template
+    elif isinstance(template, dict | list):
+        for value in template.values() if isinstance(template, dict) else template:
+            yield from _texts(value)

@@ -16,7 +16,7 @@ from raiz.llm.calls import Allowance
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.addresses import PinnedResolver, PrivateAddress, vetted_addresses
 from raiz.runtime.content import Tool
-from raiz.runtime.http_template import BadArguments, Outgoing, Secret, SecretUnavailable, fill
+from raiz.runtime.http_template import BadArguments, Outgoing, Secret, Unavailable, fill
 from raiz.runtime.tools import ToolAnswer
 from raiz.runtime.transcript import Contact
 
@@ -32,35 +32,38 @@ class Integrations:
     before_change: Callable[[], Awaitable[None]] | None = None  # Awaited before anything but a GET is sent.
 
     async def answer(self, tool: Tool, arguments: json.Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
-        if tool.request is None or (self.simulating and tool.in_simulation == "sample"):
+        if self.simulating and (tool.request is None or tool.in_simulation == "sample"):
             return ToolAnswer(tool.sample_result)
+        if tool.request is None:
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: it has no address, and a sample never answers a contact")
         try:
-            outgoing = fill(tool.request, arguments, self.secrets)
+            outgoing = fill(tool.request, arguments, contact, self.secrets)
         except BadArguments as fault:
             return ToolAnswer({"error": str(fault)}, refused="invalid_arguments")
-        except SecretUnavailable as name:
-            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: the secret {name} is not set for this host") from None
-        if self.before_change and tool.request.method != "GET":
+        except Unavailable as missing:
+            raise Failed(Failure.TOOL_ERROR, f"{tool.name}: {missing}") from None
+        if self.before_change and tool.changes_data:
             await self.before_change()
         began = time.monotonic()
         try:
             async with asyncio.timeout(allowance.left):
-                status, body = await self._send(tool.request.method, outgoing)
+                status, text = await self._send(tool.request.method, outgoing)
         except TimeoutError:
             raise Failed(Failure.TIMEOUT, f"{tool.name}: no answer in time") from None
         except PrivateAddress:
             raise Failed(Failure.TOOL_ERROR, f"{tool.name}: private host, not in RAIZ_ALLOWED_TOOL_HOSTS") from None
-        except (aiohttp.ClientError, OSError, ValueError) as fault:
+        except (aiohttp.ClientError, OSError, ValueError, LookupError) as fault:
             # Only its type: its text may hold the URL, and so a secret.
             raise Failed(Failure.TOOL_ERROR, f"{tool.name}: {type(fault).__name__}") from None
         finally:
             allowance.spent += time.monotonic() - began
         if status >= 500:
             raise Failed(Failure.TOOL_ERROR, f"{tool.name}: HTTP {status}")
-        result = self._read(body)
+        result = self._read(text)
         return ToolAnswer(result if status < 300 else {"status": status, "body": result})
 
-    async def _send(self, method: str, outgoing: Outgoing) -> tuple[int, bytes]:
+    async def _send(self, method: str, outgoing: Outgoing) -> tuple[int, str | None]:
+        """The answer's status and its text, which is None when it is too large."""
         url = outgoing.url
         addresses = await vetted_addresses(url.raw_host or "", url.port or 0, self.allowed_hosts)
         headers = outgoing.headers | ({"X-Raiz-Simulation": "true"} if self.simulating else {})
@@ -70,15 +73,17 @@ class Integrations:
                 method, url, headers=headers, json=outgoing.body, allow_redirects=False
             ) as reply:
                 try:
-                    return reply.status, await reply.content.readexactly(MAX_ANSWER_BYTES + 1)
+                    await reply.content.readexactly(MAX_ANSWER_BYTES + 1)
                 except asyncio.IncompleteReadError as whole:
-                    return reply.status, whole.partial
+                    await reply.read()  # Nothing is left, but aiohttp names no encoding before this.
+                    return reply.status, whole.partial.decode(reply.get_encoding(), "replace")
+                return reply.status, None
 
-    def _read(self, body: bytes) -> Any:
-        if len(body) > MAX_ANSWER_BYTES:
+    def _read(self, answer: str | None) -> Any:
+        if answer is None:
             # A cut answer could mislead the model, or end on half a secret.
             return {"error": f"The answer is larger than {MAX_ANSWER_BYTES // 1024} KB. Ask for less."}
-        text = json.storable(body.decode(errors="replace"))
+        text = json.storable(answer)
         with contextlib.suppress(ValueError):
             text = json.dumps(json.loads(text))  # One spelling of each character, so that no escape hides a secret.
         for value in sorted((secret.value for secret in self.secrets.values() if secret.value), key=len, reverse=True):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from raiz.common.errors import DomainError, Forbidden, InvalidInput, NotFound
+from raiz.common.errors import DomainError, Forbidden, InvalidInput, NotFound, without_place
 from raiz.common.json import Json, storable
 from raiz.web.serializers import Input, arguments
 
@@ -52,11 +52,12 @@ class Form:
 
     def place_problems(self, name: str) -> list[str]:
         self._placed.add(name)
-        return self.errors.get(name, [])
+        return [without_place(problem) for problem in self.errors.get(name, [])]
 
     def unplaced_problems(self) -> list[str]:
         """Those that no field has shown, for the top of the form."""
-        return [problem for name, problems in self.errors.items() if name not in self._placed for problem in problems]
+        unplaced = (problems for name, problems in self.errors.items() if name not in self._placed)
+        return [without_place(problem) for problems in unplaced for problem in problems]
 
 
 def _posted(request: HttpRequest, lists: Collection[str], flags: Collection[str]) -> Json:

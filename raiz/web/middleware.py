@@ -27,7 +27,7 @@ class PageMiddleware:
             case Forbidden() if "missingScopes" in error.details:
                 return error_pages.forbidden(request)
             case DomainError():
-                return error_pages.error_page(request, error.status, error.message)
+                return error_pages.error_page(request, error.status, error.plain_message)
         return None
 
 

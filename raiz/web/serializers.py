@@ -8,7 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 
-from raiz.common.errors import InvalidInput
+from raiz.common.errors import InvalidInput, Located
 from raiz.common.json import Json
 
 MAX_PROBLEMS_PER_FIELD = 20
@@ -106,7 +106,7 @@ def invalid_input(errors: Any) -> InvalidInput:
 def _messages(problems: Any, path: str = "") -> Iterator[str]:
     """Flatten nested errors, each behind its place in the field: `[2].name: This field is required.`"""
     if isinstance(problems, str):
-        yield f"{path.removeprefix('.')}: {problems}" if path else str(problems)
+        yield Located.at(path.removeprefix("."), str(problems)) if path else str(problems)
         return
     for key, inner in problems.items() if isinstance(problems, Mapping) else enumerate(problems):
         if key == "body" or (isinstance(inner, str) and isinstance(key, int)):

@@ -123,7 +123,7 @@ def test_a_tool_is_tried_and_a_document_uploaded(canvas, editor, agent, assert_a
     canvas.get_by_text("Recursos").click()
     canvas.get_by_role("button", name="buscar_cupos").click()
     canvas.locator("#try-tool").click()
-    expect(canvas.locator(".trial-result")).to_contain_text("jueves 9:00")
+    expect(canvas.locator(".tool-result")).to_contain_text("jueves 9:00")
     canvas.get_by_label("Dirección").fill("https://agenda.example.com/cupos")
     canvas.locator("#add-header").click()
     canvas.keyboard.type("X-Sede")

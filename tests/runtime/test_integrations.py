@@ -1,12 +1,15 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
 from raiz.runtime.addresses import is_public
 from raiz.runtime.http_template import Secret
 from raiz.runtime.integrations import MAX_ANSWER_BYTES, Integrations
+from raiz.runtime.transcript import Contact
+from tests.runtime.conftest import ANA
 from tests.scripted_model import Calls
 
 SECRET = "clave/ñ+1"
@@ -21,13 +24,16 @@ def service():
             if server.status:
                 self.send_response(server.status)
                 self.send_header("Location", "/elsewhere")
+                if server.charset:
+                    self.send_header("Content-Type", f"text/plain; charset={server.charset}")
                 self.end_headers()
-                self.wfile.write(server.body.encode())
+                self.wfile.write(server.body.encode(server.charset or "utf-8"))
 
         do_POST = do_GET
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.seen, server.status, server.body = [], 200, '{"ok": true}'
+    server.charset = None
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()
@@ -36,13 +42,15 @@ def service():
 
 @pytest.fixture
 def call(service, take_turn):
-    def call_tool(path="/", arguments=None, *, host="127.0.0.1", request=None, tool=None, **source):
+    def call_tool(path="/", arguments=None, *, host="127.0.0.1", request=None, tool=None, contact=ANA, **source):
         template = {"url": f"http://{host}:{service.server_port}{path}", **(request or {})}
         tools = Integrations(
             **{"secrets": {"K": Secret("127.0.0.1", SECRET)}, "allowed_hosts": {"127.0.0.1"}, **source}
         )
         skills = [{"name": "agenda", "request": template, **(tool or {})}]
-        return take_turn(Calls("agenda", arguments or {}), "Listo", integrationSkills=skills, tools=tools)[0]
+        return take_turn(
+            Calls("agenda", arguments or {}), "Listo", integrationSkills=skills, tools=tools, contact=contact
+        )[0]
 
     return call_tool
 
@@ -87,6 +95,12 @@ def test_no_answer_fails_the_turn_and_is_never_retried(call, service, status):
     assert (call().failure.code, len(service.seen)) == ("TOOL_ERROR", 1)
 
 
+@pytest.mark.parametrize("charset", [None, "iso-8859-1"])
+def test_an_answer_keeps_its_accents(call, service, charset):
+    service.body, service.charset = "Miércoles", charset
+    assert call().tool_calls[0]["result"] == "Miércoles"
+
+
 def test_an_answer_above_the_cap_is_withheld(call, service):
     service.body = "x" * (MAX_ANSWER_BYTES + 1)
     assert "larger than 64 KB" in call().tool_calls[0]["result"]["error"]
@@ -121,3 +135,37 @@ def test_only_global_addresses_are_public():
         "64:ff9b::a00:1",
     ]
     assert not any(map(is_public, private)) and is_public("93.184.215.14")
+
+
+def test_a_sample_never_answers_a_live_contact(take_turn):
+    tool = {"name": "agendar", "sampleResult": "CA-7305"}
+    turn, calls = take_turn(Calls("agendar"), "Listo", integrationSkills=[tool], tools=Integrations({}, ()))
+    assert (turn.failure.code, len(calls), "result" in turn.tool_calls[0]) == ("TOOL_ERROR", 1, False)
+    assert "agendar" in turn.failure.detail
+
+
+def test_the_server_says_who_is_writing_and_the_model_cannot(call, service):
+    request = {
+        "method": "POST",
+        "headers": {"X-Chat": "{{ conversation.id }}"},
+        "body": {"tel": "{{contact.phone}}", "quien": {"nombre": ["{{contact.name}}"]}, "v": 2},
+    }
+    call("/p/{{contact.phone}}", {"tel": "+571", "nota": "{{contact.phone}}"}, request=request)
+    ((path, headers, body),) = service.seen
+    assert (unquote(path), headers["X-Chat"]) == ("/p/+573001234567", "cnv_1")
+    sent = {"tel": "+573001234567", "quien": {"nombre": ["Ana Ruiz"]}, "v": 2, "nota": "{{contact.phone}}"}
+    assert json.loads(body) == sent
+
+
+def test_a_contacts_name_stays_text(call, service):
+    contact = Contact("cnv_1", "+571", "José\r\n&x=1 {{secret.K}}")
+    request = {"headers": {"X-Name": "{{contact.name}}"}}
+    call("/?n={{contact.name}}&t={{contact.phone}}", {"t": "otro"}, request=request, contact=contact)
+    ((path, headers, _),) = service.seen
+    assert parse_qs(urlsplit(path).query) == {"n": ["José  &x=1 {{secret.K}}"], "t": ["+571"]}
+    assert headers["X-Name"].endswith("  &x=1 {{secret.K}}")
+
+
+@pytest.mark.parametrize("path", ["/?t={{contact.phone}}", "/p/{{contact.name}}/citas"])
+def test_a_tool_is_not_called_for_nobody(call, service, path):
+    assert (call(path, contact=Contact("cnv_1", name="..")).failure.code, service.seen) == ("TOOL_ERROR", [])

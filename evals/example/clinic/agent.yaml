@@ -14,7 +14,7 @@ skills:
     description: Cuando reclaman por la atención o un cobro
     instructions: Discúlpate, avisa al equipo con escalate_to_team y no prometas devoluciones.
 
-# With no `request`, a tool always answers its `sampleResult`.
+# With no `request`, a tool answers its `sampleResult` in simulations and the test chat, and never to a patient.
 integrationSkills:
   - name: buscar_cupos
     description: Próximos cupos de un servicio en una sede

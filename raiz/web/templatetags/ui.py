@@ -10,9 +10,12 @@ from django import template
 from django.http import HttpRequest
 from django.utils import formats, timezone
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
+
+from raiz.runtime.formatting import as_html
 
 register = template.Library()
 
@@ -70,6 +73,12 @@ def duration(milliseconds: float | None) -> str:
     if milliseconds < 1000:
         return f"{milliseconds:.0f}\N{NO-BREAK SPACE}ms"
     return f"{formats.number_format(round(milliseconds / 1000, 1), 1)}\N{NO-BREAK SPACE}s"
+
+
+@register.filter
+def formatted(text: str | None) -> str:
+    """A message as WhatsApp draws it, with its *bold* and its _italics_."""
+    return mark_safe(as_html(text or ""))
 
 
 @register.filter

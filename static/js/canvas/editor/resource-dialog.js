@@ -1,18 +1,34 @@
-// The dialog of a skill, a tool or a document: a tool's rows of headers, and a question before Esc throws typing away.
-import { confirmed } from "../../system/confirm.js";
+// The form of a tool: its rows, its list of placeholders, and the choice of what simulations do.
 import { byId, on } from "../../system/dom.js";
-import { part, stamp } from "../board/parts.js";
+import { part, parts, stamp } from "../board/parts.js";
 
-on("click", "#add-header", () => part(byId("header-rows").appendChild(stamp(document, "header")), "input").focus());
-on("click", "[data-remove-header]", (button) => {
+on("click", "[data-add-row]", ({ dataset: { addRow = "" } }) => {
+  part(byId(`${addRow}-rows`).appendChild(stamp(document, addRow)), "input").focus();
+});
+on("click", "[data-remove-row]", (button) => {
+  const group = /** @type {HTMLElement} */ (button.closest("fieldset"));
   button.closest("li")?.remove();
-  byId("add-header").focus();
+  part(group, "[data-add-row]").focus();
+  group.dispatchEvent(new Event("change", { bubbles: true }));
 });
 
-on("input", "#resource", (form) => form.closest("dialog")?.classList.add("is-edited"));
-on("keydown", "dialog.is-edited", async (dialog, event) => {
-  if (event.key !== "Escape") return;
-  event.preventDefault();
-  const { question = "", answer } = byId("resource").dataset;
-  if (await confirmed(question, answer)) /** @type {HTMLDialogElement} */ (dialog).close();
+// "Really call it" may have been chosen for a method that only read.
+on("change", ".tool-form [name=method]", () => {
+  for (const choice of parts(document, "[name=inSimulation]")) /** @type {HTMLInputElement} */ (choice).checked = false;
+});
+
+// One menu serves every field. The button that was pressed becomes its owner, just before the browser opens it.
+on("click", "[data-pick-placeholder]", (button) => {
+  for (const other of parts(document, "[data-pick-placeholder]")) other.removeAttribute("popovertarget");
+  button.setAttribute("popovertarget", "placeholders");
+});
+on("click", "#placeholders .menu-item", ({ dataset: { cite, argument } }) => {
+  const row = /** @type {HTMLElement} */ (part(document, "[popovertarget=placeholders]").parentElement);
+  const field = /** @type {HTMLInputElement} */ (part(row, "[data-takes-placeholders]"));
+  // A field that was never focused has its caret at 0, where no placeholder belongs.
+  const [start, end] = field.selectionEnd ? [field.selectionStart ?? 0, field.selectionEnd] : [Infinity, Infinity];
+  const { length } = field.value;
+  field.setRangeText(cite ? `{{${cite}}}` : `{${argument}}`, Math.min(start, length), Math.min(end, length), "end");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  field.focus();
 });

@@ -1,0 +1,68 @@
+"""What an editor does with tools besides saving one: trying it, and adding many from their definitions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from raiz.agents.operations import lock_agent
+from raiz.agents.resources import KINDS, write_resources
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidInput
+from raiz.common.json import Json
+from raiz.llm.calls import Allowance, ToolSpec
+from raiz.llm.errors import Failed
+from raiz.runtime.content import Tool
+from raiz.runtime.tools import complaint_about
+from raiz.runtime.transcript import Contact
+from raiz.workspaces.providers import explain
+from raiz.workspaces.secrets import integrations_of
+
+PATIENCE = 20
+
+
+@dataclass(frozen=True)
+class ToolTest:
+    milliseconds: float
+    result: Any = None
+    failure: str = ""
+
+
+@needs(Scope.WRITE_AGENTS)
+def try_tool(actor: Actor, tool: Tool, arguments: Json) -> ToolTest:
+    """Really calls the tool's address, as a simulation with the test contact, and returns what the agent would read."""
+    allowance = Allowance(PATIENCE)
+    if missing := [name for name in tool.parameters.get("required", []) if name not in arguments]:
+        raise InvalidInput.of("arguments", _("Give a value for: %(names)s.") % {"names": ", ".join(missing)})
+    try:
+        if complaint := complaint_about(arguments, ToolSpec(tool.name, tool.description, tool.parameters)):
+            message = _("These values do not fit the parameters. %(why)s") % {"why": complaint.partition(": ")[2]}
+            raise InvalidInput.of("arguments", message)
+        source, called = integrations_of(actor.workspace.id, simulating=True), {"in_simulation": "call"}
+        answer = async_to_sync(source.answer)(
+            tool.model_copy(update=called), arguments, Contact.for_tests("test"), allowance
+        )
+    except Failed as failure:
+        return ToolTest(allowance.spent * 1000, failure=explain(failure.code, failure.detail))
+    return ToolTest(allowance.spent * 1000, answer.result)
+
+
+@needs(Scope.WRITE_AGENTS)
+def define_tools(actor: Actor, agent_id: str, definitions: Sequence[Tool]) -> None:
+    """Add them to the draft. A tool of the same name takes the description and parameters, and keeps the rest."""
+    with transaction.atomic():
+        agent = lock_agent(actor, agent_id)
+        tools = {tool.name: tool for tool in agent.draft.content.integration_skills}
+        for new in definitions:
+            defined = {"description": new.description, "parameters": new.parameters}
+            tools[new.name] = tools.get(new.name, new).model_copy(update=defined)
+        write_resources(actor, agent, KINDS["tools"], list(tools.values()))
+
+
+@needs(Scope.WRITE_AGENTS)
+def list_secret_hosts(actor: Actor) -> dict[str, str]:
+    """The name of each secret that a tool can cite, and the one host that it is sent to."""
+    return dict(actor.workspace.secrets.order_by("name").values_list("name", "host"))
