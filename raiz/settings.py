@@ -52,6 +52,7 @@ RAIZ_SWEEPS = [
     "raiz.conversations.search.index.purge_erased",
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",
+    "raiz.conversations.waiting.queue_reminders",
     "raiz.imports.jobs.sweep",
     "raiz.whatsapp.erasure.forget_old",
     "raiz.whatsapp.outbound.sender.give_up_on_unconfirmed",

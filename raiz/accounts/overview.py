@@ -8,6 +8,7 @@ from raiz.agents.models import Agent
 from raiz.agents.operations import agents_of
 from raiz.common.access import Actor, Scope, needs
 from raiz.conversations.models import Conversation, Origin
+from raiz.conversations.operations import list_queues
 from raiz.web.paging import Page, PageQuery, paged
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
@@ -17,6 +18,7 @@ from raiz.workspaces.providers import provider_of
 class AgentSummary:
     agent: Agent
     conversations: int
+    in_queue: int
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,9 @@ def summarize_agents(actor: Actor, query: object) -> Page[AgentSummary]:
     agents = paged(agents_of(actor).select_related("draft"), validated(PageQuery, query))
     traffic = Conversation.objects.filter(agent__in=agents.rows, origin=Origin.LIVE)
     counts = dict(traffic.values_list("agent").annotate(Count("id")))
-    return Page([AgentSummary(agent, counts.get(agent.id, 0)) for agent in agents.rows], agents.next_cursor)
+    queues = {queue["agent"]: queue["count"] for queue in list_queues(actor)}
+    summaries = [AgentSummary(agent, counts.get(agent.id, 0), queues.get(agent.id, 0)) for agent in agents.rows]
+    return Page(summaries, agents.next_cursor)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

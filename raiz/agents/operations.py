@@ -1,3 +1,5 @@
+import time
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,6 +17,9 @@ from raiz.common.lookups import found
 from raiz.runtime.content import Content
 from raiz.web.paging import Page, PageQuery, paged
 from raiz.web.serializers import validated
+
+DELETED_AT_ONCE = 500
+ROOM_FOR_OTHERS = 0.11  # Seconds. A writer that is waiting for SQLite looks again every 0.1.
 
 
 def agents_of(actor: Actor) -> QuerySet[Agent]:
@@ -90,10 +95,24 @@ def update_agent(actor: Actor, agent_id: str, data: object) -> Agent:
 @needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
 def delete_agent(actor: Actor, agent_id: str) -> None:
     """Deletes all that is under the agent. Its runs stop."""
+    while _delete_some_conversations(actor, agent_id):
+        time.sleep(ROOM_FOR_OTHERS)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         deleting_agent.send(Agent, agent=agent)
         agent.delete()
+
+
+@transaction.atomic
+def _delete_some_conversations(actor: Actor, agent_id: str) -> bool:
+    """All at once, they would hold SQLite's write lock for longer than a contact's reply waits for it."""
+    agent = lock_agent(actor, agent_id)
+    batch = list(agent.conversations.order_by().values_list("pk", flat=True)[:DELETED_AT_ONCE])
+    if len(batch) < DELETED_AT_ONCE:
+        return False
+    deleting_agent.send(Agent, agent=agent)
+    agent.conversations.filter(pk__in=batch).delete()
+    return True
 
 
 @needs(Scope.READ_AGENTS)

@@ -1,3 +1,3 @@
 from django.dispatch import Signal
 
-deleting_agent = Signal()  # agent. Sent under the agent's lock, before anything of it is gathered or deleted.
+deleting_agent = Signal()  # agent. Sent under the agent's lock, in each transaction that deletes part of it.

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -51,6 +52,11 @@ class MessageStatus(models.TextChoices):
     FAILED = "failed"
 
 
+# The messages that both sides have read: not a turn that failed, nor what never reached the contact.
+HEARD = models.Q(status=MessageStatus.COMPLETED, undelivered=False)
+LAST_ACTIVITY = Coalesce("last_message_at", "created_at")
+
+
 class Conversation(Resource):
     prefix = "cnv"
 
@@ -68,6 +74,10 @@ class Conversation(Resource):
     escalated = models.BooleanField(default=False)
     handed_off = models.BooleanField(default=False)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    # Set while the contact waits for a person. `raiz.conversations.waiting` has the rules.
+    waiting_since = models.DateTimeField(null=True)
+    remind_at = models.DateTimeField(null=True)  # When to mail the team about this wait, until that is done.
 
     # Kept in step with the messages, so that lists and draws never read those.
     message_count = models.PositiveIntegerField(default=0)
@@ -97,6 +107,14 @@ class Conversation(Resource):
             ),
             models.Index(fields=["status", "updated_at"]),
             models.Index(fields=["turn_deadline"]),
+            models.Index("agent", "origin", LAST_ACTIVITY, "id", name="conversation_inbox"),
+            models.Index("agent", "origin", "status", LAST_ACTIVITY, "id", name="conversation_inbox_by_status"),
+            models.Index(
+                fields=["workspace", "waiting_since"],
+                condition=models.Q(waiting_since__isnull=False),
+                name="conversation_waiting",
+            ),
+            models.Index(fields=["remind_at"], condition=models.Q(remind_at__isnull=False), name="conversation_remind"),
         ]
 
     @property
@@ -114,13 +132,14 @@ class Conversation(Resource):
     @property
     def revision(self) -> str:
         """Changes whenever its chat has something new to show."""
-        return f"{self.message_count}-{self.status}-{self.escalated}-{self.handed_off}"
+        return f"{self.message_count}-{self.status}-{self.escalated}-{self.handed_off}-{bool(self.waiting_since)}"
 
     def transcript(self) -> list[Said]:
         return [message.as_said() for message in self.messages.all()]
 
     def close(self, reason: str, label: str | None, at: datetime | None) -> None:
         self.status, self.close_reason, self.close_label, self.closed_at = Status.CLOSED, reason, label, at
+        self.waiting_since = self.remind_at = None
 
     def reopen(self) -> None:
         self.status, self.close_reason, self.close_label, self.closed_at = Status.OPEN, None, None, None
@@ -137,6 +156,8 @@ class Message(Resource):
     sent_at = models.DateTimeField(null=True)
     status = models.CharField(max_length=9, choices=MessageStatus, default=MessageStatus.COMPLETED)
     error_code = models.CharField(max_length=30, null=True)
+    undelivered = models.BooleanField(default=False)  # It was withheld, or WhatsApp did not confirm all of it.
+    author = models.CharField(max_length=200, null=True)  # Of a team message: the member's or the API key's name.
     tool_calls = OrderedJSONField(default=list)
     latency_ms = models.PositiveIntegerField(null=True)
     node_id = models.CharField(max_length=64, null=True)

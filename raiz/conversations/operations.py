@@ -1,5 +1,8 @@
+from datetime import UTC, datetime
+
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -8,14 +11,17 @@ from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.conversations import store
-from raiz.conversations.models import CloseReason, Conversation, Message, Origin, Status
+from raiz.conversations import store, waiting
+from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Message, Origin, Status
 from raiz.conversations.search.finding import search
 from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
 from raiz.web.paging import Page, filters, paged
 from raiz.web.serializers import validated
 
-NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True))
+NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True) | Q(waiting_since__isnull=False))
+# The team's queue: contacts who are waiting, and conversations that the agent flagged and goes on answering.
+IN_QUEUE = Q(status=Status.OPEN) & (Q(waiting_since__isnull=False) | Q(escalated=True, handed_off=False))
+AFTER_EVERY_WAIT = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 def conversations_of(actor: Actor) -> QuerySet[Conversation]:
@@ -53,11 +59,35 @@ def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
 
 
 @needs(Scope.READ_CONVERSATIONS)
+def list_inbox(actor: Actor, query: Json, *, in_queue: bool | None = None) -> Page[Conversation]:
+    """An agent's conversations as the browser lists them: the queue by longest wait, and any others by last message."""
+    narrowed = {name: value for name, value in filters(query).items() if name != "q"}
+    part = {None: Q(), True: IN_QUEUE, False: ~IN_QUEUE}[in_queue]
+    rank = Coalesce("waiting_since", Value(AFTER_EVERY_WAIT)) if in_queue else LAST_ACTIVITY
+    rows = Conversation.objects.filter(part, agent__workspace=actor.workspace, **narrowed).annotate(rank=rank)
+    order, text = ("rank", "id") if in_queue else ("-rank", "-id"), query.get("q", "").strip()
+    return search(rows, text, query, order) if text else paged(rows, query, order)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def list_queues(actor: Actor) -> list[Json]:
+    """Each `agent` whose queue is not empty, with its `name`, its `count`, and `since` when its longest wait runs."""
+    # Asked agent by agent, the database reads only the open conversations.
+    agents = Agent.objects.filter(workspace=actor.workspace).values("pk")
+    return waiting.by_agent(Conversation.objects.filter(IN_QUEUE, agent__in=agents, origin=Origin.LIVE))
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def count_queue(actor: Actor) -> int:
+    return sum(queue["count"] for queue in list_queues(actor))
+
+
+@needs(Scope.READ_CONVERSATIONS)
 def open_traffic(actor: Actor, agent_id: str) -> Json:
     """How many real conversations are `open` and `waiting` for the team, and a `revision` that changes with them."""
     agent = found(Agent.objects.filter(workspace=actor.workspace), agent_id)
     rows = agent.conversations.filter(origin=Origin.LIVE, status=Status.OPEN)
-    counts = rows.aggregate(open=Count("id"), waiting=Count("id", filter=NEEDS_TEAM), messages=Sum("message_count"))
+    counts = rows.aggregate(open=Count("id"), waiting=Count("id", filter=IN_QUEUE), messages=Sum("message_count"))
     return counts | {"revision": "-".join(map(str, counts.values()))}
 
 
@@ -80,6 +110,7 @@ def add_message(actor: Actor, conversation_id: str, data: object) -> Stored[Mess
         store.check_versions(conversation.agent_id, [fields], "agentVersionId")
         message = Message(**fields | {"sent_at": fields.get("sent_at") or timezone.now()})
         store.append(conversation, [message])
+        waiting.follow_messages(conversation, 1)
     return Stored(message, is_new=True)
 
 

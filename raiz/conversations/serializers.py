@@ -80,7 +80,7 @@ class ConversationQuery(PageQuery):
     origin = serializers.ChoiceField(Origin.values, default=Origin.LIVE.value)
     close_reason = serializers.ChoiceField(CloseReason.values, required=False)
     external_id = Text(200, required=False)
-    needs_team = serializers.BooleanField(required=False, help_text="Open, and escalated or handed over.")
+    needs_team = serializers.BooleanField(required=False, help_text="Open, and waiting, escalated or handed over.")
     q = Text(200, required=False, allow_blank=True)
 
 
@@ -94,6 +94,8 @@ class MessageOutput(MessageInput):
     id = serializers.CharField()
     tool_calls = ToolCallOutput(many=True)  # type: ignore[assignment]
     error_code = serializers.CharField(allow_null=True)
+    undelivered = serializers.BooleanField(help_text="Raíz was to send it on WhatsApp, and it has not arrived.")
+    author = serializers.CharField(allow_null=True, help_text="The member or API key that sent a team message.")
     created_at = serializers.DateTimeField()
 
 
@@ -102,6 +104,7 @@ class ConversationSummary(ConversationFields):
     origin = serializers.ChoiceField(Origin.values)
     message_count = serializers.IntegerField()
     last_message_at = serializers.DateTimeField(allow_null=True)
+    waiting_since = serializers.DateTimeField(allow_null=True, help_text="Set while the contact waits for a person.")
     created_at = serializers.DateTimeField()
 
 

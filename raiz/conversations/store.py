@@ -12,7 +12,7 @@ from raiz.common.access import Actor, Stored
 from raiz.common.bulk import insert_many
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
-from raiz.conversations import hooks
+from raiz.conversations import hooks, waiting
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
 from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
 from raiz.conversations.signals import erasing
@@ -31,6 +31,7 @@ def store_conversation(agent: Agent, fields: Json, *, missing_time: datetime | N
     conversation, is_new = _get_or_create(agent, fields.get("external_id"))
     extra = posted if is_new else beyond_stored(conversation, posted)
     append(conversation, _apply(conversation, fields, extra, missing_time))
+    waiting.follow_messages(conversation, len(extra))
     return Stored(conversation, is_new)
 
 
@@ -75,11 +76,15 @@ def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
 def insert_before(conversation: Conversation, message: Message, later: Message | None) -> None:
     """Add a message that arrived late to a locked conversation. No turn may be under way past `later`."""
     message.position = later.position if later else conversation.next_position
-    for moved in conversation.messages.filter(position__gte=message.position).reverse():
-        Message.objects.filter(pk=moved.pk).update(position=moved.position + 1)
-    conversation.next_position += 1
+    make_room(conversation, message.position)
     insert(conversation, [message])
     _summarise_again(conversation)
+
+
+def make_room(conversation: Conversation, position: int) -> None:
+    for moved in conversation.messages.filter(position__gte=position).reverse():
+        Message.objects.filter(pk=moved.pk).update(position=moved.position + 1)
+    conversation.next_position += 1
 
 
 def rewrite(conversation: Conversation, message: Message, text: str) -> None:
@@ -108,6 +113,7 @@ def roll_back(conversation: Conversation, earlier: Json) -> None:
     conversation.refresh_from_db()
     SearchEntry.objects.filter(conversation=conversation).delete()  # So that its old words are purged, as erased ones.
     refresh_entry(conversation)
+    waiting.follow_messages(conversation, 0)
 
 
 def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:

@@ -2,26 +2,29 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Case, Value, When
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from raiz.conversations.models import CloseReason, Conversation, Status
-from raiz.conversations.turns import record_turn
-from raiz.llm.errors import Failed, Failure
-from raiz.runtime.turn import Turn
+from raiz.conversations.limits import SILENCE
+from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Status
+from raiz.conversations.turns import fail_turn
+from raiz.llm.errors import Failure
 
-IDLE_AFTER = timedelta(hours=24)
 STILL_ARRIVING = timedelta(minutes=1)  # A client may be sending old messages one by one.
 
 
 def close_idle() -> None:
-    now, last_activity = timezone.now(), Coalesce("last_message_at", "created_at")
-    idle = Conversation.objects.alias(last_activity=last_activity).filter(
-        status=Status.OPEN, turn_position=None, last_activity__lt=now - IDLE_AFTER, updated_at__lt=now - STILL_ARRIVING
+    """A conversation whose contact is waiting stays open, in the team's queue."""
+    now = timezone.now()
+    idle = Conversation.objects.alias(last_activity=LAST_ACTIVITY).filter(
+        status=Status.OPEN,
+        waiting_since=None,
+        turn_position=None,
+        last_activity__lt=now - SILENCE,
+        updated_at__lt=now - STILL_ARRIVING,
     )
     if idle.exists():  # Reading first spares SQLite's write lock.
         reason = Case(When(handed_off=True, then=Value(CloseReason.HANDOFF)), default=Value(CloseReason.UNKNOWN))
-        idle.update(status=Status.CLOSED, close_reason=reason, closed_at=last_activity + IDLE_AFTER)
+        idle.update(status=Status.CLOSED, close_reason=reason, closed_at=LAST_ACTIVITY + SILENCE)
 
 
 def fail_interrupted_turns() -> None:
@@ -30,4 +33,4 @@ def fail_interrupted_turns() -> None:
     if overdue.exists():
         with transaction.atomic():
             for conversation in overdue.select_for_update(no_key=True):
-                record_turn(conversation, Turn(failure=Failed(Failure.INTERRUPTED)))
+                fail_turn(conversation, Failure.INTERRUPTED)

@@ -1,10 +1,16 @@
 """The agent's turn in a stored conversation: begun and finished in short transactions, and taken outside any."""
 
+import logging
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
+from typing import TypeVar
 
 from asgiref.sync import async_to_sync
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,10 +18,10 @@ from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
-from raiz.conversations import hooks, store
-from raiz.conversations.models import Conversation, Message, Origin, Role
+from raiz.conversations import hooks, store, waiting
+from raiz.conversations.models import HEARD, Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
-from raiz.llm.errors import Failure
+from raiz.llm.errors import Failed, Failure
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
@@ -26,8 +32,19 @@ from raiz.server.provider_watch import models_for_reply
 from raiz.workspaces.providers import configured_provider, explain
 from raiz.workspaces.secrets import integrations_of
 
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
 PATIENCE = 60  # Seconds beyond the turn's own that a contact waits for a troubled provider, before the team takes over.
 TIME_TO_SAVE = 30
+KEEP_TRYING = 3600  # Seconds for which finished work waits for a database that is locked, full or away.
+TRY_EVERY = 1
+HANDED_BACK = Said(
+    Role.CONTACT,
+    "[A note from the system, not from the contact: the team has handed this conversation back to you without "
+    "answering. The contact is still waiting. Answer their last message.]",
+)
 
 
 class TurnInProgress(DomainError):
@@ -74,7 +91,7 @@ def reply(actor: Actor, conversation_id: str) -> Message:
     return message
 
 
-def begin_turn(conversation: Conversation) -> BegunTurn:
+def begin_turn(conversation: Conversation, *, is_handed_back: bool = False) -> BegunTurn:
     """The conversation is locked. Live traffic gets the live content; the test chat, the draft."""
     if conversation.turn_position is not None:
         raise TurnInProgress(_("The agent is already replying in this conversation. Wait for its reply."))
@@ -82,7 +99,10 @@ def begin_turn(conversation: Conversation) -> BegunTurn:
     if conversation.handed_off:
         raise InvalidState(_("This conversation was handed over to the team, so the agent stays silent."))
     history = conversation.transcript()
-    if next((said.role for said in reversed(history) if not said.failed), None) != Role.CONTACT:
+    is_contacts_last = next((said.role for said in reversed(history) if said.is_heard), None) == Role.CONTACT
+    if is_handed_back and (not is_contacts_last or history[-1].tool_calls):
+        history.append(HANDED_BACK)  # A model needs something to reply to, and may have read that it should stop.
+    elif not is_contacts_last:
         raise InvalidState(_("The agent only replies to the contact. Add the contact's message first."))
     agent, is_live = conversation.agent, conversation.origin == Origin.LIVE
     content = agent.content if is_live else agent.draft.content
@@ -103,12 +123,50 @@ def begin_turn(conversation: Conversation) -> BegunTurn:
     return BegunTurn(conversation.id, position, history, content, version_id, provider, integrations, contact)
 
 
-@transaction.atomic
 def finish_turn(begun: BegunTurn, turn: Turn) -> Message:
+    return persistently(partial(_finish_turn, begun, turn))
+
+
+def persistently(transact: Callable[[], Result]) -> Result:
+    """For a transaction that stores work which cannot be done again. It must be safe to repeat."""
+    give_up_at, has_warned = time.monotonic() + KEEP_TRYING, False
+    while True:
+        try:
+            return transact()
+        except (OperationalError, InterfaceError) as fault:
+            if time.monotonic() > give_up_at:
+                raise
+            if not has_warned:
+                logger.warning("A reply cannot be saved yet. Trying again.", extra={"code": type(fault).__name__})
+                has_warned = True
+            if not connection.in_atomic_block:
+                connection.close()
+            time.sleep(TRY_EVERY)
+
+
+@transaction.atomic
+def _finish_turn(begun: BegunTurn, turn: Turn) -> Message:
     conversation = found(Conversation.objects.select_for_update(no_key=True), begun.conversation_id)
-    if conversation.turn_position != begun.position:
-        raise TurnFailed(explain(Failure.INTERRUPTED), errorCode=Failure.INTERRUPTED)
-    return record_turn(conversation, turn, begun.version_id)
+    if conversation.turn_position == begun.position:
+        return record_turn(conversation, turn, begun.version_id)
+    own = conversation.messages.filter(position__in=[begun.position, begun.position + 1], role=Role.AGENT)
+    stored = own.filter(Q(position=begun.position) | Q(text=turn.text, latency_ms=turn.latency_ms)).last()
+    if stored and stored.error_code != Failure.INTERRUPTED:
+        return stored  # An earlier attempt was committed, and only its answer was lost.
+    if stored and conversation.handed_off and conversation.turn_position is None:
+        # It was given up on, and went to the team. They get the reply too, to send or not.
+        conversation.turn_position = begun.position + 1
+        store.make_room(conversation, conversation.turn_position)
+        return record_turn(conversation, turn, begun.version_id)
+    raise TurnFailed(explain(Failure.INTERRUPTED), errorCode=Failure.INTERRUPTED)
+
+
+def fail_turn(conversation: Conversation, cause: Failure) -> None:
+    """End the turn of a locked conversation as failed, whether it is under way or could not begin."""
+    if conversation.turn_position is None:
+        conversation.turn_position = conversation.next_position
+        conversation.next_position += 1
+    record_turn(conversation, Turn(failure=Failed(cause)))
 
 
 def record_turn(conversation: Conversation, turn: Turn, version_id: str | None = None) -> Message:
@@ -117,12 +175,14 @@ def record_turn(conversation: Conversation, turn: Turn, version_id: str | None =
     message = Message.from_said(said, turn.failure.code if turn.failure else None)
     message.position = conversation.turn_position
     conversation.turn_position = conversation.turn_deadline = None
-    answers_since = conversation.messages.filter(role=Role.TEAM, position__gt=message.position)
+    answers_since = conversation.messages.filter(HEARD, role=Role.TEAM, position__gt=message.position)
     was_taken_over = conversation.handed_off or answers_since.exists()  # They may have handed it back already.
     conversation.escalated |= turn.escalated
     conversation.handed_off |= turn.handed_off or turn.failure is not None
     if turn.ending and conversation.is_open and not conversation.handed_off:
         conversation.close(turn.ending.outcome, turn.ending.label or None, said.sent_at)
+    if conversation.handed_off and not answers_since.exists():
+        waiting.start(conversation)  # Before the reply is stored, since that is no answer.
     store.insert(conversation, [message])
     for hook in hooks.after_turn:
         hook(conversation, message, turn, was_taken_over)

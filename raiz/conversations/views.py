@@ -8,14 +8,12 @@ from django_htmx.http import trigger_client_event
 from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
-from raiz.common.json import Json
 from raiz.conversations import operations
-from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin
+from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin, Status
+from raiz.conversations.serializers import ConversationQuery
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page
-
-TABS: dict[str, Json] = {"waiting": {"needsTeam": True}, "open": {"status": "open"}, "closed": {"status": "closed"}}
-THE_REST = {"needsTeam": False}
+from raiz.web.serializers import validated
 
 
 @page
@@ -37,6 +35,11 @@ def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
 @page
 def list_changes(request: PageRequest, agent_id: str) -> HttpResponse:
     return _news(request, operations.open_traffic(request.actor, agent_id)["revision"], "traffic-changed")
+
+
+@page
+def queue_size(request: PageRequest) -> HttpResponse:
+    return HttpResponse(operations.count_queue(request.actor))
 
 
 @page
@@ -67,14 +70,16 @@ def _news(request: PageRequest, revision: str, event: str) -> HttpResponse:
 
 def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> HttpResponse:
     asked = {name: value for name in ("q", "origin", "closeReason", "cursor") if (value := request.GET.get(name))}
-    query = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
+    asked = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
     tab = request.GET.get("tab", "")
-    is_filtered = bool(tab or query.keys() & {"q", "closeReason"} or query["origin"] != Origin.LIVE)
-    # The whole list begins with those that wait for a person, however old they are.
+    query = validated(ConversationQuery, asked | ({"status": tab} if tab in Status.values else {}))
+    is_filtered = bool(tab or asked.keys() & {"q", "closeReason"} or asked["origin"] != Origin.LIVE)
+    # The whole list begins with the team's queue, however old its conversations are.
     pinned: list[Conversation] = []
     if not (is_filtered or "cursor" in query):
-        pinned = operations.list_conversations(request.actor, query | TABS["waiting"]).rows
-    found = operations.list_conversations(request.actor, query | (TABS.get(tab, {}) if is_filtered else THE_REST))
+        pinned = operations.list_inbox(request.actor, query, in_queue=True).rows
+    in_queue = True if tab == "waiting" else None if is_filtered else False
+    found = operations.list_inbox(request.actor, query, in_queue=in_queue)
     shown = chosen or next((operations.get_conversation(request.actor, row.id) for row in pinned + found.rows), None)
     context = {
         "agent": agent,
@@ -82,9 +87,10 @@ def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> H
         "page": found,
         "conversation": shown,
         "is_chosen": bool(chosen),
-        "form": Form(request, query | {"tab": tab}),
+        "form": Form(request, asked | {"tab": tab}),
         "is_filtered": is_filtered,
         "traffic": operations.open_traffic(request.actor, agent.id),
+        "other_queues": [queue for queue in operations.list_queues(request.actor) if queue["agent"] != agent.id],
         "origins": ORIGIN_LABELS.items(),
         "reasons": CloseReason.choices,
     }

@@ -59,7 +59,7 @@ def history_entries(history: Sequence[Said]) -> Iterator[Entry]:
             yield ToolSays(request.id, as_text(call.get("result", NO_RESULT)))
         if said.role == "contact":
             yield UserSays(said.text)
-        elif said.text and not said.failed:
+        elif said.text and said.is_heard:
             yield ModelSays(f"{TEAM_MARK}\n{said.text}" if said.role == "team" else said.text)
 
 

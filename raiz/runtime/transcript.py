@@ -45,6 +45,11 @@ class Said:
     end_node_id: str | None = None
     agent_version_id: str | None = None
     failed: bool = False  # The turn failed, so the contact never read it.
+    undelivered: bool = False  # It was written, and did not reach the contact.
+
+    @property
+    def is_heard(self) -> bool:
+        return not (self.failed or self.undelivered)
 
 
 @dataclass(frozen=True)
@@ -92,9 +97,10 @@ class Reply:
 
 
 def replies(conversation: Sequence[Said]) -> list[Reply]:
-    """The completed replies. A failed message is in none, and does not part two bubbles."""
-    delivered = [(position, said) for position, said in enumerate(conversation) if not said.failed]
-    runs = (list(run) for role, run in groupby(delivered, lambda pair: pair[1].role) if role == "agent")
+    """The completed replies. A failed message is in none, and does not part two bubbles. An undelivered one does."""
+    written = [(position, said) for position, said in enumerate(conversation) if not said.failed]
+    groups = groupby(written, lambda pair: (pair[1].role, pair[1].undelivered))
+    runs = (list(run) for (role, _), run in groups if role == "agent")
     return [Reply(conversation, run[0][0], [said for _, said in run]) for run in runs]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Generic, TypedDict, TypeVar
 
 from django.core import signing
@@ -39,12 +40,13 @@ class Page(Generic[Row]):
 
 
 def paged(rows: QuerySet[ModelRow], query: Mapping[str, Any], order: tuple[str, ...] = ("-id",)) -> Page[ModelRow]:
-    """`order` names numeric or text columns that are never null, and ends in a unique one."""
+    """`order` names numeric, text or time columns that are never null, and ends in a unique one."""
     limit = query.get("limit", DEFAULT_LIMIT)
     fetched = list(past_cursor(rows, query, order).order_by(*order)[: limit + 1])
     if len(fetched) <= limit:
         return Page(fetched)
     last = [getattr(fetched[limit - 1], column.lstrip("-")) for column in order]
+    last = [value.isoformat() if isinstance(value, datetime) else value for value in last]
     return Page(fetched[:limit], _signer(rows, order).sign_object(last))
 
 

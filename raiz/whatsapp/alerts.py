@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from raiz.common.json import Json
 from raiz.conversations.models import Conversation
-from raiz.whatsapp.models import WINDOW, Channel
+from raiz.llm.errors import Failure
+from raiz.whatsapp.models import Channel
 from raiz.workspaces.models import Notification, Role, User
 
 TEAM_NEEDED = "whatsapp_needs_team"
@@ -21,16 +22,6 @@ class Reason(StrEnum):
     NOT_ANSWERED = "not_answered"
     NOT_DELIVERED = "not_delivered"
     TOO_LATE = "too_late"
-
-
-def hand_over(conversation: Conversation, reason: Reason) -> None:
-    """Put a locked conversation among those that wait for the team, unless it is long over."""
-    last_activity = conversation.last_message_at or conversation.created_at
-    if conversation.is_open or timezone.now() - last_activity < WINDOW:
-        conversation.reopen()
-        conversation.handed_off = True
-        conversation.save()
-    tell_team(conversation, reason)
 
 
 def tell_team(conversation: Conversation, reason: Reason) -> None:
@@ -49,6 +40,15 @@ def mark_attended(conversation: Conversation) -> None:
 def report_problem(channel: Channel, code: str) -> None:
     """Once for each new problem, however many messages meet it."""
     if Channel.objects.filter(pk=channel.pk).exclude(problem=code).update(problem=code):
+        admins = _members(channel.workspace_id, Role.ADMIN)
+        _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
+
+
+def report_turn_problem(channel: Channel, code: str) -> None:
+    """Empty after a turn that went well. Admins are told only of a cause that will not pass by itself."""
+    stale = Channel.objects.filter(pk=channel.pk).exclude(turn_problem=code)
+    # Reading first spares SQLite's write lock.
+    if stale.exists() and stale.update(turn_problem=code) and code not in ("", *Failure):
         admins = _members(channel.workspace_id, Role.ADMIN)
         _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
 

@@ -1,7 +1,7 @@
 from raiz.conversations.serializers import MessageOutput
 from raiz.web.api.routes import Route
 from raiz.whatsapp.operations import chats
-from raiz.whatsapp.serializers import AnswerInput, StandingOutput
+from raiz.whatsapp.serializers import AnswerInput, HandedBackOutput, StandingOutput
 
 BASE = "/conversations/{id}/whatsapp"
 
@@ -11,4 +11,10 @@ routes = [
     Route("whatsapp.sendAgain", f"POST {BASE}/messages/{{messageId}}/resend", chats.send_again, StandingOutput),
     Route("whatsapp.takeOver", f"POST {BASE}/take-over", chats.take_over, StandingOutput),
     Route("whatsapp.handBack", f"POST {BASE}/hand-back", chats.hand_back, StandingOutput),
+    Route(
+        "whatsapp.handBackAfterFaults",
+        "POST /agents/{id}/whatsapp/hand-back",
+        chats.hand_back_after_faults,
+        HandedBackOutput,
+    ),
 ]

@@ -6,12 +6,13 @@ class WhatsAppConfig(AppConfig):
     name = "raiz.whatsapp"
 
     def ready(self) -> None:
+        from raiz.agents.signals import deleting_agent
         from raiz.conversations import hooks
         from raiz.conversations.signals import erasing
-        from raiz.whatsapp.erasure import forget_agent, forget_conversations, guard_connected_agent
+        from raiz.whatsapp.erasure import forget_agent, forget_conversations, guard_agent_in_use
         from raiz.whatsapp.outbound.replies import follow_turn
 
         hooks.after_turn.append(follow_turn)
         erasing.connect(forget_conversations)
-        pre_delete.connect(guard_connected_agent, "agents.Agent")
+        deleting_agent.connect(guard_agent_in_use)
         pre_delete.connect(forget_agent, "agents.Agent")

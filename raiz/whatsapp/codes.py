@@ -6,17 +6,27 @@ from enum import Enum, auto
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from raiz.workspaces.providers import ADVICE
+
 ACCOUNT = "account"
 BAD_SIGNATURE = "bad_signature"
 DISCONNECTED = "disconnected"
 EARLIER_PART = "earlier_part"
+HISTORY_DECLINED = "2593109"
 NO_OUTCOME = "no_outcome"
 NO_TOKEN = "no_token"
 NOT_STORED = "not_stored"
+NOT_ALLOWED = "131030"
+TOO_LARGE = "too_large"
 UNKNOWN = "unknown"
+UNTRUSTED_ADDRESS = "untrusted_address"
 UNREACHABLE = "unreachable"
 WINDOW_CLOSED = "131047"
 BAD_TOKEN = ("0", "190", NO_TOKEN)
+NO_PERMISSION = tuple(map(str, (3, 10, *range(200, 300), 131005)))
+UNDELIVERABLE = ("131021", "131026", "131062")
+# Any other failure, even one that Raíz does not know, may meet the next message too, so the channel shows it.
+ABOUT_ONE_MESSAGE = (WINDOW_CLOSED, *UNDELIVERABLE, NO_OUTCOME, DISCONNECTED)
 
 
 class Remedy(Enum):
@@ -38,7 +48,7 @@ _MEANINGS: list[tuple[tuple[int | str, ...], Remedy, StrOrPromise]] = [
         _("The access token is wrong or has expired. An admin must enter a new one in Settings › Channels."),
     ),
     (
-        (3, 10, *range(200, 300), 131005),
+        NO_PERMISSION,
         Remedy.FIX_CHANNEL,
         _("The access token lacks permission for this number. Grant it in Meta's business settings."),
     ),
@@ -47,8 +57,29 @@ _MEANINGS: list[tuple[tuple[int | str, ...], Remedy, StrOrPromise]] = [
         Remedy.FIX_CHANNEL,
         _("Meta has restricted or removed this account. See why in WhatsApp Manager."),
     ),
-    ((131042,), Remedy.FIX_CHANNEL, _("The account has a payment problem. Settle it in WhatsApp Manager.")),
-    ((33, 133010), Remedy.FIX_CHANNEL, _("This number is not registered with the Cloud API. Register it with Meta.")),
+    (
+        (131042,),
+        Remedy.FIX_CHANNEL,
+        _("The account has no payment method, or a problem with it. Mend that in WhatsApp Manager."),
+    ),
+    (
+        (131037,),
+        Remedy.FIX_CHANNEL,
+        _("Meta has not approved this number's display name. See to it in WhatsApp Manager."),
+    ),
+    (
+        (130497,),
+        Remedy.FIX_CHANNEL,
+        _("Meta does not let this account write to the contact's country. See why in WhatsApp Manager."),
+    ),
+    (("MODEL_NOT_CONFIGURED",), Remedy.NONE, _("No model is connected, so every conversation goes to the team.")),
+    (("FLOW_INVALID",), Remedy.NONE, _("The published flow has problems. Mend them on the canvas, and publish.")),
+    *(((code,), Remedy.NONE, advice) for code, advice in ADVICE.items()),  # Why a turn failed.
+    (
+        (33, 131045, 133010),
+        Remedy.FIX_CHANNEL,
+        _("This number is not registered with the Cloud API. Register it with Meta."),
+    ),
     ((4, 80007, 130429, 131056), Remedy.RETRY, _("WhatsApp is limiting how fast this number sends.")),
     ((2, 131000, 131016, 131057, 133004), Remedy.RETRY, _("WhatsApp is not available right now.")),
     ((UNREACHABLE,), Remedy.RETRY, _("Raíz could not reach WhatsApp. Check the server's connection.")),
@@ -57,9 +88,13 @@ _MEANINGS: list[tuple[tuple[int | str, ...], Remedy, StrOrPromise]] = [
         Remedy.NONE,
         _("The contact has not written in the last 24 hours, so WhatsApp takes no reply until they do."),
     ),
-    ((131026, 131062), Remedy.NONE, _("WhatsApp cannot deliver to this contact. Try to reach them another way.")),
-    ((131030,), Remedy.NONE, _("A test number writes only to its allowed recipients. Add this one in Meta's app.")),
-    ((2593109,), Remedy.NONE, _("Sharing the history was declined in the WhatsApp Business app.")),
+    (UNDELIVERABLE, Remedy.NONE, _("WhatsApp cannot deliver to this contact. Try to reach them another way.")),
+    (
+        (NOT_ALLOWED,),
+        Remedy.NONE,
+        _("A test number writes only to its allowed recipients. Add this one in Meta's app."),
+    ),
+    ((HISTORY_DECLINED,), Remedy.NONE, _("Sharing the history was declined in the WhatsApp Business app.")),
     (
         (BAD_SIGNATURE,),
         Remedy.NONE,

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
 from raiz.common.errors import InvalidState
-from raiz.conversations.models import Conversation, Message
+from raiz.conversations.models import Conversation, Message, Origin, Status
 from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import TEAM_NEEDED, clear_problem
-from raiz.whatsapp.models import Channel, Event, Receipt, Thread
+from raiz.whatsapp.models import PENDING, Channel, Event, Receipt, Thread
 from raiz.whatsapp.threads import same_contact
 from raiz.workspaces.models import Notification
 
@@ -30,10 +30,18 @@ def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
 
 
-def guard_connected_agent(instance: Agent, **signal: Any) -> None:
-    """Deleting the agent of a connected number would leave its contacts unanswered, with nobody told."""
-    if instance.channels.filter(is_connected=True).exists():
+def guard_agent_in_use(agent: Agent, **signal: Any) -> None:
+    """Deleting it would leave contacts unanswered, with nobody told. Some may remain from a number that it once had."""
+    if agent.channels.filter(is_connected=True).exists():
         raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))
+    unanswered = (
+        Q(waiting_since__isnull=False)
+        | Q(turn_position__isnull=False)
+        | Q(whatsapp__answer_at__isnull=False)
+        | Q(whatsapp__deliveries__state__in=PENDING)
+    )
+    if agent.conversations.filter(unanswered, origin=Origin.LIVE, status=Status.OPEN, whatsapp__isnull=False).exists():
+        raise InvalidState(_("Contacts are waiting for this agent's team. Answer or close their conversations first."))
 
 
 def forget_agent(instance: Agent, **signal: Any) -> None:

@@ -1,5 +1,7 @@
 """The only code that calls Meta. Of an error only the code is kept, because its text may quote a token or a number."""
 
+import re
+import time
 from contextlib import suppress
 from functools import cache
 
@@ -13,6 +15,9 @@ from raiz.whatsapp.payloads import Payload
 
 TIMEOUT = 15
 TYPING_TIMEOUT = 2
+MEDIA_DOMAINS = (".fbsbx.com", ".fbcdn.net", ".facebook.com", ".whatsapp.net")
+# WhatsApp knows mobiles in Mexico and Argentina with a digit after the country code, which allow lists leave out.
+EXTRA_DIGIT = re.compile(r"(521|549)[0-9]{10}")
 NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 
 
@@ -28,7 +33,13 @@ def send_text(thread: Thread, text: str, tracker: str) -> str:
     """Return WhatsApp's id for the message, which is accepted but not yet delivered."""
     address = {"to": f"+{thread.phone}"} if thread.phone else {"recipient": thread.user_id}
     message = {"recipient_type": "individual", "type": "text", "text": {"body": text}}
-    answer = _post(thread.channel, "messages", address | message | {"biz_opaque_callback_data": tracker})
+    message["biz_opaque_callback_data"] = tracker
+    try:
+        answer = _post(thread.channel, "messages", address | message)
+    except GraphError as error:
+        if error.code != codes.NOT_ALLOWED or not EXTRA_DIGIT.fullmatch(thread.phone):
+            raise
+        answer = _post(thread.channel, "messages", {"to": f"+{thread.phone[:2]}{thread.phone[3:]}"} | message)
     if wamid := answer["messages"].first["id"].text():
         return wamid
     raise GraphError(codes.NO_OUTCOME)
@@ -38,6 +49,37 @@ def show_typing(channel: Channel, wamid: str) -> None:
     with suppress(GraphError):  # A courtesy, which must not cost the reply.
         body = {"status": "read", "message_id": wamid, "typing_indicator": {"type": "text"}}
         _post(channel, "messages", body, TYPING_TIMEOUT)
+
+
+def download_media(channel: Channel, media_id: str, most_bytes: int) -> tuple[bytes, str]:
+    """The file and its media type. The request carries the token, so it goes only to Meta, and follows no redirect."""
+    if not (media_id.isascii() and media_id.isdigit()):
+        raise GraphError(codes.UNKNOWN)
+    about = _call(channel, "GET", f"{media_id}?phone_number_id={channel.phone_number_id}")
+    if (about["file_size"].number() or 0) > most_bytes:
+        raise GraphError(codes.TOO_LARGE)
+    headers = {"Authorization": f"Bearer {channel.access_token}", "Accept-Encoding": "identity"}
+    content, deadline = bytearray(), time.monotonic() + TIMEOUT
+    try:
+        url = httpx2.URL(about["url"].text(4000))
+        if not is_media_address(url):
+            raise GraphError(codes.UNTRUSTED_ADDRESS)
+        with _client().stream("GET", url, headers=headers, timeout=TIMEOUT) as response:
+            response.raise_for_status()
+            for chunk in response.iter_raw():
+                content += chunk
+                if len(content) > most_bytes or time.monotonic() > deadline:
+                    raise GraphError(codes.TOO_LARGE)
+    except (httpx2.HTTPError, httpx2.InvalidURL):
+        raise GraphError(codes.UNREACHABLE) from None
+    return bytes(content), about["mime_type"].text(100)
+
+
+def is_media_address(url: httpx2.URL) -> bool:
+    """One of Meta's, or that of the Graph server which the operator set."""
+    graph = httpx2.URL(settings.RAIZ_WHATSAPP_GRAPH_URL)
+    is_metas = url.scheme == "https" and url.port is None and url.host.endswith(MEDIA_DOMAINS)
+    return is_metas or (url.scheme, url.netloc) == (graph.scheme, graph.netloc)
 
 
 def request_history(channel: Channel) -> None:

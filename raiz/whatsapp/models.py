@@ -28,11 +28,13 @@ class Channel(Resource):
     verify_token = EncryptedField()
     is_connected = models.BooleanField(default=True)
     agent_answers = models.BooleanField(default=True)
+    holding_message = models.TextField(blank=True)  # Sent when the agent cannot answer. Empty for Raíz's own words.
 
     verified_at = models.DateTimeField(null=True)
     last_webhook_at = models.DateTimeField(null=True)
     bad_signature_at = models.DateTimeField(null=True)
     problem = models.CharField(max_length=30, blank=True)  # A code of raiz.whatsapp.codes.
+    turn_problem = models.CharField(max_length=30, blank=True)  # Why the agent's latest turn failed, if it did.
     history_progress = models.PositiveSmallIntegerField(null=True)
 
     class Meta:
@@ -92,6 +94,13 @@ class Event(models.Model):
         return Message(role=self.role, text=self.text, external_id=self.wamid, sent_at=self.sent_at)
 
 
+class HeldBy(models.TextChoices):
+    """Why the team has a conversation that neither the agent nor a person chose to hand over."""
+
+    FAULT = "fault"
+    SWITCH = "switch"  # The agent was switched off for the number.
+
+
 class Thread(models.Model):
     """A conversation's WhatsApp side. It and its deliveries are written only under the conversation's lock."""
 
@@ -101,8 +110,9 @@ class Thread(models.Model):
     user_id = models.CharField(max_length=200, blank=True, db_index=True)
     is_history = models.BooleanField(default=False)
     contact_wrote_at = models.DateTimeField(null=True)  # The contact's latest message, in this conversation or another.
-    waiting_since = models.DateTimeField(null=True)  # Set while a message has had no answer.
-    answer_at = models.DateTimeField(null=True, db_index=True)
+    asked_at = models.DateTimeField(null=True)  # When the first message arrived that nobody has begun to answer.
+    answer_at = models.DateTimeField(null=True, db_index=True)  # When the agent is to take its turn.
+    held_by = models.CharField(max_length=6, choices=HeldBy, blank=True)
 
     @property
     def window_ends_at(self) -> datetime | None:
@@ -111,6 +121,16 @@ class Thread(models.Model):
     @property
     def is_window_open(self) -> bool:
         return self.window_ends_at is not None and timezone.now() < self.window_ends_at
+
+
+class VoiceNote(models.Model):
+    """A contact's audio that is yet to be transcribed. The agent's turn waits for it."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="+")
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="voice_notes")
+    media_id = models.CharField(max_length=200)
+    due_at = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
 
 
 class State(models.TextChoices):
@@ -137,6 +157,7 @@ class Delivery(Resource):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="deliveries")
     message = models.ForeignKey(Message, models.CASCADE, related_name="deliveries")
     part = models.PositiveSmallIntegerField()
+    is_answer = models.BooleanField(default=True)  # A hand-over line or a holding message is none.
     state = models.CharField(max_length=11, choices=State, default=State.QUEUED)
     due_at = models.DateTimeField(default=timezone.now)  # When to send it, or to stop waiting for the outcome.
     attempts = models.PositiveIntegerField(default=0)

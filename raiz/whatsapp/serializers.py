@@ -1,9 +1,32 @@
+from django.core.validators import RegexValidator
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
-from raiz.web.serializers import Input, Output, Text
+from raiz.web.serializers import Input, Name, Output, Text
 from raiz.whatsapp.models import State
 
 MAX_ANSWER = 20_000
+MAX_HOLDING_MESSAGE = 1000
+DIGITS = RegexValidator(r"\A[0-9]+\Z", gettext_lazy("Copy the id from Meta. It has only digits."))
+TOKEN = RegexValidator(r"\A[!-~]+\Z", gettext_lazy("Copy it again from Meta. It has no spaces or accents."))
+
+
+class ChannelChanges(Input):
+    agent_id = Text(100, required=False)
+    business_account_id = Name(30, validators=[DIGITS], required=False)
+    access_token = Name(2000, validators=[TOKEN], required=False)
+    app_secret = Name(200, validators=[TOKEN], required=False)
+    agent_answers = serializers.BooleanField(required=False)
+    holding_message = Text(MAX_HOLDING_MESSAGE, required=False, allow_blank=True, trim_whitespace=True)
+
+
+class ChannelInput(Input):
+    agent_id = Text(100)
+    phone_number_id = Name(30, validators=[DIGITS])
+    business_account_id = Name(30, validators=[DIGITS])
+    access_token = Name(2000, validators=[TOKEN])
+    app_secret = Name(200, validators=[TOKEN])
+    agent_answers = serializers.BooleanField(default=True)
 
 
 class AnswerInput(Input):
@@ -29,3 +52,7 @@ class StandingOutput(Output):
     can_answer = serializers.BooleanField()
     continued_in = serializers.CharField(allow_null=True)
     deliveries = DeliveryOutput(many=True)
+
+
+class HandedBackOutput(Output):
+    count = serializers.IntegerField()

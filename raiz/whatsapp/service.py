@@ -8,12 +8,13 @@ import signal
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from threading import Event
 
 from django import db
 
 from raiz.server.supervisor import Service, stop_with_parent
-from raiz.whatsapp.inbound import dispatch
+from raiz.whatsapp.inbound import dispatch, voice_notes
 from raiz.whatsapp.models import Channel
 from raiz.whatsapp.outbound import replies, sender
 
@@ -31,6 +32,10 @@ class Lane:
         self.pool = ThreadPoolExecutor(width)
         self.running: dict[str, Future[None]] = {}
 
+    @property
+    def is_busy(self) -> bool:
+        return not all(job.done() for job in self.running.values())
+
     def fill(self, freed: Event) -> None:
         self.running = {key: job for key, job in self.running.items() if not job.done()}
         for key in self.find():
@@ -44,6 +49,7 @@ def lanes() -> list[Lane]:
         Lane(dispatch.channels_with_events, dispatch.take_in, 4),
         Lane(replies.threads_to_answer, replies.answer, 32),
         Lane(sender.threads_to_send, sender.send_next, 8),
+        Lane(voice_notes.notes_to_transcribe, voice_notes.transcribe, 4),
     ]
 
 
@@ -67,8 +73,20 @@ def _serve() -> None:
             db.connections.close_all()
             is_in_use = False
         freed.wait(TICK if is_in_use else REST)
-    for lane in all_lanes:
-        lane.pool.shutdown()  # What is under way gets the supervisor's grace to finish.
+    _drain(all_lanes, freed)
+
+
+def _drain(all_lanes: list[Lane], freed: Event) -> None:
+    """Begin nothing new but sending, until the turns under way have ended and their replies have left."""
+    sending = next(lane for lane in all_lanes if lane.work is sender.send_next)
+    while True:
+        freed.clear()
+        was_busy = any(lane.is_busy for lane in all_lanes)
+        with suppress(db.Error):  # What is queued then leaves after the restart.
+            sending.fill(freed)
+        if not (was_busy or sending.running):
+            return
+        freed.wait(TICK)
 
 
 def _guarded(work: Callable[[str], None], key: str) -> None:

@@ -19,6 +19,10 @@ def threads_of(known: Event | Thread) -> QuerySet[Thread]:
     return Thread.objects.filter(same_contact(known), is_history=False).order_by("-pk")
 
 
+def newer_conversation(thread: Thread) -> str | None:
+    return threads_of(thread).filter(pk__gt=thread.pk).values_list("pk", flat=True).first()
+
+
 def lock_thread(conversation_id: str | None) -> Thread | None:
     """None if it was erased meanwhile."""
     conversation = Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id or "").first()

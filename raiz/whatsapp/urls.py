@@ -20,4 +20,5 @@ urlpatterns = [
     path(f"{CHAT}/messages/<slug:message_id>/resend", chat.send_again, name="send_again"),
     path(f"{CHAT}/take-over", chat.take_over, name="take_over"),
     path(f"{CHAT}/hand-back", chat.hand_back, name="hand_back"),
+    path("agents/<slug:agent_id>/whatsapp/hand-back", chat.hand_back_after_faults, name="hand_back_after_faults"),
 ]

@@ -62,11 +62,13 @@ def test_a_message_cannot_cite_another_agents_version(editor, agent):
 
 
 def test_a_day_of_silence_closes_a_conversation(editor, agent):
-    def silent_for(hours, **fields):
+    def silent_for(hours, role="contact", **fields):
         sent = timezone.now() - timedelta(hours=hours)
-        return make_conversation(editor, agent, [contact("Hola", sentAt=sent.isoformat())], **fields).id
+        return make_conversation(
+            editor, agent, [{"role": role, "text": "Hola", "sentAt": sent.isoformat()}], **fields
+        ).id
 
-    ids = [silent_for(23), silent_for(25), silent_for(25, handedOff=True)]
+    ids = [silent_for(23), silent_for(25), silent_for(25, "team", handedOff=True)]
     Conversation.objects.update(updated_at=timezone.now() - timedelta(hours=1))
     close_idle()
     closed = [Conversation.objects.get(pk=one) for one in ids]

@@ -1,10 +1,12 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from raiz.conversations.models import Conversation
-from tests.factories import make_conversation
+from tests.factories import contact, make_conversation
 
 
 @pytest.fixture
@@ -17,15 +19,36 @@ def listed(response):
     return re.findall(r'data-row="(\w+)"', response.text)
 
 
-def test_who_waits_comes_first_however_old_and_nobody_is_listed_twice(inbox, editor, agent):
-    waiting = [make_conversation(editor, agent, **{flag: True}).id for flag in ("escalated", "handedOff")]
-    over = make_conversation(editor, agent, handedOff=True, status="closed").id
-    rest = [make_conversation(editor, agent).id for _ in range(26)]
+def hours_ago(hours):
+    return [contact("Hola", sentAt=(timezone.now() - timedelta(hours=hours)).isoformat())]
+
+
+def test_the_longest_wait_comes_first_then_the_rest_by_last_message_and_nobody_twice(inbox, editor, agent):
+    escalated = make_conversation(editor, agent, escalated=True).id
+    waiting = [make_conversation(editor, agent, hours_ago(hours), handedOff=True).id for hours in (2, 90, 5)]
+    over = make_conversation(editor, agent, hours_ago(99), handedOff=True, status="closed").id
+    rest = [make_conversation(editor, agent, hours_ago(hours)).id for hours in range(26)]
+    queue = [waiting[1], waiting[2], waiting[0], escalated]
     first = inbox()
     second = inbox(cursor=first.context["page"].next_cursor)
-    assert listed(first) + listed(second) == [*reversed(waiting), *reversed(rest), over]
-    assert listed(inbox(tab="waiting")) == waiting[::-1]
+    assert listed(first) + listed(second) == [*queue, *rest, over]
+    assert listed(inbox(tab="waiting")) == queue
     assert listed(inbox(tab="closed")) == [over]
+    assert [row for row in listed(inbox(q="hola")) if row in rest][:20] == rest[:20]
+
+
+def test_a_long_queue_is_paged_in_order(inbox, editor, agent):
+    waiting = [make_conversation(editor, agent, hours_ago(hours), handedOff=True).id for hours in range(27)]
+    first = inbox(tab="waiting")
+    assert listed(first) + listed(inbox(tab="waiting", cursor=first.context["page"].next_cursor)) == waiting[::-1]
+
+
+def test_every_page_knows_the_size_of_the_queue_and_home_leads_to_it(inbox, client, editor, agent):
+    for _ in range(2):
+        make_conversation(editor, agent, handedOff=True)
+    home = client.get("/").text
+    assert re.search(r'id="queue-size".*>2<', home) and "2 para el equipo" in home
+    assert client.get(reverse("conversations:queue_size")).text == "2"
 
 
 def test_an_empty_inbox_leads_to_importing(inbox, agent):

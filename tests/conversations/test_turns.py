@@ -55,11 +55,11 @@ def test_a_failed_turn_hands_over_and_the_agent_stays_silent(editor, waiting, mo
         reply(editor, waiting.id)
 
 
-def test_a_turn_whose_process_died_hands_over_and_cannot_be_finished_late(waiting):
+def test_a_turn_that_is_overdue_hands_over_and_its_late_reply_is_kept_once(waiting):
     begun = begin_turn(waiting)
     Conversation.objects.update(turn_deadline=timezone.now())
     fail_interrupted_turns()
-    with pytest.raises(TurnFailed):
-        finish_turn(begun, Turn(text="Tarde"))
+    assert finish_turn(begun, Turn(text="Tarde")) == finish_turn(begun, Turn(text="Tarde"))
     waiting.refresh_from_db()
-    assert (waiting.handed_off, waiting.messages.last().error_code) == (True, "INTERRUPTED")
+    assert list(waiting.messages.values_list("error_code", "text"))[-2:] == [("INTERRUPTED", ""), (None, "Tarde")]
+    assert waiting.handed_off and waiting.waiting_since

@@ -1,4 +1,6 @@
 import pytest
+from django.apps import apps
+from django.db.models import DateTimeField, F
 
 from raiz.conversations.models import Conversation
 from raiz.conversations.turns import finish_turn
@@ -6,6 +8,11 @@ from raiz.whatsapp.outbound import replies
 from raiz.whatsapp.service import lanes
 from tests.whatsapp.fake_graph import FakeGraph
 from tests.whatsapp.meta import Meta, make_channel
+
+HOLDING = (
+    "Recibimos tu mensaje, pero ahora no podemos responderlo de forma automática. Una persona de nuestro equipo te "
+    "escribirá por aquí. Si es una emergencia, llama a tu número local de emergencias."
+)
 
 
 @pytest.fixture
@@ -42,7 +49,7 @@ def during_turn(monkeypatch):
 
 
 def step(*numbers):
-    """One pass of the service's lanes, here and now: 0 takes events in, 1 answers, and 2 sends."""
+    """One pass of the service's lanes, here and now: 0 takes events in, 1 answers, 2 sends, and 3 transcribes."""
     found = False
     for lane in (lanes()[number] for number in numbers):
         for key in lane.find():
@@ -57,8 +64,16 @@ def take_in():
 
 
 def settle():
-    while step(0) or step(1, 2):
+    while step(0) or step(3, 1, 2):
         pass
+
+
+def age(long):
+    """Everything about conversations happened that much longer ago."""
+    for label in ("conversations", "whatsapp"):
+        for table in apps.get_app_config(label).get_models():
+            if times := [field.name for field in table._meta.fields if isinstance(field, DateTimeField)]:
+                table.objects.update(**{name: F(name) - long for name in times})
 
 
 def chat(conversation=None):

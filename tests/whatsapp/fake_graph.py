@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOKEN, NUMBER_ID, ACCOUNT_ID = "EAAG-token-de-prueba", "1000", "2000"
+MEDIA_ID = "3000"
 HANG_UP = "hang up"
 
 
@@ -22,6 +23,8 @@ class FakeGraph:
         self.attempts = []  # Every text that arrived.
         self.accepted = []  # Those that a contact would get, each with its `id`.
         self.others = []  # (path, body)
+        self.audio, self.about_audio, self.audio_moved_to = b"", {}, None
+        self.downloads = 0
         self._serial = itertools.count(1)
         self._server = _Server(("127.0.0.1", 0), _handler(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}/v25.0"
@@ -44,6 +47,9 @@ class FakeGraph:
         match path.split("?")[0].split("/")[2:]:
             case [number] if number.startswith(NUMBER_ID):
                 return 200, {"display_phone_number": f"+57 601 555 {number}", "verified_name": "Clínica del Parque"}
+            case [media] if media == MEDIA_ID:
+                about = {"url": f"{self.url}/audio", "mime_type": "audio/ogg", "file_size": len(self.audio)}
+                return 200, about | self.about_audio
             case [account, "subscribed_apps"] if account == ACCOUNT_ID:
                 return 200, {"success": True}
             case [_, "messages" | "smb_app_data"]:
@@ -81,7 +87,15 @@ def _handler(graph):
                 self.end_headers()
                 self.wfile.write(content)
 
-        do_GET = do_POST
+        def do_GET(self):
+            if not self.path.endswith("/audio"):
+                return self.do_POST()
+            graph.downloads += 1
+            is_allowed = self.headers["Authorization"] == f"Bearer {graph.token}"
+            self.send_response(302 if graph.audio_moved_to else 200 if is_allowed else 401)
+            self.send_header("Location", graph.audio_moved_to or "")
+            self.end_headers()
+            return self.wfile.write(graph.audio)
 
         def log_message(self, *args):
             pass

@@ -8,7 +8,9 @@ import time
 
 from django.test import Client
 
+from raiz.web.serializers import arguments
 from raiz.whatsapp.operations.channels import connect_channel
+from raiz.whatsapp.serializers import ChannelInput
 from tests.whatsapp.fake_graph import ACCOUNT_ID, NUMBER_ID, TOKEN
 
 SECRET, MARTA, BUSINESS = "secreto-de-la-app", "573001112233", "576015551000"
@@ -22,7 +24,7 @@ def channel_fields(agent, **fields):
 
 
 def make_channel(admin, agent, **fields):
-    return connect_channel(admin, channel_fields(agent, **fields))
+    return connect_channel(admin, **arguments(ChannelInput, channel_fields(agent, **fields)))
 
 
 def message(kind, content, ago=0, sender=MARTA, **fields):

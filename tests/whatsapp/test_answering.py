@@ -14,7 +14,7 @@ from raiz.whatsapp.outbound import replies
 from raiz.whatsapp.outbound.bubbles import split
 from tests.factories import FLOW, make_agent
 from tests.scripted_model import REPLY, Calls, Raw
-from tests.whatsapp.conftest import chat, reasons, settle, take_in
+from tests.whatsapp.conftest import HOLDING, chat, reasons, settle, take_in
 from tests.whatsapp.meta import MARTA, message, text
 
 
@@ -35,7 +35,7 @@ def test_someone_who_never_pauses_is_still_answered(meta, model, graph, settings
     settings.RAIZ_WHATSAPP_PAUSE = 15
     meta.delivers("uno")
     take_in()
-    Thread.objects.update(waiting_since=timezone.now() - timedelta(seconds=21))
+    Thread.objects.update(asked_at=timezone.now() - timedelta(seconds=21))
     meta.delivers("dos")
     settle()
     assert graph.texts == [REPLY]
@@ -57,7 +57,7 @@ def test_a_message_during_a_turn_waits_for_it_and_is_answered_next(meta, model, 
 
 
 def test_a_message_during_the_closing_reply_is_not_lost(meta, model, graph, admin, channel, during_turn):
-    update_channel(admin, channel.id, {"agentId": make_agent(admin, flow=FLOW).id})
+    update_channel(admin, channel.id, agent_id=make_agent(admin, flow=FLOW).id)
     closing = [Calls("go_to", {"node": "agendar"}), Calls("go_to", {"node": "fin"}), "Quedó agendada."]
     model.agent = [*closing, "Es en la calle 5.", *closing, "Hola de nuevo."]
     during_turn(lambda: (meta.delivers("¿Dónde es?"), take_in()))
@@ -79,7 +79,7 @@ def test_a_message_during_the_closing_reply_is_not_lost(meta, model, graph, admi
     [
         ([Calls("transfer_to_human", {"reason": "x"}), "Te paso."], ["Te paso."], "handed_over"),
         ([Calls("transfer_to_human", {"reason": "x"}), ""], [], "handed_over"),
-        ([Raw(401, {"error": {"message": "no"}})], [], "not_answered"),
+        ([Raw(401, {"error": {"message": "no"}})], [HOLDING], "not_answered"),
     ],
 )
 def test_the_team_is_told_when_the_agent_stops(meta, model, graph, editor, viewer, script, sent, reason):
@@ -113,7 +113,7 @@ def test_an_unexpected_fault_in_a_turn_goes_to_the_team(meta, model, editor, mon
 
 
 def test_a_number_that_only_receives_never_calls_the_model(meta, model, admin, channel, editor):
-    update_channel(admin, channel.id, {"agentAnswers": False})
+    update_channel(admin, channel.id, agent_answers=False)
     meta.delivers("Hola")
     settle()
     assert (model.requests, reasons(editor)) == ([], ["wrote"])

@@ -61,7 +61,7 @@ def test_the_test_names_each_broken_link(admin, channel, meta, graph, model):
     meta.delivers("Hola")
     graph.token = "otro"
     assert broken() == [True, False, False]
-    channels.update_channel(admin, channel.id, {"accessToken": "otro"})
+    channels.update_channel(admin, channel.id, access_token="otro")
     assert (broken(), graph.attempts) == ([False, False, False], [])
 
 

@@ -1,14 +1,20 @@
+from datetime import timedelta
+
 import pytest
+from django.apps import apps
+from django.db import OperationalError
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from raiz.conversations.models import Conversation
+from raiz.conversations.sweeps import fail_interrupted_turns
 from raiz.whatsapp.models import Channel, Delivery
 from raiz.whatsapp.operations.channels import disconnect_channel
-from raiz.whatsapp.operations.chats import get_standing, send_again, send_answer
+from raiz.whatsapp.operations.chats import get_standing, hand_back, hand_back_after_faults, send_again, send_answer
 from raiz.whatsapp.outbound import sender
 from raiz.whatsapp.outbound.sender import leave_pending_to_team
 from tests.scripted_model import REPLY
-from tests.whatsapp.conftest import reasons, settle, step, take_in
+from tests.whatsapp.conftest import HOLDING, age, reasons, settle, step, take_in
 from tests.whatsapp.fake_graph import HANG_UP, refusal
 
 
@@ -129,7 +135,7 @@ def test_disconnecting_gives_what_was_about_to_leave_to_the_team(graph, mark, ad
 
 def test_a_reply_is_not_retried_after_a_person_has_answered(graph, meta, mark, editor, asked):
     settle()
-    send_answer(editor, asked.id, {"text": "Ya te atiendo."})
+    send_answer(editor, asked.id, text="Ya te atiendo.")
     meta.reports(graph.accepted[0], "failed", 131000)
     take_in()
     let_time_pass()
@@ -141,7 +147,7 @@ def test_a_restricted_account_is_reported_once_though_its_requests_are_accepted(
         settle()
         meta.reports(graph.accepted[-1], "failed", 131031)
         take_in()
-        send_answer(admin, asked.id, {"text": "¿Sigues ahí?"})
+        send_answer(admin, asked.id, text="¿Sigues ahí?")
     settle()
     assert reasons(admin).count("131031") == 1
     meta.reports(graph.accepted[-1], "delivered")
@@ -149,9 +155,41 @@ def test_a_restricted_account_is_reported_once_though_its_requests_are_accepted(
     assert Channel.objects.get().problem == ""
 
 
-@pytest.mark.parametrize(("steps", "reason"), [((), "not_answered"), ((1,), "not_delivered")])
-def test_what_a_restored_backup_had_pending_goes_to_the_team(graph, asked, editor, steps, reason):
+@pytest.mark.parametrize(("steps", "reason"), [((), "wrote"), ((0,), "wrote"), ((0, 1), "not_delivered")])
+def test_what_a_restored_backup_had_pending_goes_to_the_team(graph, meta, model, editor, agent, steps, reason):
+    meta.delivers("Agéndame")
     step(*steps)
-    leave_pending_to_team()
+    turns = len(model.requests)
+    leave_pending_to_team(apps)
     let_time_pass()
-    assert (graph.attempts, reasons(editor)) == ([], [reason])
+    assert (graph.attempts, len(model.requests), reasons(editor)) == ([], turns, [reason])
+    assert Conversation.objects.get().waiting_since
+    assert hand_back_after_faults(editor, agent.id).count == 0
+
+
+@pytest.mark.parametrize(
+    "step_that_fails", ["raiz.conversations.store.insert", "raiz.whatsapp.outbound.outbox.advance"]
+)
+def test_a_reply_outlasts_a_database_that_is_locked_or_full(asked, model, graph, mark, monkeypatch, step_that_fails):
+    save, faults = import_string(step_that_fails), ["database is locked", "database or disk is full"]
+
+    def flaky(*arguments):
+        save(*arguments)
+        if faults:
+            raise OperationalError(faults.pop())
+
+    monkeypatch.setattr(step_that_fails, flaky)
+    monkeypatch.setattr("raiz.conversations.turns.TRY_EVERY", 0)
+    settle()
+    assert (faults, len(model.requests), graph.texts, mark().status) == ([], 1, [REPLY], "sent")
+
+
+def test_a_reply_that_is_saved_after_its_turn_was_given_up_is_kept_for_the_team(
+    asked, model, graph, editor, during_turn
+):
+    during_turn(lambda: (age(timedelta(minutes=5)), fail_interrupted_turns()))
+    settle()
+    assert graph.texts == [HOLDING]
+    hand_back(editor, asked.id)
+    settle()
+    assert (graph.texts, len(model.requests), Conversation.objects.get().waiting_since) == ([HOLDING, REPLY], 1, None)

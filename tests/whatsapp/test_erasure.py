@@ -13,6 +13,8 @@ from raiz.conversations.operations import delete_conversation
 from raiz.whatsapp.erasure import forget_old
 from raiz.whatsapp.models import Event
 from raiz.whatsapp.operations.channels import disconnect_channel
+from tests.edge import call
+from tests.factories import make_kept_case, make_replay
 from tests.whatsapp.conftest import chat, settle, take_in
 from tests.whatsapp.fake_graph import refusal
 from tests.whatsapp.meta import HOUR, MARTA, message, text
@@ -65,5 +67,20 @@ def test_an_agent_is_deleted_only_once_disconnected_and_leaves_nothing(meta, adm
     with pytest.raises(InvalidState):
         delete_agent(admin, agent.id)
     disconnect_channel(admin, channel.id)
+    call("conversations.close", admin, Conversation.objects.get().id)
     delete_agent(admin, agent.id)
     assert traces("diabetes", "asma", MARTA, "Marta") == []
+
+
+def test_an_agents_conversations_go_in_batches_and_only_if_it_may_be_deleted(admin, agent, channel, model, monkeypatch):
+    left_between_batches = []
+    monkeypatch.setattr("raiz.agents.operations.DELETED_AT_ONCE", 2)
+    monkeypatch.setattr("time.sleep", lambda seconds: left_between_batches.append(Conversation.objects.count()))
+    for _ in range(5):
+        make_kept_case(admin, agent)
+    make_replay(admin, agent)
+    with pytest.raises(InvalidState):
+        delete_agent(admin, agent.id)
+    disconnect_channel(admin, channel.id)
+    delete_agent(admin, agent.id)
+    assert (left_between_batches, Conversation.objects.count()) == ([3, 1], 0)

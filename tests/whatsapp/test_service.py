@@ -12,9 +12,9 @@ from raiz.conversations.sweeps import fail_interrupted_turns
 from raiz.whatsapp.inbound import messages
 from raiz.whatsapp.models import Delivery, Event
 from raiz.whatsapp.outbound import sender
-from raiz.whatsapp.service import whatsapp
+from raiz.whatsapp.service import TICK, whatsapp
 from tests.scripted_model import REPLY
-from tests.whatsapp.conftest import chat, reasons, settle
+from tests.whatsapp.conftest import HOLDING, chat, reasons, settle
 from tests.whatsapp.meta import text
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -65,7 +65,7 @@ def test_killed_during_a_turn_it_repeats_nothing_and_tells_the_team(start, meta,
     Conversation.objects.update(turn_deadline=timezone.now())
     fail_interrupted_turns()
     settle()
-    assert (len(model.requests), graph.attempts, reasons(editor)) == (1, [], ["not_answered"])
+    assert (len(model.requests), graph.texts, reasons(editor)) == (1, [HOLDING], ["not_answered"])
     assert Conversation.objects.get().handed_off
 
 
@@ -103,3 +103,17 @@ def test_two_processes_answer_many_contacts_at_once_and_each_once(start, meta, m
     for service in services:
         service.stop()
     assert (sorted(graph.texts), len(model.requests)) == (list("012345"), 6)
+
+
+def test_stopped_during_a_turn_it_finishes_the_turn_and_sends_the_reply(start, meta, model, graph):
+    service = start()
+
+    def reply_while_stopping(request):
+        service.signal(signal.SIGTERM)
+        service.process.join(4 * TICK)  # Long enough for it to have gone, if it would.
+        return REPLY
+
+    model.agent = reply_while_stopping
+    meta.delivers("Hola")
+    until(lambda: not service.process.is_alive())
+    assert (graph.texts, Delivery.objects.get().state) == ([REPLY], "sent")

@@ -14,7 +14,7 @@ from raiz.whatsapp.models import Thread
 from raiz.whatsapp.operations import chats
 from tests.factories import make_conversation, make_replay
 from tests.scripted_model import REPLY, Raw
-from tests.whatsapp.conftest import chat, reasons, settle, step, take_in
+from tests.whatsapp.conftest import HOLDING, chat, reasons, settle, step, take_in
 from tests.whatsapp.meta import message, text
 
 BETTER = "También hay cupo mañana en la sede Centro."
@@ -46,7 +46,7 @@ def test_a_webhook_leads_to_a_reply_a_team_answer_to_a_case_and_the_case_to_a_re
 
 
 def test_answering_silences_the_agent_until_it_is_handed_back(answered, meta, graph, editor):
-    chats.send_answer(editor, answered.id, {"text": BETTER})
+    chats.send_answer(editor, answered.id, text=BETTER)
     meta.delivers("Mejor el jueves")
     settle()
     assert (graph.texts, reasons(editor)) == ([REPLY, BETTER], ["wrote"])
@@ -62,14 +62,14 @@ def test_handing_back_after_a_failed_turn_answers_the_contact(meta, model, graph
     settle()
     chats.hand_back(editor, Conversation.objects.get().id)
     settle()
-    assert graph.texts == ["Ya volví."]
+    assert graph.texts == [HOLDING, "Ya volví."]
 
 
 def test_handing_back_with_nobody_waiting_says_nothing(answered, meta, graph, editor):
     chats.take_over(editor, answered.id)
     meta.delivers("¿Y el precio?")
     take_in()
-    chats.send_answer(editor, answered.id, {"text": "Cuesta 50."})
+    chats.send_answer(editor, answered.id, text="Cuesta 50.")
     standing = chats.hand_back(editor, answered.id)
     settle()
     assert (graph.texts, standing.conversation.handed_off, reasons(editor)) == ([REPLY, "Cuesta 50."], False, [])
@@ -78,7 +78,7 @@ def test_handing_back_with_nobody_waiting_says_nothing(answered, meta, graph, ed
 @pytest.mark.parametrize("when", ["during the turn", "before it leaves"])
 def test_the_agent_does_not_talk_over_a_person(meta, model, graph, editor, during_turn, when):
     def step_in():
-        chats.send_answer(editor, Conversation.objects.get().id, {"text": BETTER})
+        chats.send_answer(editor, Conversation.objects.get().id, text=BETTER)
 
     meta.delivers("Hola")
     if when == "during the turn":
@@ -117,7 +117,7 @@ def test_only_the_workspaces_editors_act_and_only_on_whatsapp(answered, viewer, 
         (editor, imported, InvalidState),
     ):
         with pytest.raises(error):
-            chats.send_answer(actor, conversation.id, {"text": "Hola"})
+            chats.send_answer(actor, conversation.id, text="Hola")
         for operation in (chats.take_over, chats.hand_back):
             with pytest.raises(error):
                 operation(actor, conversation.id)
@@ -125,13 +125,13 @@ def test_only_the_workspaces_editors_act_and_only_on_whatsapp(answered, viewer, 
 
 def test_a_closed_conversation_reopens_for_an_answer_unless_there_is_a_newer_one(answered, meta, editor):
     close_conversation(editor, answered.id, {"closeReason": "resolved"})
-    chats.send_answer(editor, answered.id, {"text": BETTER})
+    chats.send_answer(editor, answered.id, text=BETTER)
     assert (Conversation.objects.get().is_open, Case.objects.count()) == (True, 1)
     close_conversation(editor, answered.id, {})
     meta.delivers("Otra cosa")
     take_in()
     with pytest.raises(InvalidState) as refusal:
-        chats.send_answer(editor, answered.id, {"text": "Hola"})
+        chats.send_answer(editor, answered.id, text="Hola")
     assert refusal.value.details == {"conversationId": Conversation.objects.latest("id").id}
 
 
@@ -174,10 +174,10 @@ def test_the_chat_takes_no_more_queries_as_it_grows(answered, client, editor):
         return len(captured)
 
     client.force_login(editor.user)
-    chats.send_answer(editor, answered.id, {"text": "Uno"})
+    chats.send_answer(editor, answered.id, text="Uno")
     before = queries()
     for _ in range(4):
-        chats.send_answer(editor, answered.id, {"text": "Otro"})
+        chats.send_answer(editor, answered.id, text="Otro")
     assert queries() == before
 
 
@@ -189,7 +189,7 @@ def test_the_contact_gets_one_answer_when_a_turn_is_taken_over_and_handed_back(
         conversation = Conversation.objects.get()
         chats.take_over(editor, conversation.id)
         if answered_meanwhile:
-            chats.send_answer(editor, conversation.id, {"text": BETTER})
+            chats.send_answer(editor, conversation.id, text=BETTER)
             chats.hand_back(editor, conversation.id)
 
     meta.delivers("Hola")

@@ -9,19 +9,23 @@ from raiz.web.paging import Page, paged, past_cursor
 NEWEST = 1000
 
 
-def search(rows: QuerySet[Conversation], text: str, query: Json) -> Page[Conversation]:
-    """The page of conversations, newest first, in which every word of the text begins some word.
+def search(
+    rows: QuerySet[Conversation], text: str, query: Json, order: tuple[str, ...] = ("-id",)
+) -> Page[Conversation]:
+    """The page of conversations, in that order, in which every word of the text begins some word.
 
     An index finds all matches or none, which is slow for a word that everybody says. Such a word fills the page from
-    the newest conversations alone, so those are read first, and the index is left for the rarer words.
+    the first conversations alone, so those are read first, and the index is left for the rarer words.
     """
     words = words_of(text)
     if not words:
         return Page([])
     said = Subquery(SearchEntry.objects.filter(conversation=OuterRef("pk")).values("words"))
     read: QuerySet[Conversation] = rows.alias(said=said).filter(*(Q(said__contains=f" {word}") for word in words))
-    edge = past_cursor(rows, query).order_by("-id").values_list("id", flat=True)[NEWEST:].first()
+    column = order[0].lstrip("-")
+    edge = past_cursor(rows, query, order).order_by(*order).values_list(column, flat=True)[NEWEST:].first()
     if edge is None:
-        return paged(read, query)
-    page = paged(read.filter(id__gt=edge), query)
-    return page if page.next_cursor else paged(rows.filter(id__in=conversations_with(words)), query)
+        return paged(read, query, order)
+    before_edge = {f"{column}__{'lt' if column == order[0] else 'gt'}": edge}
+    page = paged(read.filter(**before_edge), query, order)
+    return page if page.next_cursor else paged(rows.filter(id__in=conversations_with(words)), query, order)

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from raiz.server.backups.tables import Table, tables_of
 from raiz.server.models import Cluster, key_fingerprint
+from raiz.whatsapp.outbound.sender import leave_pending_to_team
 from raiz.workspaces.models import User, Workspace
 
 BATCH_BYTES = 2**20
@@ -122,6 +123,8 @@ def _fill(tables: list[Table], archive: ZipFile) -> None:
                 place = f"the table {table.name}"
                 with archive.open(f"{table.name}.jsonl") as file:
                     _copy_in(table, file)
+            place = "the work that was under way"
+            leave_pending_to_team(tables[0].model._meta.apps)
             place = "the links between tables"
             for statement in connection.ops.sequence_reset_sql(no_style(), [table.model for table in tables]):
                 cursor.execute(statement)

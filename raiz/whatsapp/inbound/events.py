@@ -58,6 +58,8 @@ def _live(value: Payload, messages: Payload, role: Role) -> Iterator[Event]:
         elif kind == "system":
             event.kind, event.user_id = EventKind.IDENTITY, body["previous_user_id"].text() or event.user_id
             event.facts = {"phone": body["wa_id"].text(40), "user_id": body["user_id"].text()}
+        elif kind == "audio" and role == Role.CONTACT:
+            event.facts = {"audio": body["id"].text()}
         # A reaction that is taken back says nothing, and one by the team is no answer.
         is_noise = kind == "reaction" and (role == Role.TEAM or not body["emoji"])
         if event.wamid and (event.phone or event.user_id) and not (is_noise or message["group_id"]):

@@ -1,13 +1,10 @@
 """Chats from before the number was connected. They are stored closed, and never answered."""
 
-from collections.abc import Iterator
 from operator import itemgetter
 
-from raiz.common.json import Json
 from raiz.conversations import store
-from raiz.conversations.limits import MAX_MESSAGES
+from raiz.conversations.limits import SILENCE, split_at_silences
 from raiz.conversations.models import Conversation, Message, Status
-from raiz.conversations.sweeps import IDLE_AFTER
 from raiz.whatsapp.models import Channel, Event, Thread
 from raiz.whatsapp.threads import contact_fields, same_contact
 
@@ -22,7 +19,7 @@ def import_history(channel: Channel, events: list[Event]) -> None:
     new = [event.as_message() for event in events if event.wamid not in stored]
     if not new:
         return
-    near = (known.sent_at - IDLE_AFTER, events[-1].sent_at + IDLE_AFTER)
+    near = (known.sent_at - SILENCE, events[-1].sent_at + SILENCE)
     # Only people wrote in these, so no case or result refers to them.
     past = Conversation.objects.filter(whatsapp__in=theirs.filter(is_history=True), has_reply=False)
     touched_ids = set(past.filter(messages__sent_at__range=near).values_list("pk", flat=True))
@@ -32,18 +29,9 @@ def import_history(channel: Channel, events: list[Event]) -> None:
     touched.delete()
 
     fields = {"external_id": None, "status": Status.CLOSED, "contact": contact_fields(known.phone, known.name)}
-    batch = [fields | {"messages": run} for run in _runs(sorted(messages, key=itemgetter("sent_at")))]
+    time_of = itemgetter("sent_at")
+    batch = [fields | {"messages": run} for run in split_at_silences(sorted(messages, key=time_of), time_of)]
     Thread.objects.bulk_create(
         Thread(conversation=conversation, channel=channel, phone=known.phone, user_id=known.user_id, is_history=True)
         for conversation in store.create_conversations(channel.agent, batch, missing_time=None)
     )
-
-
-def _runs(messages: list[Json]) -> Iterator[list[Json]]:
-    run: list[Json] = []
-    for message in messages:
-        if run and (message["sent_at"] - run[-1]["sent_at"] >= IDLE_AFTER or len(run) == MAX_MESSAGES):
-            yield run
-            run = []
-        run.append(message)
-    yield run

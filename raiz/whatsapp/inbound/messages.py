@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
-from raiz.whatsapp.alerts import mark_attended
+from raiz.whatsapp.handovers import note_answer
 from raiz.whatsapp.inbound.texts import labelled
 from raiz.whatsapp.models import WINDOW, Event, Thread
-from raiz.whatsapp.outbound.outbox import withhold_replies
+from raiz.whatsapp.outbound.takeovers import give_to_team
 from raiz.whatsapp.threads import learn_contact, lock_latest, lock_thread, start_thread, threads_of
 
 LONGEST_BURST = timedelta(seconds=20)  # Someone who never pauses is still answered.
@@ -23,30 +23,25 @@ def take_message(event: Event) -> None:
     if thread is None or not _belongs(event, thread.conversation):
         thread = start_thread(event, thread)
     learn_contact(thread, event.phone, event.user_id, event.name)
-    is_last = _place(thread.conversation, event.as_message())
+    message = event.as_message()
+    is_last = _place(thread.conversation, message)
     if event.role == Role.TEAM:
         give_to_team(thread, has_answered=is_last)
+        note_answer(thread, message)
     else:
         thread.contact_wrote_at = max(event.sent_at, thread.contact_wrote_at or event.sent_at)
         threads_of(thread).filter(contact_wrote_at__lt=thread.contact_wrote_at).update(
             contact_wrote_at=thread.contact_wrote_at
         )
+        if "audio" in event.facts:
+            thread.voice_notes.create(message=message, media_id=event.facts["audio"])
+        if event.wants_answer and event.facts.get("restored"):  # It may have been answered since the backup.
+            give_to_team(thread, has_answered=False)
         if event.wants_answer:
             now, pause = timezone.now(), timedelta(seconds=settings.RAIZ_WHATSAPP_PAUSE)
-            thread.waiting_since = thread.waiting_since or now
-            thread.answer_at = min(now + pause, thread.waiting_since + max(LONGEST_BURST, pause))
+            thread.asked_at = thread.asked_at or now
+            thread.answer_at = min(now + pause, thread.asked_at + max(LONGEST_BURST, pause))
     thread.save()
-
-
-def give_to_team(thread: Thread, *, has_answered: bool) -> None:
-    """Once a person steps in, the agent stays silent until the conversation is handed back."""
-    thread.conversation.reopen()
-    thread.conversation.handed_off = True
-    thread.conversation.save()
-    withhold_replies(thread)
-    if has_answered:
-        thread.waiting_since = thread.answer_at = None
-        mark_attended(thread.conversation)
 
 
 def take_edit(event: Event, original: Message | None) -> None:
@@ -68,8 +63,9 @@ def take_revoke(event: Event, original: Message | None) -> None:
     elif original in _unanswered(thread.conversation):
         label = labelled(_("Deleted message"))
         store.rewrite(thread.conversation, original, label)
+        thread.voice_notes.filter(message=original).delete()
         if not _unanswered(thread.conversation).exclude(text=label):
-            Thread.objects.filter(pk=thread.pk).update(waiting_since=None, answer_at=None)
+            Thread.objects.filter(pk=thread.pk).update(asked_at=None, answer_at=None)
     else:
         event.text = labelled(_("Deleted an earlier message"))
         _place(thread.conversation, event.as_message())

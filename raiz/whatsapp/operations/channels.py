@@ -2,42 +2,30 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import TypedDict, Unpack
 
-from django.core.validators import RegexValidator
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
-from rest_framework import serializers
 
 from raiz.agents.models import Agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
-from raiz.web.serializers import Input, Name, Text, validated
 from raiz.whatsapp import codes, graph
-from raiz.whatsapp.models import Channel
+from raiz.whatsapp.alerts import clear_problem
+from raiz.whatsapp.models import Channel, HeldBy
+from raiz.whatsapp.outbound.takeovers import give_all_to_agent, held_only_by
 from raiz.workspaces.providers import provider_of
 
-DIGITS = RegexValidator(r"\A[0-9]+\Z", gettext_lazy("Copy the id from Meta. It has only digits."))
-TOKEN = RegexValidator(r"\A[!-~]+\Z", gettext_lazy("Copy it again from Meta. It has no spaces or accents."))
 
-
-class ChannelChanges(Input):
-    agent_id = Text(100, required=False)
-    business_account_id = Name(30, validators=[DIGITS], required=False)
-    access_token = Name(2000, validators=[TOKEN], required=False)
-    app_secret = Name(200, validators=[TOKEN], required=False)
-    agent_answers = serializers.BooleanField(required=False)
-
-
-class ChannelInput(Input):
-    agent_id = Text(100)
-    phone_number_id = Name(30, validators=[DIGITS])
-    business_account_id = Name(30, validators=[DIGITS])
-    access_token = Name(2000, validators=[TOKEN])
-    app_secret = Name(200, validators=[TOKEN])
-    agent_answers = serializers.BooleanField(default=True)
+class ChannelFields(TypedDict, total=False):
+    agent_id: str
+    business_account_id: str
+    access_token: str
+    app_secret: str
+    agent_answers: bool
+    holding_message: str
 
 
 @dataclass(frozen=True)
@@ -57,15 +45,17 @@ def get_channel(actor: Actor, channel_id: str) -> Channel:
 
 
 @needs(Scope.ADMIN)
-def connect_channel(actor: Actor, data: object) -> Channel:
+def connect_channel(actor: Actor, *, phone_number_id: str, **fields: Unpack[ChannelFields]) -> Channel:
     """Nothing is stored unless Meta accepts the token. A number that was connected before resumes its conversations."""
-    fields = validated(ChannelInput, data)
     found(Agent.objects.filter(workspace=actor.workspace), fields["agent_id"])
-    channel = Channel(workspace=actor.workspace, verify_token=secrets.token_urlsafe(24), **fields)
+    channel = Channel(
+        workspace=actor.workspace, phone_number_id=phone_number_id, verify_token=secrets.token_urlsafe(24), **fields
+    )
     _introduce(channel)
     earlier = actor.workspace.channels.filter(phone_number_id=channel.phone_number_id, is_connected=False).first()
     if earlier:
         channel.id, channel.history_progress = earlier.id, earlier.history_progress
+        channel.holding_message = earlier.holding_message
     try:
         with transaction.atomic():
             channel.save(force_update=bool(earlier))
@@ -75,9 +65,9 @@ def connect_channel(actor: Actor, data: object) -> Channel:
 
 
 @needs(Scope.ADMIN)
-def update_channel(actor: Actor, channel_id: str, data: object) -> Channel:
-    """Another agent takes the conversations that begin from now on."""
-    channel, fields = get_channel(actor, channel_id), validated(ChannelChanges, data)
+def update_channel(actor: Actor, channel_id: str, **fields: Unpack[ChannelFields]) -> Channel:
+    """Another agent takes the conversations that begin from now on. Switched on, it answers those who waited."""
+    channel = get_channel(actor, channel_id)
     found(Agent.objects.filter(workspace=actor.workspace), fields.get("agent_id", channel.agent_id))
     changes = {name: value for name, value in fields.items() if value != getattr(channel, name)}
     for name, value in changes.items():
@@ -90,6 +80,8 @@ def update_channel(actor: Actor, channel_id: str, data: object) -> Channel:
     if not channel.verify_token:  # The secret key that encrypted it was lost.
         changes["verify_token"] = secrets.token_urlsafe(24)
     _connected(actor).filter(pk=channel.pk).update(**changes)
+    if changes.get("agent_answers"):
+        give_all_to_agent(held_only_by(channel.threads.all(), HeldBy.SWITCH))
     return get_channel(actor, channel_id)
 
 
@@ -103,10 +95,14 @@ def disconnect_channel(actor: Actor, channel_id: str) -> None:
 @needs(Scope.ADMIN)
 def check_channel(actor: Actor, channel_id: str) -> list[LinkCheck]:
     """Tries each link between a contact and the agent, without writing to anyone."""
-    channel, refusal, no_webhook, no_model = get_channel(actor, channel_id), "", "", ""
+    channel, refusal, undelivered, no_webhook, no_model = get_channel(actor, channel_id), "", "", "", ""
     try:
         _introduce(channel)
-        _connected(actor).filter(pk=channel.pk).update(problem="")
+        # Meta refuses a message for other causes too, and only a delivery shows that one of those is mended.
+        if channel.problem in (*codes.BAD_TOKEN, *codes.NO_PERMISSION, codes.BAD_SIGNATURE, codes.HISTORY_DECLINED):
+            clear_problem(channel)
+        elif channel.problem:
+            undelivered = codes.explain(channel.problem)
     except InvalidInput as error:
         refusal = next(iter(error.details.values()))[0]
     except InvalidState as error:
@@ -121,6 +117,12 @@ def check_channel(actor: Actor, channel_id: str) -> list[LinkCheck]:
         LinkCheck(_("Meta accepts the access token"), refusal),
         LinkCheck(_("Messages reach Raíz"), no_webhook),
         LinkCheck(_("The agent has a model"), no_model),
+        *(
+            [LinkCheck(_("The agent's latest turn"), codes.explain(channel.turn_problem))]
+            if channel.turn_problem
+            else []
+        ),
+        *([LinkCheck(_("The latest message sent"), undelivered)] if undelivered else []),
     ]
 
 

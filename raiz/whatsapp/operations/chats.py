@@ -5,28 +5,32 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from raiz.agents.models import Agent
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.conversations.operations import conversations_of, lock_conversation, require_open
-from raiz.web.serializers import validated
 from raiz.whatsapp import codes
-from raiz.whatsapp.alerts import mark_attended
-from raiz.whatsapp.inbound.messages import give_to_team
-from raiz.whatsapp.models import STOPPED, State, Thread
+from raiz.whatsapp.models import HeldBy, Thread
 from raiz.whatsapp.outbound import outbox
 from raiz.whatsapp.outbound.statuses import Mark, marks_of
-from raiz.whatsapp.serializers import AnswerInput
-from raiz.whatsapp.threads import thread_of, threads_of
+from raiz.whatsapp.outbound.takeovers import give_all_to_agent, give_to_agent, give_to_team, held_only_by
+from raiz.whatsapp.threads import newer_conversation, thread_of
 
 
 class WindowClosed(DomainError):
     code = "WINDOW_CLOSED"
+
+
+@dataclass(frozen=True)
+class HandedBack:
+    count: int
 
 
 @dataclass(frozen=True)
@@ -66,22 +70,19 @@ def get_standing(actor: Actor, conversation_id: str) -> ChatState:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def send_answer(actor: Actor, conversation_id: str, data: object) -> Stored[Message]:
+def send_answer(actor: Actor, conversation_id: str, *, text: str, external_id: str | None = None) -> Stored[Message]:
     """Send a team message to the contact, and take the conversation over. A known `externalId` sends nothing."""
-    fields = validated(AnswerInput, data)
     with transaction.atomic():
         thread = _require_thread(lock_conversation(actor, conversation_id))
-        known_id = fields.get("external_id")
-        if known_id and (known := thread.conversation.messages.filter(external_id=known_id).first()):
-            if (known.role, known.text) != (Role.TEAM, fields["text"]):
+        if external_id and (known := thread.conversation.messages.filter(external_id=external_id).first()):
+            if (known.role, known.text) != (Role.TEAM, text):
                 raise store.ExternalIdConflict(_("Another message was already sent with this externalId."))
             return Stored(known, is_new=False)
         if refusal := _cannot_answer(thread):
             raise refusal
-        message = Message(role=Role.TEAM, sent_at=timezone.now(), **fields)
+        message = Message(role=Role.TEAM, author=actor.name, sent_at=timezone.now(), text=text, external_id=external_id)
         store.append(thread.conversation, [message])
         give_to_team(thread, has_answered=True)
-        thread.save()
         outbox.queue(thread, message)
     return Stored(message, is_new=True)
 
@@ -94,8 +95,7 @@ def send_again(actor: Actor, conversation_id: str, message_id: str) -> ChatState
         message = found(thread.conversation.messages.all(), message_id)
         if refusal := _cannot_send(thread):
             raise refusal
-        stopped = thread.deliveries.filter(message=message, state__in=STOPPED)
-        if not stopped.update(state=State.QUEUED, due_at=timezone.now(), retries=0, error_code=""):
+        if not outbox.queue_again(thread, message):
             raise InvalidState(_("This message has no part left to send."))
     return standing_of(thread)
 
@@ -118,14 +118,22 @@ def hand_back(actor: Actor, conversation_id: str) -> ChatState:
         require_open(thread.conversation)
         if not thread.channel.agent_answers:
             raise InvalidState(_("The agent is switched off for this number. An admin can switch it on in Settings."))
-        thread.conversation.handed_off = thread.conversation.escalated = False
-        thread.conversation.save()
-        mark_attended(thread.conversation)
-        outbox.release_last_reply(thread)
-        if thread.waiting_since:
-            thread.answer_at = thread.answer_at or timezone.now()
-            thread.save()
+        if thread.conversation.waiting_since and (refusal := _cannot_send(thread)):
+            raise refusal
+        thread.conversation.escalated = False
+        give_to_agent(thread)
     return standing_of(thread)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def count_held_by_faults(actor: Actor, agent_id: str) -> int:
+    return _held_by_faults(actor, agent_id).count()
+
+
+@needs(Scope.WRITE_CONVERSATIONS)
+def hand_back_after_faults(actor: Actor, agent_id: str) -> HandedBack:
+    """Hand back the agent's conversations that only a fault handed over, if they are inside the 24-hour window."""
+    return HandedBack(give_all_to_agent(_held_by_faults(actor, agent_id)))
 
 
 def standing_of(thread: Thread) -> ChatState:
@@ -142,6 +150,12 @@ def standing_of(thread: Thread) -> ChatState:
     )
 
 
+def _held_by_faults(actor: Actor, agent_id: str) -> QuerySet[Thread]:
+    agent = found(Agent.objects.filter(workspace=actor.workspace), agent_id)
+    threads = Thread.objects.filter(conversation__workspace=actor.workspace, conversation__agent=agent)
+    return held_only_by(threads, *HeldBy)
+
+
 def _require_thread(conversation: Conversation) -> Thread:
     if thread := thread_of(conversation):
         return thread
@@ -151,7 +165,7 @@ def _require_thread(conversation: Conversation) -> Thread:
 def _cannot_answer(thread: Thread) -> DomainError | None:
     if thread.is_history:
         return InvalidState(_("This conversation comes from the number's history, and cannot be answered."))
-    if later := threads_of(thread).filter(pk__gt=thread.pk).values_list("pk", flat=True).first():
+    if later := newer_conversation(thread):
         return InvalidState(_("This contact has a newer conversation. Answer there."), conversationId=later)
     return _cannot_send(thread)
 

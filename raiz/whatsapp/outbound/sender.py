@@ -1,13 +1,16 @@
 """Sends each conversation's bubbles one at a time, in order, and each at most once."""
 
 from datetime import timedelta
+from functools import partial
 
+from django.apps.registry import Apps
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from raiz.conversations.turns import persistently
 from raiz.whatsapp import codes, graph
-from raiz.whatsapp.alerts import Reason, clear_problem, hand_over, report_problem
+from raiz.whatsapp.alerts import clear_problem, report_problem
 from raiz.whatsapp.models import PENDING, Delivery, State, Thread
 from raiz.whatsapp.outbound import outbox
 from raiz.whatsapp.outbound.bubbles import split
@@ -30,12 +33,13 @@ def send_next(conversation_id: str) -> None:
     try:
         wamid = graph.send_text(thread, split(delivery.message.text)[delivery.part], delivery.tracker)
     except graph.GraphError as error:
-        if error.code != codes.NO_OUTCOME:  # That is as after a crash: a status settles it, or the sweep.
-            _record(delivery, code=error.code)
-        if codes.remedy_for(error.code) == codes.Remedy.FIX_CHANNEL:
+        if error.code == codes.NO_OUTCOME:  # That is as after a crash: a status settles it, or the sweep.
+            return
+        has_failed = persistently(partial(_record, delivery, code=error.code)) == State.FAILED
+        if has_failed and error.code not in codes.ABOUT_ONE_MESSAGE:
             report_problem(thread.channel, error.code)
     else:
-        _record(delivery, wamid=wamid)
+        persistently(partial(_record, delivery, wamid=wamid))
         if thread.channel.problem in codes.BAD_TOKEN:  # Others can still come in a status, so they wait for delivery.
             clear_problem(thread.channel)
 
@@ -49,14 +53,22 @@ def give_up_on_unconfirmed() -> None:
                 outbox.give_up(thread, delivery, State.UNCONFIRMED, codes.NO_OUTCOME)
 
 
-@transaction.atomic
-def leave_pending_to_team() -> None:
-    """What a backup caught on its way may have left since, so a person decides whether to send it."""
-    Delivery.objects.filter(state=State.QUEUED).update(state=State.SENDING, due_at=timezone.now())
-    awaited = Thread.objects.exclude(answer_at=None)
-    for thread in awaited.select_related("conversation"):
-        hand_over(thread.conversation, Reason.NOT_ANSWERED)
-    awaited.update(answer_at=None)
+def leave_pending_to_team(apps: Apps) -> None:
+    """What a backup caught on its way may have been answered or sent since, so a person decides.
+
+    This runs in the transaction that restores the rows, on the tables as they were when the backup was made.
+    """
+    conversations = apps.get_model("conversations", "Conversation").objects
+    deliveries, events, threads = (apps.get_model("whatsapp", name).objects for name in ("Delivery", "Event", "Thread"))
+    # With no outcome in time, the sweep marks these as unconfirmed.
+    deliveries.filter(state=State.QUEUED).update(state=State.SENDING, due_at=timezone.now())
+    for event in events.filter(wants_answer=True):
+        event.facts["restored"] = True
+        event.save()
+    under_way = threads.filter(Q(answer_at__isnull=False) | Q(conversation__turn_position__isnull=False))
+    conversations.filter(pk__in=under_way.values("pk")).update(handed_off=True)
+    if hasattr(threads.model, "held_by"):
+        threads.exclude(held_by="").update(held_by="")
 
 
 @transaction.atomic
@@ -77,11 +89,13 @@ def _claim(conversation_id: str) -> tuple[Thread, Delivery] | None:
 
 
 @transaction.atomic
-def _record(attempt: Delivery, *, wamid: str = "", code: str = "") -> None:
+def _record(attempt: Delivery, *, wamid: str = "", code: str = "") -> str | None:
+    """Return the state that this left the delivery in."""
     thread = lock_thread(attempt.thread_id)
     unsettled = Delivery.objects.filter(attempts=attempt.attempts, state__in=[State.SENDING, State.UNCONFIRMED])
     delivery = unsettled.filter(pk=attempt.pk).first()  # Its status may have come before the request's answer.
     if thread and delivery and wamid:
-        outbox.advance(delivery, State.SENT, wamid)
+        outbox.advance(thread, delivery, State.SENT, wamid)
     elif thread and delivery:
         outbox.refused(thread, delivery, code)
+    return delivery.state if delivery else None

@@ -31,12 +31,12 @@ def take_status(event: Event) -> None:
             outbox.give_up(thread, delivery, State.FAILED, code)
         else:
             outbox.refused(thread, delivery, code)
-        if codes.remedy_for(code) == codes.Remedy.FIX_CHANNEL:
+        if delivery.state == State.FAILED and code not in codes.ABOUT_ONE_MESSAGE:
             report_problem(event.channel, code)
     # `sent` also comes before a failure, so only delivery outweighs one.
     elif status in REACHED and (is_in_doubt or status != "sent"):
-        outbox.advance(delivery, REACHED[status], event.about)
-        if status == "delivered" and codes.remedy_for(event.channel.problem) == codes.Remedy.FIX_CHANNEL:
+        outbox.advance(thread, delivery, REACHED[status], event.about)
+        if status == "delivered" and event.channel.problem not in ("", codes.NOT_STORED):
             clear_problem(event.channel)
 
 

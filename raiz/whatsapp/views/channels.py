@@ -7,6 +7,7 @@ from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
 from raiz.whatsapp.operations import channels
+from raiz.whatsapp.serializers import ChannelChanges, ChannelInput
 
 CHANGED = "channels-changed"
 
@@ -23,7 +24,7 @@ def connect(request: PageRequest) -> HttpResponse:
     form = Form(request, {"agentAnswers": True}, flags=["agentAnswers"])
     if form.is_posted:
         with form:
-            channels.connect_channel(request.actor, form.data)
+            channels.connect_channel(request.actor, **form.arguments(ChannelInput))
             return done(_("Number connected. Now set up its webhook in Meta."), CHANGED)
     return render(request, "whatsapp/_channel_form.html", {"form": form, "agents": _agents(request)})
 
@@ -35,11 +36,12 @@ def edit(request: PageRequest, channel_id: str) -> HttpResponse:
         "agentId": channel.agent_id,
         "businessAccountId": channel.business_account_id,
         "agentAnswers": channel.agent_answers,
+        "holdingMessage": channel.holding_message,
     }
     form = Form(request, stored, flags=["agentAnswers"], optional=["accessToken", "appSecret"])
     if form.is_posted:
         with form:
-            channels.update_channel(request.actor, channel_id, form.data)
+            channels.update_channel(request.actor, channel_id, **form.arguments(ChannelChanges))
             return done(_("Saved"), CHANGED)
     context = {"form": form, "agents": _agents(request), "channel": channel}
     return render(request, "whatsapp/_channel_form.html", context)

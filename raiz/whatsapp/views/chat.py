@@ -1,12 +1,14 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
 from raiz.whatsapp.operations import chats
+from raiz.whatsapp.serializers import AnswerInput
 
 CHANGED = "conversation-changed"
 
@@ -28,7 +30,7 @@ def changes(request: PageRequest, conversation_id: str) -> HttpResponse:
 def answer(request: PageRequest, conversation_id: str) -> HttpResponse:
     form, context = Form(request), {"conversation_id": conversation_id, "has_focus": True}
     with form:
-        chats.send_answer(request.actor, conversation_id, form.data)
+        chats.send_answer(request.actor, conversation_id, **form.arguments(AnswerInput))
         return trigger_client_event(render(request, "whatsapp/_answer.html", context), CHANGED)
     return render(request, "whatsapp/_answer.html", context | {"form": form})
 
@@ -52,3 +54,11 @@ def take_over(request: PageRequest, conversation_id: str) -> HttpResponse:
 def hand_back(request: PageRequest, conversation_id: str) -> HttpResponse:
     chats.hand_back(request.actor, conversation_id)
     return done(_("The agent goes on with this conversation."), CHANGED)
+
+
+@require_POST
+@page
+def hand_back_after_faults(request: PageRequest, agent_id: str) -> HttpResponse:
+    count = chats.hand_back_after_faults(request.actor, agent_id).count
+    said = ngettext("%(count)s conversation was handed back.", "%(count)s conversations were handed back.", count)
+    return trigger_client_event(done(said % {"count": count}, CHANGED), "channels-changed")

@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from raiz.server.backups.archive import restore
-from raiz.whatsapp.outbound.sender import leave_pending_to_team
 
 
 class Command(BaseCommand):
@@ -20,5 +19,4 @@ class Command(BaseCommand):
             rows = restore(file, without_secrets=without_secrets)
         except OSError as fault:
             raise CommandError(f"Cannot read {file}: {fault.strerror}.") from None
-        leave_pending_to_team()
         self.stdout.write(f"Restored {rows:,} rows.")
