@@ -22,7 +22,7 @@ let shown = [];
 export function titleOf(key) {
   const item = itemsOf(replica.doc).get(key) ?? itemsOf(replica.stored).get(key);
   if (key.startsWith("edge:")) return `${titleOf(`node:${item?.from}`)} → ${titleOf(`node:${item?.to}`)}`;
-  return key.startsWith("node:") ? item?.label || key.slice("node:".length) : (names[key] ?? "");
+  return key.startsWith("node:") ? item?.label.slice(0, 60) || key.slice("node:".length) : (names[key] ?? "");
 }
 
 /** @param {Clash} clash */

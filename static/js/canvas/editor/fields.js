@@ -3,7 +3,7 @@ import { byId, on } from "../../system/dom.js";
 import { parts, stamp } from "../board/parts.js";
 import { complaints } from "./autosave.js";
 import { editSelected, flow } from "./edits.js";
-import { change, endGesture, loaded, state, watch } from "./store.js";
+import { change, endGesture, loaded, replica, state, watch } from "./store.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 
@@ -22,7 +22,9 @@ function read(name) {
   const { nodes, edge } = state.selection;
   const index = kind === "node" ? flow().nodes.findIndex(({ id }) => id === nodes[0]) : (edge ?? -1);
   const item = /** @type {Record<string, string> | undefined} */ ((kind === "node" ? flow().nodes : flow().edges)[index]);
-  const place = `${kind}s[${index}].${field}: `;
+  // The server counts in the flow that was sent, which differs from this one while there is a clash.
+  const sent = replica.undisputed.flow?.[kind === "node" ? "nodes" : "edges"] ?? [];
+  const place = `${kind}s[${sent.findIndex(({ id }) => id === item?.id)}].${field}: `;
   const here = complaints("flow").filter((message) => message.startsWith(place));
   return { value: item?.[field], messages: here.map((message) => message.slice(place.length)) };
 }
