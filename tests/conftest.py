@@ -4,7 +4,9 @@ import threading
 
 import pytest
 from django import db as django_db
+from django.contrib.contenttypes.management import create_contenttypes
 from django.core.cache import cache
+from django.db.models.signals import post_migrate
 from django.utils import translation
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
@@ -16,6 +18,10 @@ from raiz.workspaces.keys import create_key
 from raiz.workspaces.models import Workspace
 from tests.factories import make_agent, make_member
 from tests.scripted_model import ScriptedModel
+
+# Django makes these rows again whenever a test empties the database. Raíz reads neither.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(autouse=True)
