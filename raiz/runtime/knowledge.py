@@ -14,6 +14,7 @@ from raiz.common.text import plain
 from raiz.runtime.content import Document
 
 PASSAGE_LENGTH = 900
+HEADER_LENGTH = 450
 MOST_PASSAGES = 4
 MOST_QUERY_WORDS = 64
 
@@ -59,13 +60,22 @@ def _without_number(word: str) -> str:
 
 
 def _passages(text: str) -> Iterator[str]:
-    """Whole lines, packed up to the passage length."""
+    """Whole lines, packed up to the passage length. One that begins inside a table begins with its header."""
     passage = ""
-    for line in text.splitlines():
-        for piece in textwrap.wrap(line, PASSAGE_LENGTH):
-            if passage and len(passage) + len(piece) > PASSAGE_LENGTH:
+    for line, header in _with_headers(text.splitlines()):
+        for piece in textwrap.wrap(line, PASSAGE_LENGTH) if len(line) > PASSAGE_LENGTH else [line.rstrip()]:
+            if piece and passage and len(passage) + len(piece) > PASSAGE_LENGTH:
                 yield passage.strip()
-                passage = ""
-            passage += f"{piece}\n"
+                passage = header
+            passage += piece and f"{piece}\n"
     if passage:
         yield passage.strip()
+
+
+def _with_headers(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each line, with the header of its table if it is a later row of one. Cells are parted by bars or tabs."""
+    header = ""
+    for line in lines:
+        is_row = "|" in line or "\t" in line.strip()
+        yield line, header if is_row else ""
+        header = (header or f"{line.strip()[:HEADER_LENGTH]}\n") if is_row else ""

@@ -1,24 +1,93 @@
 import io
 
-import docx
 import pypdf
 import pytest
 from django.core.files.base import ContentFile
+from openpyxl import Workbook
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from raiz.agents.documents import MAX_MEGABYTES, MAX_PAGES, read_document
+from raiz.agents.documents import read_document
+from raiz.agents.documents.limits import MAX_ELEMENTS, MAX_MEGABYTES, MAX_PAGES
 from raiz.common.errors import InvalidInput
+from raiz.runtime import knowledge
+from tests.imports.files import zipped
 
 TEXT = "La ecografía cuesta $90.000, y el niño no paga más."
+PRICES = "Tarifas\n| Sede | Examen | Precio |\n| --- | --- | --- |\n| Norte | Ecografía | $90.000 |\n| Norte | Rayos X | 15% |"
+OPEN_XML = "http://schemas.openxmlformats.org"
 
 
-def word():
-    document, file = docx.Document(), io.BytesIO()
-    document.add_paragraph(TEXT)
-    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Norte", "7 a. m."], strict=True):
-        cell.text = text
-    document.save(file)
+def word(body):
+    main = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
+    return zipped(
+        {
+            "[Content_Types].xml": f'<Types xmlns="{OPEN_XML}/package/2006/content-types">'
+            f'<Override PartName="/word/document.xml" ContentType="{main}"/></Types>',
+            "_rels/.rels": f'<Relationships xmlns="{OPEN_XML}/package/2006/relationships"><Relationship Id="r" '
+            f'Type="{OPEN_XML}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/>'
+            "</Relationships>",
+            "word/document.xml": f'<w:document xmlns:w="{OPEN_XML}/wordprocessingml/2006/main">{w("body", body)}'
+            "</w:document>",
+        }
+    )
+
+
+def w(tag, *inside):
+    return f"<w:{tag}>{''.join(inside)}</w:{tag}>"
+
+
+def run(text, style=""):
+    return w("r", w("rPr", style), f'<w:t xml:space="preserve">{text}</w:t>')
+
+
+def cell(text, style=""):
+    return w("tc", w("tcPr", style), w("p", text if "<" in text else run(text)))
+
+
+def control(inside):
+    return w("sdt", w("sdtContent", inside))
+
+
+DELETED = w("del", w("r", w("delText", "viejo")))
+EDITED = w(
+    "p",
+    *(run("Hoy "), w("ins", run("no ")), DELETED, w("moveFrom", run("antes")), w("moveTo", run("cuesta "))),
+    *(run("$5", "<w:strike/>"), run(" "), run("oculto", "<w:vanish/>"), control(run("$9"))),
+)
+MERGED = w(
+    "tbl",
+    w("tr", cell("Tarifas", '<w:gridSpan w:val="3"/>')),
+    w("tr", cell("Sede"), cell("Examen"), cell("Precio")),
+    w("tr", cell("Norte", '<w:vMerge w:val="restart"/>'), cell("Ecografía"), control(cell("$90.000"))),
+    w("tr", w("trPr", "<w:del/>"), cell("", "<w:vMerge/>"), cell(DELETED), cell(DELETED)),
+    control(w("tr", cell("", "<w:vMerge/>"), cell("Rayos X"), cell("15%"))),
+)
+
+
+def workbook(**cells):
+    book, file = Workbook(), io.BytesIO()
+    sheet = book.active
+    for row in [
+        ["Tarifas"],
+        [],
+        ["Sede", "Examen", "Precio"],
+        ["Norte", "Ecografía", "$90.000"],
+        ["", "Rayos X", 0.15],
+    ]:
+        sheet.append(row)
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("A4:A5")
+    sheet["C5"].number_format = "0%"
+    for address, value in cells.items():
+        sheet[address] = value
+    costs = book.create_sheet("Costos")
+    costs.append(["Margen", 40])
+    costs.sheet_state = "hidden"
+    book.save(file)
     return file.getvalue()
+
+
+CSV = "Tarifas;;\r\n\r\nSede;Examen;Precio\r\nNorte;Ecografía;$90.000\r\nNorte;Rayos X;15%\r\n;;\r\n"
 
 
 def pdf(text="", pages=1, password=""):
@@ -42,7 +111,12 @@ READABLE = {
     "Precios.txt": (lambda: TEXT.encode("cp1252"), TEXT),
     "Precios.TXT": (lambda: f"{TEXT}\r\nFin".encode("utf-16"), f"{TEXT}\nFin"),
     "Precios.pdf": (lambda: pdf(TEXT), TEXT),
-    "Precios.docx": (word, f"{TEXT}\nNorte | 7 a. m."),
+    "Precios.docx": (lambda: word(EDITED), "Hoy no cuesta ~~$5~~ $9"),
+    "Precios.DOCX": (lambda: word(MERGED), PRICES),
+    "Precios.xlsx": (workbook, PRICES),
+    "Precios.csv": (lambda: CSV.encode("cp1252"), PRICES),
+    "Precios.tsv": (lambda: CSV.replace(";", "\t").encode("utf-16"), PRICES),
+    "Precios.CSV": (lambda: b"a, b;c\nd, e;1,5", "| a, b | c |\n| --- | --- |\n| d, e | 1,5 |"),
 }
 REFUSED = {
     "foto.png": (lambda: b"x", "Choose a .txt"),
@@ -50,7 +124,12 @@ REFUSED = {
     "escaneo.pdf": (pdf, "has no text"),
     "libro.pdf": (lambda: pdf(TEXT, pages=MAX_PAGES + 1), "Split this one"),
     "cerrado.pdf": (lambda: pdf(TEXT, password="clave"), "password"),
-    "roto.docx": (lambda: word()[:500], "could not be read"),
+    "roto.docx": (lambda: word(EDITED)[:500], "could not be read"),
+    "denso.docx": (lambda: word("<w:p/>" * MAX_ELEMENTS), "too much formatting"),
+    "ancho.docx": (lambda: word(w("tbl", w("tr", cell("x", '<w:gridSpan w:val="999"/>')) * 500)), "too many cells"),
+    "disperso.xlsx": (lambda: workbook(ALL3000="x"), "too many cells"),
+    "comillas.csv": (lambda: b'a,b\nc,"d\ne,f', "row 2"),
+    "comas.csv": (lambda: b"Examen,Precio\nTAC,45,000", "Row 2"),
 }
 
 
@@ -67,3 +146,11 @@ def test_a_file_that_cannot_be_used_says_what_to_do(editor, name):
     with pytest.raises(InvalidInput) as refusal:
         read_document(editor, ContentFile(make(), name))
     assert advice in refusal.value.details["file"][0]
+
+
+def test_every_passage_of_a_table_has_its_header(editor):
+    rows = "".join(f"Examen{number},{number},{2 * number}\n" for number in range(300))
+    document = read_document(editor, ContentFile(f"Servicio,Particular,Convenio\n{rows}".encode(), "Precios.csv"))
+    [passage] = knowledge.search([document], "es", "examen250")
+    assert passage["text"].startswith("| Servicio | Particular | Convenio |\n| Examen2")
+    assert "| Examen250 | 250 | 500 |" in passage["text"]
