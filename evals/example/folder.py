@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from raiz.agents.problems import FlowInvalid
 from raiz.common.errors import DomainError
 from raiz.common.json import Json, loads
+from raiz.common.text import encoding_of
 
 CLINIC = Path(__file__).with_name("clinic")
 
@@ -76,8 +77,8 @@ def _read_yaml(path: Path) -> Any:
 
 def _read_text(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
+        return path.read_text(encoding_of(path.read_bytes()) or "")
+    except (UnicodeDecodeError, LookupError):
         raise BadFolder(path, _("Save this file as UTF-8.")) from None
     except OSError as fault:
         problem = _("This file is needed, and cannot be read (%(cause)s).")

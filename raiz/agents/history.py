@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from raiz.agents.models import Agent, DraftEdit
+from raiz.agents.models import Agent, DraftEdit, StoredDocument
 from raiz.common import json
 from raiz.common.access import Actor
 from raiz.common.json import Json
-from raiz.runtime.content import Content, same_json
+from raiz.runtime.content import Content, Document, same_json
 from raiz.workspaces.models import Notification
 
 MOST_ENTRIES = 200
@@ -59,7 +59,9 @@ def record(actor: Actor, agent: Agent, before: Content, after: Content, action: 
 def brought_back(content: Content, edit: DraftEdit) -> Content:
     """The content with each piece that the entry replaced back in its place, and without those that it added."""
     kept = [piece for key, piece in _pieces(content).items() if key not in edit.replaced]
-    back = sorted((Piece(*piece) for piece in edit.replaced.values() if piece), key=lambda piece: piece.position)
+    back = sorted(
+        (_whole(edit, Piece(*piece)) for piece in edit.replaced.values() if piece), key=lambda piece: piece.position
+    )
     fields: Json = {name: [] for name in IDENTITIES}
     for piece in kept + back:
         if piece.field in IDENTITIES:
@@ -103,11 +105,26 @@ def _add(
     edit = edit or DraftEdit(agent=agent, action=action, created_by=actor.name, user=actor.user, titles={}, replaced={})
     for key in changed:
         piece = new.get(key) or old[key]
-        edit.replaced.setdefault(key, old.get(key))
+        edit.replaced.setdefault(key, _without_copy(agent, old.get(key)))
         edit.titles[key] = [piece.field, _title(piece)]
     edit.number, edit.size = agent.draft.version, len(json.dumps(edit.replaced).encode())
     edit.save()
     return edit
+
+
+def _without_copy(agent: Agent, piece: Piece | None) -> Piece | None:
+    """A document that a version or a run has already stored is only referred to."""
+    if piece and piece.field == "knowledge":
+        reference = StoredDocument.reference_to(Document(**piece.value))
+        if agent.documents.filter(sha256=reference["sha256"]).exists():
+            return piece._replace(value=reference)
+    return piece
+
+
+def _whole(edit: DraftEdit, piece: Piece) -> Piece:
+    if piece.field == "knowledge" and "sha256" in piece.value:
+        return piece._replace(value=StoredDocument.resolve(edit.agent_id, [piece.value])[0])
+    return piece
 
 
 def _title(piece: Piece) -> str:

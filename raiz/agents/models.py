@@ -1,11 +1,14 @@
+import hashlib
+from collections.abc import Collection
 from functools import cached_property
+from typing import Any, Self
 
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField, Resource
-from raiz.runtime.content import Content
+from raiz.runtime.content import Content, Document
 from raiz.workspaces.models import User, Workspace
 
 DEFAULT_SETTINGS = {"evalGate": False, "evalGateStrict": False}
@@ -31,7 +34,41 @@ class Agent(Resource):
         return {**DEFAULT_SETTINGS, **self.chosen_settings}
 
     def store(self, content: Content) -> "StoredContent":
-        return self.contents.get_or_create(sha256=content.sha256, defaults={"fields": content.fields()})[0]
+        if stored := self.contents.filter(sha256=content.sha256).first():
+            return stored
+        references = [StoredDocument.reference_to(document) for document in content.knowledge]
+        texts = {one["sha256"]: document.text for one, document in zip(references, content.knowledge, strict=True)}
+        with transaction.atomic():
+            missing = texts.keys() - set(self.documents.filter(sha256__in=texts).values_list("sha256", flat=True))
+            added = [StoredDocument(agent=self, sha256=sha256, text=texts[sha256]) for sha256 in sorted(missing)]
+            StoredDocument.objects.bulk_create(added, ignore_conflicts=True)
+            fields = content.fields() | {"knowledge": references}
+            stored = self.contents.get_or_create(sha256=content.sha256, defaults={"fields": fields})[0]
+        stored.content = content
+        return stored
+
+
+class StoredDocument(models.Model):
+    """A document's text, stored once however many versions and runs have it. It goes only with its agent."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="documents", db_index=False)
+    sha256 = models.CharField(max_length=64)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "sha256"], name="document_stored_once")]
+
+    @staticmethod
+    def reference_to(document: Document) -> Json:
+        text = document.text.encode()
+        return {"title": document.title, "sha256": hashlib.sha256(text).hexdigest(), "size": len(text)}
+
+    @classmethod
+    def resolve(cls, agent_id: str, references: list[Json]) -> list[Json]:
+        """The documents, each with its title and text."""
+        rows = cls.objects.filter(agent_id=agent_id, sha256__in=[one["sha256"] for one in references])
+        texts = dict(rows.values_list("sha256", "text")) if references else {}
+        return [{"title": one["title"], "text": texts[one["sha256"]]} for one in references]
 
 
 class StoredContent(models.Model):
@@ -39,14 +76,23 @@ class StoredContent(models.Model):
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="contents")
     sha256 = models.CharField(max_length=64)
-    fields = OrderedJSONField()
+    fields = OrderedJSONField()  # Its `knowledge` holds references to stored documents.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "sha256"], name="content_stored_once")]
 
     @cached_property
     def content(self) -> Content:
-        return Content.model_validate(self.fields)
+        knowledge = StoredDocument.resolve(self.agent_id, self.fields.get("knowledge", []))
+        return Content.model_validate(self.fields | {"knowledge": knowledge})
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        """Its documents come with it, as a run reads `content` where it cannot query. Lists defer `fields`."""
+        stored = super().from_db(db, field_names, values)
+        if "fields" in field_names and "agent_id" in field_names and stored.fields.get("knowledge"):
+            _loaded = stored.content
+        return stored
 
 
 class AgentVersion(Resource):
