@@ -1,6 +1,8 @@
 """Many rows in one statement. Django's bulk methods compile every value into SQL, which costs more than running it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -17,7 +19,8 @@ def insert_many(model: type[Row], rows: Iterable[Row]) -> None:
     connection, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
     quoted = connection.ops.quote_name
     columns, places = ", ".join(quoted(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
-    values = [[_prepared(field, getattr(row, field.attname), connection) for field in fields] for row in rows]
+    by_column = zip(*map(attrgetter(*(field.attname for field in fields)), rows), strict=True)
+    values = list(zip(*map(partial(_prepared_column, connection), fields, by_column), strict=True))
     with connection.cursor() as cursor:
         cursor.executemany(f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({places})", values)
 
@@ -34,6 +37,16 @@ def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
         for names, rows in statements.items():
             settings = ", ".join(f"{quoted(str(fields[name].column))} = %s" for name in names)
             cursor.executemany(f"UPDATE {quoted(model._meta.db_table)} SET {settings} WHERE id = %s", rows)
+
+
+def _prepared_column(connection: BaseDatabaseWrapper, field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
+    """Most columns need no work, and most rows have the same empty JSON."""
+    if not isinstance(field, JSONField):
+        is_plain = set(map(type, values)) <= {str, int, type(None)}
+        return values if is_plain else [_prepared(field, value, connection) for value in values]
+    default = field.get_default()
+    empty = None if default else field.get_db_prep_save(default, connection)
+    return [empty if not value and value == default else field.get_db_prep_save(value, connection) for value in values]
 
 
 def _prepared(field: "Field[Any, Any]", value: object, connection: BaseDatabaseWrapper) -> Any:

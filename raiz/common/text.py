@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import filterfalse
 
 import chardet
 
@@ -12,4 +13,4 @@ def encoding_of(data: bytes) -> str | None:
 
 def plain(text: str) -> str:
     """Without case or accents, for comparing words as people type them."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text.casefold())))

@@ -1,16 +1,19 @@
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
 from pydantic.alias_generators import to_camel
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from raiz.common.json import UNSTORABLE
+from raiz.conversations.limits import MAX_MESSAGES
+from raiz.conversations.serializers import MAX_TEXT, ConversationInput, MessageInput
 from raiz.imports.models import Outcome, Status
 from raiz.imports.readers.words import COLUMNS, ROLES, role_word
 from raiz.web.paging import PageQuery
-from raiz.web.serializers import Input, Output, Text, Time
+from raiz.web.serializers import Input, Many, Output, Text, Time
 
 MAX_ANSWER = 1000
 NAMED_ANSWERS = ("business", "written_by", "date_order", "transfer_tool")
@@ -60,6 +63,35 @@ def _mapping(key: str, value: object) -> tuple[str, str]:
 class ImportInput(AnswersInput):
     agent_id = Text(100)
     file = serializers.FileField(allow_empty_file=True)  # The readers say what is wrong with an empty one.
+
+
+class ImportedMessageInput(MessageInput):
+    """Nearly every message of a file is a role, a text and a time. Checking one field by field costs ten times more."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        match data:
+            case {"role": "contact" | "agent" | "team" as role, "text": str(text), **rest} if _is_plain(text):
+                if not rest:
+                    return {"role": role, "text": text}
+                if len(rest) == 1 and (time := _exact_time(rest.get("sentAt"))):
+                    return {"role": role, "text": text, "sent_at": time}
+        return super().run_validation(data)
+
+
+class ImportedConversationInput(ConversationInput):
+    messages = Many(ImportedMessageInput, MAX_MESSAGES, required=False)
+
+
+def _is_plain(text: str) -> bool:
+    return 0 < len(text) <= MAX_TEXT and not UNSTORABLE.search(text)
+
+
+def _exact_time(written: Any) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(written)
+    except (TypeError, ValueError):
+        return None
+    return time.astimezone(UTC) if time.tzinfo and 1970 < time.year < 2200 else None
 
 
 class ImportQuery(PageQuery):

@@ -16,11 +16,11 @@ from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.limits import SILENCE
 from raiz.conversations.models import CloseReason, Conversation, Message
-from raiz.conversations.serializers import ConversationInput
 from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
 from raiz.imports.readers.contacts import are_different, own_id
 from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
+from raiz.imports.serializers import ImportedConversationInput
 from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER
 from raiz.web.serializers import invalid_input
 
@@ -113,15 +113,14 @@ def _batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]
 
 
 def _validated(record: Import, batch: list[Found | Skipped]) -> tuple[list[Found], list[Line]]:
-    shape = ConversationInput()  # Building a serializer's fields costs more than using them.
+    shape, fixed = ImportedConversationInput(), {"agentId": record.agent_id, "status": "closed"}
     found, lines = [], []
     for item in batch:
         if isinstance(item, Skipped):
             lines.append(_line(record, item.place, Outcome.BAD if item.is_bad else Outcome.IGNORED, reason=item.reason))
             continue
         try:
-            fields = shape.run_validation(item.body | {"agentId": record.agent_id, "status": "closed"})
-            found.append(Found(item.place, fields))
+            found.append(Found(item.place, shape.run_validation(item.body | fixed)))
         except ValidationError as invalid:
             lines.append(_refused(record, item, invalid_input(invalid.detail)))
     return found, lines

@@ -1,7 +1,7 @@
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from raiz.agents import history
 from raiz.agents.models import DraftEdit, StoredContent, StoredDocument
@@ -31,10 +31,11 @@ def test_versions_share_the_text_of_their_documents(api, address):
 
 def test_the_migration_changes_no_content_and_no_hash(address):
     migration = import_module("raiz.agents.migrations.0004_store_each_document_once")
+    apps = MigrationLoader(None).project_state(("agents", "0003_stored_documents")).apps
     today = list(StoredContent.objects.order_by("pk").values())
     migration.move_back(apps, None)
     StoredDocument.objects.all().delete()
-    assert StoredContent.objects.latest("pk").fields["knowledge"] == KNOWLEDGE
+    assert StoredContent.objects.values_list("fields", flat=True).latest("pk")["knowledge"] == KNOWLEDGE
     migration.move_out(apps, None)
     assert (list(StoredContent.objects.order_by("pk").values()), StoredDocument.objects.count()) == (today, 2)
     assert all(stored.content.sha256 == stored.sha256 for stored in StoredContent.objects.all())

@@ -71,7 +71,7 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
         ("agent.yaml", "name: Mine\nskils: []", "agent.yaml: .*skils: Unknown field"),
         ("agent.yaml", "name: Mine\ninstructions: Hola", "agent.yaml: Move `instructions` out"),
         ("agent.yaml", "name: Mine\nflow: {start: a, nodes: [{id: a, type: step}]}", "a: Write this step's"),
-        ("instructions.md", "Atención", "instructions.md: Save this file as UTF-8"),
+        ("instructions.md", "\0\1\2\3\4\5\6" * 9 + "\0\0", "instructions.md: Save this file as UTF-8"),
         ("knowledge/sedes.md", "Norte y Sur.", "sedes.md: Begin the document"),
         ("conversations/more.yaml", "a: 1", "more.yaml: Write a list"),
         ("conversations/more.yaml", "- hola", "more.yaml, conversation 1: .*as fields"),

@@ -5,14 +5,18 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 from django_q.models import OrmQ
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from evals.cases.models import Case
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import create_conversation
+from raiz.conversations.serializers import MessageInput
 from raiz.imports import jobs, lease
 from raiz.imports.models import Chunk, Import
 from raiz.imports.operations import continue_import, create_import, discard_import, get_import, undo_import
+from raiz.imports.serializers import ImportedMessageInput
 from tests.imports.files import chat, json_lines
 
 SHORT = chat("a", "contact: Hola", "agent: No hay")
@@ -256,3 +260,20 @@ def test_a_call_of_the_users_own_transfer_tool_is_a_hand_over(command, capsys):
     closings = Conversation.objects.order_by("id").values_list("handed_off", "close_reason")
     assert list(closings) == [(True, "handoff"), (False, "unknown")]
     assert "no conversation calls derivar" in capsys.readouterr().out
+
+
+TIMES = ["2026-12-20T09:00:00-05:00", "2026-12-20T09:00Z", "2026-12-20", "1969-12-31T23:00:00Z", "ayer", None, 7]
+MESSAGES = st.fixed_dictionaries(
+    {
+        "role": st.sampled_from(["contact", "team", "bot", 1]),
+        "text": st.sampled_from(["", " ", "ñ", "\0", "\ud800", 1]),
+    },
+    optional={"sentAt": st.sampled_from(TIMES), "nodeId": st.just("a"), "other": st.none()},
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(MESSAGES)
+def test_a_files_message_is_validated_as_the_apis_is(message):
+    imported, posted = ImportedMessageInput(data=message), MessageInput(data=message)
+    assert (imported.is_valid(), imported.validated_data) == (posted.is_valid(), posted.validated_data)

@@ -1,9 +1,8 @@
 """Dates as people and spreadsheets write them. Whether the day or the month comes first is never guessed."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import partial
+from functools import lru_cache, partial
 
 from babel.dates import get_day_names, get_month_names
 from dateutil import parser
@@ -69,11 +68,11 @@ class DateOrder:
 
 def parse_time(text: str, order: str, zone: tzinfo) -> datetime | None:
     """None for what is not a date between the years 1970 and 2200."""
-    with suppress(ValueError, OverflowError):
+    try:
         time = _parse(" ".join(text.split()), order)
-        if 1970 < time.year < 2200:
-            return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
-    return None
+    except (ValueError, OverflowError):
+        return None
+    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC) if 1970 < time.year < 2200 else None
 
 
 def hour_of_day(hour: int, period: str) -> int:
@@ -103,9 +102,14 @@ def _parse(text: str, order: str) -> datetime:
         raise ValueError(text)
     if NUMBER.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
-    text = NUMERIC.sub(lambda date: _iso_date(date, order), text, count=1)
-    with suppress(ValueError):
+    text = NUMERIC.sub(lambda date: _iso_date(date[1], date[3], date[4], order), text, count=1)
+    try:
         return datetime.fromisoformat(text.replace(", ", " "))
+    except ValueError:
+        return _parse_words(text)
+
+
+def _parse_words(text: str) -> datetime:
     text = TWELVE_HOUR_TIME.sub(_on_24_hours, text).replace(" a la", " la")
     text = re.sub(r"(GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT-5 as five hours ahead.
     read = partial(PARSER.parse, text, tzinfos=_zone)
@@ -120,15 +124,15 @@ def _on_24_hours(time: re.Match[str]) -> str:
     return f"{hour_of_day(int(time[1]), time[3]):02}{time[2].replace('.', ':') or ':00'} "
 
 
-def _iso_date(date: re.Match[str], order: str) -> str:
-    first, second, third = int(date[1]), int(date[3]), int(date[4])
-    if len(date[1]) == 4:
-        year, month, day = first, second, third
+@lru_cache(maxsize=1024)
+def _iso_date(first: str, second: str, third: str, order: str) -> str:
+    if len(first) == 4:
+        year, month, day = int(first), int(second), int(third)
     else:
-        year = third if len(date[4]) == 4 else 2000 + third
-        day, month = (first, second) if order == "dmy" else (second, first)
+        year = int(third) if len(third) == 4 else 2000 + int(third)
+        day, month = map(int, (first, second) if order == "dmy" else (second, first))
     if month > 12:  # dateutil would swap it with the day.
-        raise ValueError(date[0])
+        raise ValueError(month)
     return f"{year:04}-{month:02}-{day:02}"
 
 

@@ -73,17 +73,20 @@ def _is_by_phone(columns: dict[str, str]) -> bool:
 
 
 def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, str]) -> DateOrder:
-    order, is_by_phone, turn, last_place = DateOrder(), _is_by_phone(columns), 0, None
-    for row in chain.from_iterable(table_rows.messages(table, columns) for table in tables):
-        if isinstance(row, Skipped):
-            values = [*row.place, row.reason, row.is_bad]
-            database.execute("INSERT INTO rows (line, part, reason, is_bad) VALUES (?, ?, ?, ?)", values)
-            continue
-        order.see(row.stamp)
-        turn, last_place = turn + (row.place != last_place), row.place
-        bundle = (is_by_phone and phone_ending(row.phone)) or row.conversation or turn
-        values = [*row.place, bundle, turn, *row[1:]]
-        database.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)", values)
+    order, is_by_phone = DateOrder(), _is_by_phone(columns)
+
+    def values() -> Iterator[tuple[object, ...]]:
+        turn, last_place = 0, None
+        for row in chain.from_iterable(table_rows.messages(table, columns) for table in tables):
+            if isinstance(row, Skipped):
+                yield *row.place, *[None] * 9, row.reason, row.is_bad
+                continue
+            order.see(row.stamp)
+            turn, last_place = turn + (row.place != last_place), row.place
+            bundle = (is_by_phone and phone_ending(row.phone)) or row.conversation or turn
+            yield *row.place, bundle, turn, *row[1:], None, None
+
+    database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", values())
     return order
 
 
@@ -164,7 +167,7 @@ def _by_contact(rows: Iterable[sqlite3.Row], *, every_row_names_one: bool) -> li
     current = None
     for _bundle, key, name, phone, number, part, role, text, seconds in rows:
         line = ChatLine(Place(number, part), role, text, datetime.fromtimestamp(seconds, UTC) if seconds else None)
-        named = {detail: value for detail, value in (("name", name), ("phone", phone)) if value}
+        named = ({"name": name} if name else {}) | ({"phone": phone} if phone else {})
         is_own = every_row_names_one or role == "contact"
         if current is None:
             chats.append(current := ContactChat(key))

@@ -18,6 +18,8 @@ ASKED, ANSWERED, LOGGED = "user", "assistant", "log"  # The role words of rows t
 UNDELIVERED = {"failed", "undelivered", "canceled"}  # Twilio's statuses.
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # How a spreadsheet shortens a long number.
 ROUNDED_AND_SAVED = re.compile(r"[1-9]\d{5}0{5,}")
+# What Twilio, WhatsApp's own ids and number formats add.
+AROUND_A_PHONE = re.compile(r"^whatsapp:|^'|@(s\.whatsapp\.net|c\.us)$|(?<=\d{7})[.,]0$")
 
 Cells = dict[str, str]  # By field.
 
@@ -78,7 +80,7 @@ def _rows(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, Cells]
         if isinstance(row, Skipped):
             yield row
             continue
-        place, written = Place(row[0], table.name), [cell.strip() for cell in row[1]]
+        place, written = Place(row[0], table.name), list(map(str.strip, row[1]))
         if place.line <= header_line or not any(written) or written == header:
             continue
         cells = empty | {field: written[at] for field, at in positions.items() if at < len(written)}
@@ -128,5 +130,4 @@ def _in_row(place: Place, cells: Cells, columns: dict[str, str]) -> Iterator[Wri
 
 
 def _phone(written: str) -> str:
-    """Without what Twilio, WhatsApp's own ids and number formats put around it."""
-    return re.sub(r"^whatsapp:|^'|@(s\.whatsapp\.net|c\.us)$|(?<=\d{7})[.,]0$", "", written)
+    return written and AROUND_A_PHONE.sub("", written)

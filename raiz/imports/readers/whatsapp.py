@@ -65,7 +65,7 @@ def _chat_files(source: Source) -> list[Source]:
 
 def _survey(chat: ExportedChat) -> ExportedChat:
     for entry in entries(chat.source.lines()):
-        if entry.stamp and (author := entry.parts()[0]):
+        if entry.stamp and (author := entry.author):
             chat.order.see(entry.stamp)
             chat.authors[storable(author)] += 1
             if len(chat.authors) > MAX_AUTHORS:
@@ -97,7 +97,7 @@ def _said(
 ) -> Iterator[ChatLine]:
     order = chat.order.settled(options)
     for entry in _with_their_lists(entries(chat.source.lines()), order, options):
-        place, (author, text) = Place(entry.line, chat.part), entry.parts()
+        place, author, text = Place(entry.line, chat.part), entry.author, entry.text
         if not entry.stamp:
             skip(Skipped(place, _("It comes before the first message."), is_bad=False))
         elif author is None:
@@ -116,7 +116,7 @@ def _with_their_lists(chat: Iterator[ChatEntry], order: str, options: Options) -
     """An offered slot, `4/1/27 09:30 - Dr. Ruiz`, looks like a notice. It is dated after the next message, though."""
     held: list[ChatEntry] = []  # A message, and the authorless entries after it.
     for entry in chat:
-        has_author = entry.parts()[0] is not None
+        has_author = entry.author is not None
         if held and not has_author and len(held) <= MAX_SLOTS and not NOTICE.search(entry.rest):
             held.append(entry)
             continue

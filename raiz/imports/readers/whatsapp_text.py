@@ -6,7 +6,7 @@ WhatsApp Web are `[time, date] Name: text`. Other lines continue a message.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from raiz.imports.readers.dates import DAY_PERIOD, hour_of_day
 from raiz.imports.readers.source import MAX_LINE_LENGTH
@@ -23,6 +23,7 @@ EXPORTED = re.compile(
 COPIED = re.compile(rf"{INDENT}(?P<open>\[){TIME}(?P<comma>,?)\s{DATE}(?P<close>\]\s)(?P<rest>.*)", FLAGS)
 YEARLESS = re.compile(rf"{INDENT}\[\d\d?[/.-]\d\d?,?\s{TIME}\]\s", FLAGS)  # As a phone copies messages.
 AUTHOR = re.compile(r"(?P<name>[^\n]{1,100}?):(?:[ \n]|$)")
+QUOTE = re.compile('["“«]')
 MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 EDITED = re.compile(r" ?<(Se editó este mensaje|This message was edited|Mensagem editada)\.?>\s*$")
 NOTICE = re.compile(
@@ -47,18 +48,26 @@ class ChatEntry:
     stamp: str  # The date as it is written, and the time on a 24-hour clock.
     header: str
     rest: str
+    author: str | None = field(init=False)  # A notice has none.
 
-    def parts(self) -> tuple[str | None, str]:
-        """The author and the text. A notice has no author."""
-        author = AUTHOR.match(self.rest)
-        if author is None or (NOTICE.search(author["name"]) and re.search('["“«]', author["name"])):
-            return None, _clean(self.rest)
-        text = self.rest[author.end() :]
-        # iOS gives notices an author, and marks them as it marks attachments.
-        is_marked = text.startswith("\u200e") and not re.search(r"[<\n]|https?:|\.\w{3,4}\b", text.rstrip())
-        if is_marked and NOTICE.search(_clean(text)):
-            return None, _clean(text)
-        return _clean(author["name"]).strip(), EDITED.sub("", _clean(text))
+    def __post_init__(self) -> None:
+        self.author = _author(self.rest)
+
+    @property
+    def text(self) -> str:
+        start = AUTHOR.match(self.rest)
+        text = _clean(self.rest[start.end() if start else 0 :])
+        return EDITED.sub("", text) if ">" in text else text
+
+
+def _author(rest: str) -> str | None:
+    author = AUTHOR.match(rest)
+    if author is None or (QUOTE.search(author["name"]) and NOTICE.search(author["name"])):
+        return None
+    text = rest[author.end() :]
+    # iOS gives notices an author, and marks them as it marks attachments.
+    is_marked = text.startswith("\u200e") and not re.search(r"[<\n]|https?:|\.\w{3,4}\b", text.rstrip())
+    return None if is_marked and NOTICE.search(_clean(text)) else MARKS.sub("", author["name"]).strip()
 
 
 def header_of(line: str) -> re.Match[str] | None:
@@ -67,25 +76,24 @@ def header_of(line: str) -> re.Match[str] | None:
 
 def entries(lines: Iterable[str]) -> Iterator[ChatEntry]:
     """Text before the first header comes as an entry with no stamp."""
-    entry, more, length = ChatEntry(1, "", "", ""), list[str](), 0
+    start, stamp, opening, parts, length = 1, "", "", list[str](), 0
     style = None
     for number, line in enumerate(lines, 1):
         header = header_of(line)
         # One phone writes every header alike, so one in another style was pasted into a message.
-        if header and (style := style or _style(header)) == _style(header):
-            entry.rest += "".join(more)
-            if entry.stamp or entry.rest.strip():
-                yield entry
-            entry, more, length = ChatEntry(number, _stamp(header), line[: header.start("rest")], header["rest"]), [], 0
+        if header and (style == (its_style := _style(header)) or style is None):
+            if stamp or "".join(parts).strip():
+                yield ChatEntry(start, stamp, opening, "".join(parts))
+            start, stamp, opening, parts = number, _stamp(header), line[: header.start("rest")], [header["rest"]]
+            style, length = its_style, 0
         elif length <= MAX_LINE_LENGTH:  # Far past what a message may hold, so it will be refused.
-            more.append(line)
+            parts.append(line)
             length += len(line)
-    entry.rest += "".join(more)
-    yield entry
+    yield ChatEntry(start, stamp, opening, "".join(parts))
 
 
 def _style(header: re.Match[str]) -> tuple[object, ...]:
-    has_century = bool(re.search(r"\d{4}", header["date"]))
+    has_century = header["date"][:4].isdigit() or header["date"][-4:].isdigit()
     return (
         header.re,
         *header.group("open", "mark", "comma"),

@@ -1,8 +1,9 @@
 """The words that people use for columns and for speakers."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from raiz.common import text as common_text
 
 COLUMNS = {
     "conversation": """conversacion, conversation, chat, sesion, session, hilo, thread, ticket, dialogo, conv, caso,
@@ -47,8 +48,7 @@ ID_WORDS = {"id", "n", "no", "nro", "num", "numero", "number", "codigo"}
 
 def plain(text: str) -> str:
     """Without accents, case, punctuation or invisible marks."""
-    letters = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return " ".join(re.findall(r"[^\W_]+", letters.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", common_text.plain(text).casefold()))
 
 
 @lru_cache(maxsize=256)
