@@ -13,7 +13,11 @@ from raiz.runtime import knowledge
 from tests.imports.files import zipped
 
 TEXT = "La ecografía cuesta $90.000, y el niño no paga más."
-PRICES = "Tarifas\n| Sede | Examen | Precio |\n| --- | --- | --- |\n| Norte | Ecografía | $90.000 |\n| Norte | Rayos X | 15% |"
+PRICES = """Tarifas
+| Sede | Examen | Precio |
+| --- | --- | --- |
+| Norte | Ecografía | $90.000 |
+| Norte | Rayos X | 15% |"""
 OPEN_XML = "http://schemas.openxmlformats.org"
 
 
