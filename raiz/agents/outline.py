@@ -1,10 +1,10 @@
-"""Content as a person reads it: titled parts, each with labelled texts."""
+"""Content as a person reads it: titled parts, each with labelled texts, and what differs between two."""
 
 import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -21,6 +21,19 @@ class Part:
     texts: dict[str, str]
 
 
+class ChangedText(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Difference:
+    change: Literal["added", "removed", "changed"]
+    part: Part
+    texts: list[ChangedText]
+
+
 def outline(content: Content) -> list[Part]:
     """Parts that share a name, such as two documents with one title, are told apart by their order."""
     seen: Counter[object] = Counter()
@@ -29,6 +42,21 @@ def outline(content: Content) -> list[Part]:
         parts.append(replace(part, key=(*part.key, seen[part.key])))
         seen[part.key] += 1
     return parts
+
+
+def differences(before: Content, after: Content) -> list[Difference]:
+    """Empty only when the two contents have the same hash."""
+    if before.sha256 == after.sha256:
+        return []
+    old, new = ({part.key: part for part in outline(content)} for content in (before, after))
+    found = [
+        Difference("changed" if key in old else "added", part, _changed_texts(old.get(key), part))
+        for key, part in new.items()
+        if key not in old or _changed_texts(old[key], part)
+    ]
+    found += [Difference("removed", part, _changed_texts(part, None)) for key, part in old.items() if key not in new]
+    rest = Part(("rest",), "arrow-up-down", "", _("The order of its parts, or a detail that is not shown"), {})
+    return found or [Difference("changed", rest, [])]
 
 
 def resource_part(resource: Skill | Tool | Document) -> Part:
@@ -40,6 +68,12 @@ def resource_part(resource: Skill | Tool | Document) -> Part:
             return Part(("tool", resource.name), "wrench", _("Tool"), resource.name, _tool_texts(resource))
         case Document():
             return Part(("document", resource.title), "file-text", _("Document"), resource.title, {"": resource.text})
+
+
+def _changed_texts(old: Part | None, new: Part | None) -> list[ChangedText]:
+    before, after = (part.texts if part else {} for part in (old, new))
+    texts = (ChangedText(label, before.get(label, ""), after.get(label, "")) for label in before | after)
+    return [text for text in texts if text.before != text.after]
 
 
 def _parts(content: Content) -> Iterator[Part]:

@@ -1,7 +1,7 @@
 from django.template import engines
 from django_cotton.compiler_regex import CottonCompiler
 
-from raiz.agents.differences import differences
+from raiz.agents.outline import differences
 from raiz.runtime.content import Content
 
 FLOW = {

@@ -1,9 +1,8 @@
 from django import template
 
 from raiz.agents import labels
-from raiz.agents.differences import differences
 from raiz.agents.models import DraftEdit
-from raiz.agents.outline import outline
+from raiz.agents.outline import differences, outline
 from raiz.agents.resources import mark_of
 from raiz.common.json import Json
 from raiz.runtime.content import Flow, Node
