@@ -1,4 +1,4 @@
-"""Tells the team of a drop, or of a check that failed. No alert holds anything that a contact wrote."""
+"""Tells the team of an incident, a drop or a check that failed. No alert holds anything that a contact wrote."""
 
 import logging
 
@@ -24,6 +24,7 @@ def alert(check: Check) -> None:
         "name": monitor.name,
         "agentName": monitor.agent.name,
         "outcome": check.outcome,
+        "incidents": check.incidents,
         "score": next((drop for drop in check.drops if drop["measure"] == SCORE), None),
     }
     for user in User.objects.filter(membership__workspace_id=monitor.agent.workspace_id):
@@ -40,11 +41,18 @@ def send_alert(check_id: str, user_id: int) -> None:
     monitor = check.monitor
     link = settings.RAIZ_PUBLIC_URL and settings.RAIZ_PUBLIC_URL + reverse("monitors:show", args=[monitor.id])
     with translation.override(user.language):
-        is_drop = check.outcome == Outcome.DROP
-        subject = _("%(agent)s is doing worse") if is_drop else _("%(agent)s could not be checked")
+        subject = _subject(check)
         body = render_to_string("monitors/alert.txt", {"check": check, "monitor": monitor, "link": link})
     try:
         send_mail(" ".join((subject % {"agent": monitor.agent.name}).split()), body.strip(), None, [user.email])
     except Exception:
         logger.exception("The email about check %s was not sent.", check_id)
         checks.update(email_failed=True)
+
+
+def _subject(check: Check) -> str:
+    if check.incidents:
+        return _("%(agent)s had an incident")
+    if check.outcome == Outcome.FAILED:
+        return _("%(agent)s could not be checked")
+    return _("%(agent)s is doing worse") if check.outcome == Outcome.DROP else _("%(agent)s is in a critical state")

@@ -1,16 +1,17 @@
 """What a check's evaluation showed, once it has ended."""
 
 from itertools import takewhile
-from statistics import fmean
 
+from evals.checks.scores import CRITICAL_ERROR_RATE, Health, mean, rounded_down
 from evals.checks.statistics import percent_interval, score_interval
 from evals.monitors.alerts import alert
 from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
-from evals.monitors.models import ERRORS, INCOMPLETE, RESOLUTION, SCORE, Check, Monitor, Outcome
+from evals.monitors.models import ERRORS, HANDOFFS, INCOMPLETE, NO_REPLIES, RESOLUTION, SCORE, Check, Monitor, Outcome
 from evals.runs.engine.models import CANCELLED, Run, Status
+from evals.runs.evaluations import live
 from evals.runs.evaluations.catalog import as_criterion
-from evals.runs.evaluations.measures import Measure, had_error, resolved, score_on
-from evals.runs.evaluations.models import EvaluationResult
+from evals.runs.evaluations.measures import Measure, had_error, handed_over, resolved, score_on, values_of
+from evals.runs.evaluations.models import Evaluation
 from raiz.common.json import Json
 
 ENOUGH = 10  # With fewer conversations on either side, seeing no drop says little.
@@ -18,16 +19,30 @@ ENOUGH = 10  # With fewer conversations on either side, seeing no drop says litt
 
 def conclude(run: Run) -> None:
     check = Check.objects.select_related("monitor__agent").filter(evaluation_id=run.id).first()
-    if check is None:
+    if check is None or not isinstance(run, Evaluation):
         return
+    causes = run.health_causes if run.health == Health.CRITICAL else []
+    cause = next(iter(causes), None) or _replies_are_failing(check)
+    _save(check, health=run.health, incidents=run.summary["metrics"]["incidents"], critical_cause=cause)
     if run.error_code == CANCELLED:
-        _save(check, outcome=Outcome.CANCELLED)
+        if _save(check, outcome=Outcome.CRITICAL if check.incidents else Outcome.CANCELLED) and check.incidents:
+            alert(check)
     elif run.status != Status.COMPLETED:
         fail(check, run.error_code, run.error_detail)
-    elif run.summary["health"] == "incomplete":
+    elif run.is_incomplete:
         fail(check, INCOMPLETE)
     else:
-        record(check, _samples(check.monitor, run.id), f"{run.model_names['judge']} {run.prompt_version}")
+        record(check, _samples(check.monitor, run), f"{run.model_names['judge']} {run.prompt_version}")
+
+
+def conclude_with_nothing_closed(check: Check) -> None:
+    """An agent that is down leaves nothing to score, which must not pass for a quiet day."""
+    cause = _replies_are_failing(check)
+    written = live.written_in(check.monitor.agent, check.starts_at, check.ends_at)
+    if cause and not written.filter(has_reply=True).exists():
+        fail(check, NO_REPLIES)
+    elif _save(check, outcome=Outcome.CRITICAL if cause else Outcome.EMPTY, critical_cause=cause) and cause:
+        alert(check)
 
 
 def fail(check: Check, code: str | None, detail: str = "") -> None:
@@ -43,11 +58,19 @@ def record(check: Check, samples: Samples, judge: str) -> None:
     drops = [{"measure": one.key, "before": one.before, "after": one.after} for one in find_drops(usual, samples)]
     is_enough = min(len(samples[SCORE]), sum(len(one[SCORE]) for one in usual)) >= ENOUGH
     quiet = Outcome.STEADY if is_enough else Outcome.TOO_FEW if usual else Outcome.BASELINE
+    outcome = Outcome.DROP if drops else Outcome.CRITICAL if check.critical_cause else quiet
     fields = {"judge": judge, "samples": samples, "readings": _readings(check.monitor, samples), "drops": drops}
     already_told = {drop["measure"] for one in takewhile(lambda one: one.drops, recent) for drop in one.drops}
-    is_news = any(drop["measure"] not in already_told for drop in drops)
-    if _save(check, outcome=Outcome.DROP if drops else quiet, error_code=None, error_detail="", **fields) and is_news:
+    is_news = check.critical_cause or any(drop["measure"] not in already_told for drop in drops)
+    if _save(check, outcome=outcome, error_code=None, error_detail="", **fields) and is_news:
         alert(check)
+
+
+def _replies_are_failing(check: Check) -> str | None:
+    """Counts open conversations too: after a failed turn one waits for the team, and no evaluation can draw it."""
+    written = live.written_in(check.monitor.agent, check.starts_at, check.ends_at)
+    failed = written.filter(live.has_failed_turn()).count()
+    return "many_errors" if failed and failed / written.count() >= CRITICAL_ERROR_RATE else None
 
 
 def _save(check: Check, **fields: object) -> bool:
@@ -56,22 +79,27 @@ def _save(check: Check, **fields: object) -> bool:
     return bool(Check.objects.filter(pk=check.pk).update(**fields))
 
 
-def _samples(monitor: Monitor, evaluation_id: str) -> Samples:
-    results = list(EvaluationResult.objects.filter(run_id=evaluation_id).only("rank", "findings", "close_reason"))
+def _samples(monitor: Monitor, evaluation: Evaluation) -> Samples:
+    results = list(evaluation.finished_results.defer("progress"))
     measures: dict[str, Measure] = {
         SCORE: lambda result: result.score,
         **{one["key"]: score_on({one["key"]}) for one in monitor.criteria},
         RESOLUTION: resolved,
+        HANDOFFS: handed_over,
         ERRORS: had_error,
     }
-    return {key: [value for value in map(measure, results) if value is not None] for key, measure in measures.items()}
+    return {key: values_of(measure, results) for key, measure in measures.items()}
 
 
 def _readings(monitor: Monitor, samples: Samples) -> Json:
-    rates = {RESOLUTION, ERRORS, *(one["key"] for one in monitor.criteria if as_criterion(one).type == "boolean")}
-    readings = {}
-    for key, values in samples.items():
-        interval = percent_interval(values) if key in rates else score_interval(values)
-        if values:
-            readings[key] = {"value": round(fmean(values), 2), "interval": interval, "count": len(values)}
-    return readings
+    booleans = (one["key"] for one in monitor.criteria if as_criterion(one).type == "boolean")
+    rates = {RESOLUTION, HANDOFFS, ERRORS, *booleans}
+    return {
+        key: {
+            "value": rounded_down(mean(values)),
+            "interval": percent_interval(values) if key in rates else score_interval(values),
+            "count": len(values),
+        }
+        for key, values in samples.items()
+        if values
+    }

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import NormalDist, fmean
 
 from evals.checks.statistics import unpaired_difference
-from evals.monitors.models import ERRORS
+from evals.monitors.models import ERRORS, HANDOFFS
 from evals.reports.comparisons.scores import NEGLIGIBLE, Change
 
 Samples = Mapping[str, Sequence[float]]  # By measure: each conversation's value, from 0 to 100.
@@ -22,7 +22,7 @@ def find_drops(earlier: Sequence[Samples], latest: Samples) -> list[Change]:
         before = [value for samples in earlier for value in samples.get(key, ())]
         estimate = unpaired_difference(before, after, confidence)
         if estimate and abs(estimate.value) >= max(NEGLIGIBLE, _usual_swing(before, len(after), confidence)):
-            change = Change(key, key, fmean(before), fmean(after), estimate, less_is_better=key == ERRORS)
+            change = Change(key, key, fmean(before), fmean(after), estimate, less_is_better=key in (ERRORS, HANDOFFS))
             if change.verdict == "worse":
                 drops.append(change)
     return drops

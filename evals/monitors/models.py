@@ -4,13 +4,14 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from evals.runs.engine.models import Run
-from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.catalog import CRITERIA, HEALTH_CAUSES, name_of
 from evals.runs.evaluations.models import Evaluation
 from raiz.agents.models import Agent
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField, Resource
 
-SCORE, RESOLUTION, ERRORS = "global-score", "resolution-rate", "error-rate"  # No criterion's key has a hyphen.
+# No criterion's key has a hyphen.
+SCORE, RESOLUTION, HANDOFFS, ERRORS = "global-score", "resolution-rate", "handoff-rate", "error-rate"
 INCOMPLETE, NO_REPLIES = "INCOMPLETE", "NO_REPLIES"
 ADVICE = {
     INCOMPLETE: _("Too many conversations could not be scored. Open the results to see why."),
@@ -31,6 +32,7 @@ class Outcome(models.TextChoices):
     TOO_FEW = "too_few", _("Too few to tell")
     STEADY = "steady", _("No drop seen")
     DROP = "drop", _("Real drop")
+    CRITICAL = "critical", _("Critical")
     FAILED = "failed", _("Could not check")
     CANCELLED = "cancelled", _("Cancelled")
 
@@ -69,6 +71,7 @@ class Monitor(Resource):
             SCORE: str(_("Global score")),
             **criteria,
             RESOLUTION: str(_("Resolution")),
+            HANDOFFS: str(_("Hand-overs")),
             ERRORS: str(_("Error rate")),
         }
 
@@ -88,6 +91,9 @@ class Check(Resource):
     samples = models.JSONField(default=dict)  # By measure: each conversation's value.
     readings = models.JSONField(default=dict)  # By measure: value, interval and count.
     drops = models.JSONField(default=list)
+    health = models.CharField(max_length=10, null=True)  # Its evaluation's.
+    incidents = models.PositiveIntegerField(default=0)
+    critical_cause = models.CharField(max_length=30, null=True)  # Why it alerts with no need of earlier periods.
     email_failed = models.BooleanField(default=False)
 
     class Meta:
@@ -106,6 +112,10 @@ class Check(Resource):
     def named_drops(self) -> list[Json]:
         names = self.monitor.measures
         return [drop | {"name": names[drop["measure"]]} for drop in self.drops]
+
+    @property
+    def critical_message(self) -> str | None:
+        return self.critical_cause and str(HEALTH_CAUSES[self.critical_cause])
 
     @property
     def error_message(self) -> str | None:

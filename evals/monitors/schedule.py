@@ -13,14 +13,13 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.models import Schedule
 
-from evals.monitors.conclusion import fail
-from evals.monitors.models import NO_REPLIES, Check, Every, Monitor, Outcome
+from evals.monitors.conclusion import conclude_with_nothing_closed, fail
+from evals.monitors.models import Check, Every, Monitor
 from evals.runs.engine import operations as runs
 from evals.runs.evaluations import live
 from evals.runs.evaluations.operations import free_name, is_name_taken, new_evaluation
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
-from raiz.conversations.models import MessageStatus, Origin
 from raiz.llm.errors import Failure
 from raiz.workspaces.providers import ModelNotConfigured
 
@@ -80,20 +79,8 @@ def _evaluate(agent: Agent, check: Check) -> None:
         runs.start(Actor.system(agent.workspace), evaluation, drawn)
         check.evaluation = evaluation
         check.save()
-    elif _only_failed(agent, check):
-        fail(check, NO_REPLIES)
     else:
-        check.outcome = Outcome.EMPTY
-        check.save()
-
-
-def _only_failed(agent: Agent, check: Check) -> bool:
-    """An agent that is down leaves nothing to score, which must not pass for a quiet day."""
-    period = (check.starts_at, check.ends_at)
-    written = agent.conversations.filter(origin=Origin.LIVE, last_message_at__range=period)
-    return (
-        written.filter(messages__status=MessageStatus.FAILED).exists() and not written.filter(has_reply=True).exists()
-    )
+        conclude_with_nothing_closed(check)
 
 
 def _name(agent: Agent, check: Check) -> str:

@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from evals.checks.scores import Health
 from evals.monitors.models import SCORE, Every, Outcome
 from evals.runs.engine.serializers import Confirmation
 from evals.runs.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
@@ -71,12 +72,17 @@ class CheckOutput(Output):
     error_code = serializers.CharField(allow_null=True)
     error_message = serializers.CharField(allow_null=True)
     score = ReadingOutput(allow_null=True)
+    health = serializers.ChoiceField([health.value for health in Health], allow_null=True)
+    incidents = serializers.IntegerField()
+    critical_cause = serializers.CharField(allow_null=True, help_text="incidents, many_errors or very_low_score.")
     drops = DropOutput(source="named_drops", many=True)
     email_failed = serializers.BooleanField()
 
 
 class TrendQuery(Input):
-    measure = Text(60, default=SCORE, help_text="global-score, resolution-rate, error-rate, or a criterion's key.")
+    measure = Text(
+        60, default=SCORE, help_text="global-score, resolution-rate, handoff-rate, error-rate, or a criterion's key."
+    )
 
 
 class PointOutput(ReadingOutput):

@@ -3,13 +3,15 @@
 import json
 
 import pytest
+from django.urls import reverse
 
 from evals.runs.engine.ending import end
 from evals.runs.engine.models import Run
 from evals.runs.evaluations.catalog import CRITERIA
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations import list_results
-from tests.evaluations.test_pages import make_traffic, read
+from raiz.accounts.templatetags.accounts import as_html
+from tests.evaluations.test_pages import client_of, make_traffic, read
 from tests.factories import bot, contact, make_conversation, make_evaluation
 from tests.insights.clinic import add_closed
 
@@ -104,3 +106,22 @@ def test_a_score_just_under_the_line_does_not_read_as_on_it(editor, agent, evalu
     make_traffic(editor, agent, *(scoring(relevance=score) for score in (80, 80, 80, 79)))
     page = read(editor, f"/evaluations/{evaluate(criteria=[{'key': 'relevance'}]).id}")
     assert 'aria-label="79,7 de 100"' in page and "Mejorable" in page
+
+
+def test_the_team_hears_of_incidents_and_the_panel_shows_the_health(editor, viewer, outsider, agent, evaluate):
+    make_traffic(editor, agent, "Bien", scoring(patient_safety=False))
+    evaluate()
+    assert "1 incidente" in as_html(viewer.user.notifications.get())
+    assert "Crítico" in as_html(editor.user.notifications.get(kind="run_ended"))
+    assert not outsider.user.notifications.exists()
+    assert "Crítico" in client_of(viewer).get(reverse("panel:panel", args=[agent.id]), HTTP_HX_REQUEST="true").text
+
+
+def test_the_form_marks_a_criterion_as_critical_and_a_duplicate_keeps_the_mark(editor, agent, model):
+    make_traffic(editor, agent, "Bien")
+    client, address = client_of(editor), reverse("panel:new", args=[agent.id])
+    typed = {"origin": "live", "name": "Guardia", "count": 20, "window": "all", "criteria.critical": "relevance"}
+    client.post(address, typed | {"criteria": ["relevance", "tool_choice"]})
+    run = Evaluation.objects.get()
+    assert run.config["criteria"] == [{"key": "relevance", "critical": True}, {"key": "tool_choice"}]
+    assert 'name="criteria.critical" value="relevance" checked' in client.get(f"{address}?like={run.id}").text

@@ -138,3 +138,17 @@ def test_the_file_is_read_a_batch_at_a_time(viewer, outsider, editor, agent, mod
     assert read(2)[1].count(b"\n") == 2
     delete_conversation(editor, cases[0].conversation_id)
     assert json.loads(read(1)[0])["erased"]
+
+
+def test_the_browser_gets_headings_and_values_in_the_readers_language(client, viewer, editor, agent, model, work):
+    make_kept_case(editor, agent)
+    make_conversation(editor, agent, [contact("Hola"), bot(BAD)], status="closed", closeReason="handoff")
+    evaluation, replay = work(make_evaluation(editor, agent, "live")), work(make_replay(editor, agent))
+    client.force_login(viewer.user)
+    (row,) = rows_of(client.get(f"/runs/{evaluation.id}/export"))
+    assert (row["Puntaje"], row["Cierre"], row["Incidente"]) == ("0", "Traspasada", "Sí")
+    assert (row["Alucinaciones: Puntaje"], row["Conversación"]) == ("0", f"Contacto: Hola\nAgente: {BAD}")
+    viewer.user.language = "en"
+    viewer.user.save()
+    (row,) = rows_of(client.get(f"/runs/{replay.id}/export"))
+    assert (row["Verdict"], row["Unstable"], row["Original reply"]) == ("Passed", "No", "No quedan cupos.")

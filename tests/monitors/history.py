@@ -7,11 +7,12 @@ from django.db.models import F
 from django_q.models import Schedule
 
 from evals.monitors.conclusion import record
-from evals.monitors.models import ERRORS, RESOLUTION, SCORE, Check, Monitor
+from evals.monitors.models import ERRORS, HANDOFFS, RESOLUTION, SCORE, Check, Monitor
 from evals.monitors.operations import create_monitor
 from raiz.conversations.models import Conversation
 
-CRITERIA = ["hallucination", "relevance", "perceived_error", "prompt_injection", "tool_choice"]
+NUMERIC = ["hallucination", "relevance", "perceived_error", "tool_choice"]
+CRITERIA = [*NUMERIC, "need_met", "rules_kept", "prompt_injection", "patient_safety"]
 
 
 def make_monitor(actor, agent, **fields):
@@ -29,12 +30,13 @@ def let_pass(**time):
 
 def period(chance, count=50, trouble=0.15):
     """Scores as a judge gives them: round, mostly full, and low together in the conversations that went wrong."""
-    samples = {key: [] for key in [SCORE, *CRITERIA, RESOLUTION, ERRORS]}
+    samples = {key: [] for key in [SCORE, *CRITERIA, RESOLUTION, HANDOFFS, ERRORS]}
     for _ in range(count):
         went_wrong = chance.random() < trouble
-        scores = [chance.choice([0, 0, 25, 50, 100] if went_wrong else [75, 100, 100, 100]) for _ in CRITERIA]
-        scores[3] = 100 * (chance.random() > 0.03)
-        ending = [100 * (chance.random() < (0.4 if went_wrong else 0.8)), 100 * (chance.random() < 0.02)]
+        scores = [chance.choice([0, 0, 25, 50, 100] if went_wrong else [75, 100, 100, 100]) for _ in NUMERIC]
+        passes = [0.3, 0.5, 0.97, 1] if went_wrong else [0.97, 0.97, 0.97, 1]
+        scores += [100 * (chance.random() < share) for share in passes]
+        ending = [100 * (chance.random() < share) for share in (0.4 if went_wrong else 0.8, 0.1, 0.02)]
         for values, value in zip(samples.values(), [sum(scores) / len(scores), *scores, *ending], strict=True):
             values.append(value)
     return samples

@@ -74,7 +74,7 @@ def test_a_drop_after_a_publish_reaches_the_team_and_shows_in_the_trend(
     assert "from 100 to 0" in as_html(viewer.user.notifications.get())
     assert not outsider.user.notifications.exists()
     [mail] = [one for one in mailoutbox if one.to == [viewer.user.email]]
-    assert (len(mailoutbox), mail.subject) == (3, "Citas & más is doing worse")
+    assert (len(mailoutbox), mail.subject) == (3, "Citas & más had an incident")
     assert "Global score: 100 → 0" in mail.body
     assert f"https://raiz.example.com{address.removeprefix('/v1/raiz')}" in mail.body
 
@@ -150,7 +150,7 @@ def test_a_check_that_fails_tells_the_team_and_the_next_still_runs(
         elif code == "INTERNAL":
             patch.setattr("evals.runs.engine.operations.enqueue", None)
         elif code == "NO_REPLIES":
-            Conversation.objects.update(has_reply=False, last_message_at=timezone.now() - monitor.period)
+            Conversation.objects.update(status="open", has_reply=False, last_message_at=timezone.now() - monitor.period)
             Message.objects.filter(role="agent").update(status="failed")
         else:
             patch.setattr(model, "judge", Raw(401) if code == "MODEL_UNAUTHORIZED" else "No sé")

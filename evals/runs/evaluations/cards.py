@@ -23,19 +23,33 @@ class Cards:
         """The field that remembers the custom cards, ticked or not."""
         return f"{self.name}.own"
 
+    @property
+    def critical(self) -> str:
+        """The field that lists the cards marked as critical. Only criteria draw it."""
+        return f"{self.name}.critical"
+
     def initial(self, chosen: list[Json] | None) -> Json:
         chosen = chosen or [{"key": key} for key, one in self.shape.built_in.items() if one.preselected]
-        return {self.name: list(map(_value, chosen)), self.own: [_value(one) for one in chosen if "name" in one]}
+        return {
+            self.name: list(map(_value, chosen)),
+            self.own: [_value(one) for one in chosen if "name" in one],
+            self.critical: [_value(one) for one in chosen if one.get("critical")],
+        }
 
     def section(self, form: Form) -> Json:
         """What evaluations/_cards.html draws."""
         built_in = [{"value": key, **vars(one)} for key, one in self.shape.built_in.items()]
         own = [_entry(value) | {"value": value, "is_own": True} for value in form.values[self.own]]
         is_typing = bool(self.typed(form.values)) or any(name.startswith(f"{self.name}.") for name in form.errors)
-        return {"name": self.name, "cards": built_in + own, "is_typing": is_typing}
+        return {
+            "name": self.name,
+            "cards": built_in + own,
+            "is_typing": is_typing,
+            "marked": form.values[self.critical],
+        }
 
-    def chosen(self, ticked: list[str]) -> list[Json]:
-        return list(map(_entry, ticked))
+    def chosen(self, ticked: list[str], critical: list[str]) -> list[Json]:
+        return [_entry(value) | ({"critical": True} if value in critical else {}) for value in ticked]
 
     def typed(self, values: Json) -> Json:
         """What is written under "Other", if anything."""

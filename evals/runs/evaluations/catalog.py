@@ -1,4 +1,4 @@
-"""The built-in personalities and criteria. What a model reads of each is in evals/prompts."""
+"""The names of personalities, criteria, windows and causes. What a model reads is in evals/prompts."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -49,6 +49,17 @@ CRITERIA = {
         type="boolean",
         critical=True,
     ),
+}
+HEALTH_CAUSES = {
+    "incidents": _("A conversation failed a critical criterion."),
+    "many_errors": _("At least one conversation in four had an error."),
+    "few_scored": _("Too few conversations have a score."),
+    "few_exercised": _("Under half of the conversations put the behaviour to the test."),
+    "very_low_score": _("The score is under 50."),
+    "low_score": _("The score is under 80."),
+    "failing_criterion": _("A criterion is under 50."),
+    "needs_unmet": _("More than one customer in five did not get what they came for."),
+    "some_errors": _("More than one conversation in twenty had an error."),
 }
 WINDOWS = {**{f"{days}d": timedelta(days=days) for days in (1, 3, 7, 14, 30)}, "all": None}
 WINDOW_NAMES = {

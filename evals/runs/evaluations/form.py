@@ -21,7 +21,7 @@ A_BEHAVIOR = "x" * 200  # Stands in for one that is still being typed.
 
 class EvaluationSection(Section):
     folder, position = "evaluations", 1
-    lists = tuple(name for cards in CARDS["simulated"] for name in (cards.name, cards.own))
+    lists = tuple(name for cards in CARDS["simulated"] for name in (cards.name, cards.own, cards.critical))
     counts = (10, 20, 50, 100)
 
     @property
@@ -57,7 +57,10 @@ class EvaluationSection(Section):
     def body(self) -> Json:
         form = self.form
         count = form.values.get("otherCount" if form.values.get("count") == "other" else "count")
-        chosen = {cards.name: cards.chosen(form.ticked(cards.name)) for cards in CARDS[form.origin]}
+        chosen = {
+            cards.name: cards.chosen(form.ticked(cards.name), form.values[cards.critical])
+            for cards in CARDS[form.origin]
+        }
         return form.filled(*AS_TYPED[form.origin]) | chosen | {"origin": form.origin, "count": count}
 
     def start(self, actor: Actor, body: Json) -> None:

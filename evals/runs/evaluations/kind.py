@@ -7,6 +7,7 @@ from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.simulated import SimulatedJob
 from raiz.common.json import Json
 from raiz.conversations.models import Conversation, Origin
+from raiz.workspaces.models import User
 
 
 class EvaluationKind(Kind):
@@ -21,7 +22,15 @@ class EvaluationKind(Kind):
 
     def outcome(self, run: Evaluation) -> Json:
         summary = run.summary
-        return {"score": summary["score"], "unscored": summary["done"] - summary["metrics"]["scored"]}
+        return {"score": run.score, "health": run.health, "unscored": summary["done"] - summary["metrics"]["scored"]}
+
+    def ended(self, run: Evaluation) -> None:
+        """The whole team hears of incidents, however the run ended. A monitor sends its own alert."""
+        incidents = run.summary["metrics"]["incidents"]
+        if incidents and not hasattr(run, "monitor_check"):
+            about = {"runId": run.id, "name": run.name, "agentName": run.agent.name, "origin": run.kind}
+            for user in User.objects.filter(membership__workspace_id=run.workspace_id):
+                user.notifications.create(kind="incidents", facts=about | {"incidents": incidents})
 
     def erase(self, conversations: QuerySet[Conversation]) -> None:
         """Results keep their scores, and lose all text."""

@@ -35,6 +35,11 @@ def traffic(agent: Agent, window: str, until: datetime | None = None) -> QuerySe
     return closed.filter(closed_at__gte=end - length) if length else closed
 
 
+def written_in(agent: Agent, since: datetime, until: datetime) -> QuerySet[Conversation]:
+    """Open or closed."""
+    return taken_up(agent).filter(last_message_at__range=(since, until))
+
+
 def count_open_failures(agent: Agent) -> int:
     """A failed turn leaves its conversation open, waiting for the team, so no draw holds it yet."""
     return agent.conversations.filter(has_failed_turn(), origin=Origin.LIVE, status=Status.OPEN).count()

@@ -3,26 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.utils.translation import gettext_lazy as _
-
 from evals.checks.scores import HEALTHY_FROM, NEED_MET, fails
-from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOW_NAMES, BuiltIn, name_of
+from evals.runs.evaluations.catalog import CRITERIA, HEALTH_CAUSES, PERSONALITIES, WINDOW_NAMES, BuiltIn, name_of
 from evals.runs.evaluations.live import count_open_failures
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
-
-CAUSES = {
-    "incidents": _("A conversation failed a critical criterion."),
-    "many_errors": _("At least one conversation in four had an error."),
-    "few_scored": _("Too few conversations have a score."),
-    "few_exercised": _("Under half of the conversations put the behaviour to the test."),
-    "very_low_score": _("The score is under 50."),
-    "low_score": _("The score is under 80."),
-    "failing_criterion": _("A criterion is under 50."),
-    "needs_unmet": _("More than one customer in five did not get what they came for."),
-    "some_errors": _("More than one conversation in twenty had an error."),
-}
 
 
 @dataclass(frozen=True)
@@ -63,7 +49,7 @@ class Report:
     @property
     def cause(self) -> str:
         """Why it is not healthy."""
-        return next((str(CAUSES[cause]) for cause in self.evaluation.health_causes), "")
+        return next((str(HEALTH_CAUSES[cause]) for cause in self.evaluation.health_causes), "")
 
     @property
     def need_met(self) -> Json | None:

@@ -17,9 +17,9 @@ class Csv:
     def __init__(self, columns: Sequence[str], delimiter: str) -> None:
         self._columns, self._delimiter = columns, delimiter
 
-    def heading(self) -> str:
+    def heading(self, labels: Sequence[str]) -> str:
         """Without a byte-order mark, Excel reads UTF-8 as a local code page and spoils every accent."""
-        return f"\ufeff{self._row(self._columns)}"
+        return f"\ufeff{self._row(labels)}"
 
     def line(self, cells: Json) -> str:
         return self._row([cells.get(column) for column in self._columns])

@@ -32,15 +32,20 @@ class Download(StreamingHttpResponse):
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def export_run(actor: Actor, run_id: str, format: str = "csv", delimiter: str = "comma") -> Download:
+def export_run(
+    actor: Actor, run_id: str, format: str = "csv", delimiter: str = "comma", *, readable: bool = False
+) -> Download:
+    """A `readable` CSV has its headings and values in the reader's language, in place of the API's names."""
     run = get_run(actor, run_id)
     if not run.of_kind.export:
         raise NotFound(_("This kind of run has nothing to export."))
     table: Table = import_string(run.of_kind.export)(run)
     language = translation.get_language()  # The request's no longer holds by the time the file is written.
     if format == "csv":
-        csv = Csv(table.columns, DELIMITERS[delimiter])
-        parts = _parts(run, table, language, csv.heading(), lambda record: csv.line(table.cells(record)))
+        columns = {**table.columns, **(table.browser_columns if readable else {})}
+        csv, cells = Csv(list(columns), DELIMITERS[delimiter]), table.readable_cells if readable else table.cells
+        heading = csv.heading(list(map(str, columns.values() if readable else columns)))
+        parts = _parts(run, table, language, heading, lambda record: csv.line(cells(record)))
         response = Download(parts, content_type="text/csv; charset=utf-8")
     else:
         response = Download(_parts(run, table, language, "", json_line), content_type="application/x-ndjson")
@@ -62,7 +67,8 @@ def _parts(run: Run, table: Table, language: str | None, heading: str, line: Cal
                 table.record(result, said[result.conversation_id])
                 for result in table.results.filter(pk__in=conversation_of)
             ]
-        yield "".join(line(_masked(record, table, masks.of(conversation_of[record["id"]]))) for record in records)
+            lines = [line(_masked(record, table, masks.of(conversation_of[record["id"]]))) for record in records]
+        yield "".join(lines)
 
 
 def _masked(record: Json, table: Table, mask: Callable[[Any], Any]) -> Json:

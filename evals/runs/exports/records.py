@@ -1,10 +1,12 @@
 """What an export says of each result: a record as in the API, with its conversation, and that record as cells."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from raiz.common.json import Json
 from raiz.runtime.transcript import Said
@@ -16,10 +18,14 @@ NEVER_PERSONAL = frozenset(
         *("key", "personality", "role", "status", "verdict", "closeReason", "errorCode"),
     }
 )
+YES_OR_NO = {True: _("Yes"), False: _("No")}
+SPEAKERS = {"contact": _("Contact"), "agent": _("Agent"), "team": _("Team")}
+LAST_COLUMNS = {"errorCode": _("Error code"), "errorMessage": _("Error"), "erased": _("Erased conversation")}
 
 
 class Table(ABC):
-    columns: Sequence[str]
+    columns: Mapping[str, StrOrPromise]  # Each one's name in the API, and its heading in the browser.
+    browser_columns: ClassVar[Mapping[str, StrOrPromise]] = {}  # The API's file keeps the columns that it has.
     results: QuerySet[Any]  # In the order of the file.
     own_lists: ClassVar[tuple[str, ...]]  # Fields whose entries are shaped by Raíz, and not by a tool or a person.
 
@@ -28,6 +34,14 @@ class Table(ABC):
 
     @abstractmethod
     def cells(self, record: Json) -> Json: ...
+
+    @abstractmethod
+    def words(self, record: Json) -> Json:
+        """The cells that hold codes, as the screens say them."""
+
+    def readable_cells(self, record: Json) -> Json:
+        cells = self.cells(record) | self.words(record)
+        return {name: str(YES_OR_NO[cell]) if isinstance(cell, bool) else cell for name, cell in cells.items()}
 
 
 def message_record(said: Said) -> Json:
@@ -43,5 +57,6 @@ def message_record(said: Said) -> Json:
     }
 
 
-def chat_cell(messages: list[Json]) -> str:
-    return "\n".join(f"{one['role']}: {one['text']}" for one in messages if one["text"] and not one["failed"])
+def chat_cell(messages: list[Json], *, readable: bool = False) -> str:
+    read = (one for one in messages if one["text"] and not one["failed"])
+    return "\n".join(f"{SPEAKERS[one['role']] if readable else one['role']}: {one['text']}" for one in read)

@@ -4,16 +4,19 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.cases.inputs import inputs_of
+from evals.cases.inputs import input_of, inputs_of
 from evals.cases.models import wording
 from evals.cases.operations import cases_of, count_cases
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import delete_run, list_runs
 from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
+from evals.runs.evaluations.models import EvaluationResult
 from evals.runs.judge_checks import checks, opinions
-from evals.runs.judge_checks.models import JudgeCheck, Outcome
+from evals.runs.judge_checks.models import JudgeCheck, Opinion, Outcome
 from evals.runs.judge_checks.templatetags.opinions import opinion
+from evals.runs.replays.models import ReplayResult
 from raiz.agents.operations import get_agent
+from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page, toast
 from raiz.web.serializers import validated
@@ -34,7 +37,7 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
         "checks": listed,
         "is_busy": any(check.is_active for check in listed.rows),
         "agreement": opinions.get_agreement(actor, agent.id).rows,
-        "disputed": [(one, opinions.subject_name(one.criterion, one.criterion_name)) for one in disputed],
+        "disputed": _described(disputed),
     }
     return render(request, "judging/overview.html", context)
 
@@ -96,3 +99,20 @@ def opine(request: PageRequest, result_id: str) -> HttpResponse:
     return (
         toast(answer, _("Noted. It changes neither the result nor the gate."), "info") if agrees == "false" else answer
     )
+
+
+def _described(disputed: list[Opinion]) -> list[Json]:
+    """Each opinion with the case or conversation that it is about."""
+    ids = [one.result_id for one in disputed]
+    scored = EvaluationResult.objects.select_related("conversation").in_bulk(ids)
+    replayed = ReplayResult.objects.in_bulk(ids)
+    said = transcripts(result.conversation_id for result in replayed.values())
+    return [
+        {
+            "opinion": one,
+            "criterion": opinions.subject_name(one.criterion, one.criterion_name),
+            "result": scored.get(one.result_id) or replayed.get(one.result_id),
+            "given": (result := replayed.get(one.result_id)) and input_of(result, said[result.conversation_id]),
+        }
+        for one in disputed
+    ]

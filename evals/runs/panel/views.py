@@ -58,7 +58,7 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
 @page
 def export(request: PageRequest, run_id: str) -> HttpResponseBase:
     run = get_run(request.actor, run_id)
-    return export_run(request.actor, run.id, **validated(ExportQuery, request.GET.dict()))
+    return export_run(request.actor, run.id, readable=True, **validated(ExportQuery, request.GET.dict()))
 
 
 @page

@@ -1,20 +1,41 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
 from evals.cases.inputs import input_of
-from evals.runs.exports.records import Table, chat_cell, message_record
+from evals.runs.exports.records import LAST_COLUMNS, Table, chat_cell, message_record
 from evals.runs.replays.models import Replay, ReplayResult
 from evals.runs.replays.serializers import ReplayResultOutput
 from raiz.common.json import Json
 from raiz.runtime.transcript import Said
 
+VERDICTS = {
+    "passed": pgettext_lazy("verdict", "Passed"),
+    "failed": pgettext_lazy("verdict", "Failed"),
+    "error": _("No verdict"),
+}
+
 
 class ReplayTable(Table):
     own_lists = ("history", "attempts")
-    columns = (
-        *("id", "caseId", "conversationId", "verdict", "unstable", "reasons", "expectation", "preferredResponse"),
-        *("originalReply", "reply", "toolCalls", "escalated", "handedOff"),
-        *("errorCode", "errorMessage", "erased", "history"),
-    )
+    columns = {
+        "id": _("Result ID"),
+        "caseId": _("Case ID"),
+        "conversationId": _("Conversation ID"),
+        "verdict": _("Verdict"),
+        "unstable": _("Unstable"),
+        "reasons": _("Reasons"),
+        "expectation": _("Expectation"),
+        "preferredResponse": _("Preferred response"),
+        "originalReply": _("Original reply"),
+        "reply": _("New reply"),
+        "toolCalls": _("Tool calls"),
+        "escalated": _("Escalated"),
+        "handedOff": _("Handed over"),
+        **LAST_COLUMNS,
+        "history": _("Earlier messages"),
+    }
 
     def __init__(self, run: Replay) -> None:
         self.results, self._shape = run.finished_results, ReplayResultOutput()
@@ -30,3 +51,6 @@ class ReplayTable(Table):
     def cells(self, record: Json) -> Json:
         texts = {"reasons": "\n".join(record["reasons"]), "history": chat_cell(record["history"])}
         return record | texts | {"toolCalls": record["toolCalls"] or None}
+
+    def words(self, record: Json) -> Json:
+        return {"verdict": str(VERDICTS[record["verdict"]]), "history": chat_cell(record["history"], readable=True)}
