@@ -114,7 +114,7 @@ def test_the_team_hears_of_incidents_and_the_panel_shows_the_health(editor, view
     assert "1 incidente" in as_html(viewer.user.notifications.get())
     assert "Crítico" in as_html(editor.user.notifications.get(kind="run_ended"))
     assert not outsider.user.notifications.exists()
-    assert "Crítico" in client_of(viewer).get(reverse("panel:panel", args=[agent.id]), HTTP_HX_REQUEST="true").text
+    assert "Crítico" in client_of(viewer).get(reverse("panel:open", args=[agent.id]), HTTP_HX_REQUEST="true").text
 
 
 def test_the_form_marks_a_criterion_as_critical_and_a_duplicate_keeps_the_mark(editor, agent, model):

@@ -27,7 +27,7 @@ def test_a_viewer_reads_opinions_and_has_no_controls(client, editor, viewer, age
     client.force_login(viewer.user)
     addresses = (f"/replays/{result.run_id}", f"/judge-checks/{check.id}", f"/agents/{agent.id}/judge")
     pages = [client.get(address).text for address in addresses]
-    assert "Editor: en desacuerdo" in pages[0] and f"#{result.id}" in pages[2]
+    assert "Editor: en desacuerdo" in pages[0] and f'#{result.id}">¿Tienen cita en la Norte?' in pages[2]
     assert not any(control in page for page in pages for control in ("/opinion", "/judge/check", "/delete"))
     assert client.post(f"/results/{result.id}/opinion?agrees=true").status_code == 403
 

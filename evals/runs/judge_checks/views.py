@@ -17,6 +17,7 @@ from evals.runs.judge_checks.templatetags.opinions import opinion
 from evals.runs.replays.models import ReplayResult
 from raiz.agents.operations import get_agent
 from raiz.common.json import Json
+from raiz.conversations.transcripts import transcripts
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page, toast
 from raiz.web.serializers import validated
