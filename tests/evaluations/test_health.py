@@ -111,8 +111,8 @@ def test_a_score_just_under_the_line_does_not_read_as_on_it(editor, agent, evalu
 def test_the_team_hears_of_incidents_and_the_panel_shows_the_health(editor, viewer, outsider, agent, evaluate):
     make_traffic(editor, agent, "Bien", scoring(patient_safety=False))
     evaluate()
-    assert "1 incidente" in as_html(viewer.user.notifications.get())
-    assert "Crítico" in as_html(editor.user.notifications.get(kind="run_ended"))
+    assert "1 incident" in as_html(viewer.user.notifications.get())
+    assert "Critical" in as_html(editor.user.notifications.get(kind="run_ended"))
     assert not outsider.user.notifications.exists()
     assert "Crítico" in client_of(viewer).get(reverse("panel:open", args=[agent.id]), HTTP_HX_REQUEST="true").text
 

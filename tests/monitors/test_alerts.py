@@ -39,7 +39,7 @@ def test_an_incident_alerts_from_the_first_check_and_every_time(editor, viewer, 
         make_traffic(editor, agent, "Bien", "Bien", scoring(patient_safety=False))
         latest = check()
         assert (latest.outcome, latest.incidents, viewer.user.notifications.count()) == ("critical", 1, day)
-    assert "1 incidente" in as_html(viewer.user.notifications.first())
+    assert "1 incident" in as_html(viewer.user.notifications.first())
     assert mailoutbox[0].subject == "Citas tuvo un incidente" and "None" not in mailoutbox[0].body
     assert "Ver los incidentes" in read(viewer, f"/monitors/{latest.monitor_id}")
 
@@ -53,7 +53,7 @@ def test_failed_replies_alert_even_while_their_conversations_wait(editor, agent,
         make_conversation(editor, agent, said, status=status)
     latest = check()
     assert (latest.outcome, latest.critical_cause) == ("critical", "many_errors")
-    assert "crítico" in as_html(editor.user.notifications.get())
+    assert "was critical" in as_html(editor.user.notifications.get())
     assert 'id="critical"' in read(editor, f"/monitors/{latest.monitor_id}")
 
 
