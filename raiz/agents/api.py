@@ -36,7 +36,13 @@ routes = [
     Route("agents.get", "GET /agents/{id}", operations.get_agent, AgentOutput),
     Route("agents.update", "PATCH /agents/{id}", operations.update_agent, AgentOutput, AgentChanges),
     Route("agents.delete", "DELETE /agents/{id}", operations.delete_agent),
-    Route("agents.versions", "GET /agents/{id}/versions", operations.list_versions, VersionOutput, query=PageQuery),
+    Route(
+        "agents.versions",
+        "GET /agents/{id}/versions",
+        operations.list_versions_with_content,
+        VersionOutput,
+        query=PageQuery,
+    ),
     Route("agents.restore", "POST /agents/{id}/versions/{versionId}/restore", drafts.restore_version, DraftOutput),
     Route(
         "agents.settingChanges",

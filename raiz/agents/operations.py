@@ -1,7 +1,9 @@
 import time
+from itertools import accumulate
+from typing import Unpack
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 from pydantic.alias_generators import to_camel
 
@@ -15,11 +17,13 @@ from raiz.common.errors import expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.runtime.content import Content
-from raiz.web.paging import Page, PageQuery, paged
+from raiz.web.paging import DEFAULT_LIMIT, Page, PageQuery, Paging, paged, past_cursor
 from raiz.web.serializers import validated
 
 DELETED_AT_ONCE = 500
 ROOM_FOR_OTHERS = 0.11  # Seconds. A writer that is waiting for SQLite looks again every 0.1.
+
+PAGE_OF_KNOWLEDGE = 20 * 2**20  # Bytes.
 
 
 def agents_of(actor: Actor) -> QuerySet[Agent]:
@@ -116,9 +120,22 @@ def _delete_some_conversations(actor: Actor, agent_id: str) -> bool:
 
 
 @needs(Scope.READ_AGENTS)
-def list_versions(actor: Actor, agent_id: str, query: object) -> Page[AgentVersion]:
-    versions = find_agent(actor, agent_id).versions.select_related("stored")
-    return paged(versions, validated(PageQuery, query), ("-number",))
+def list_versions(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[AgentVersion]:
+    """Without their content."""
+    return paged(find_agent(actor, agent_id).versions.all(), paging, ("-number",))
+
+
+@needs(Scope.READ_AGENTS)
+def list_versions_with_content(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[AgentVersion]:
+    """A page ends before `limit` where its versions' documents would pass 20 MB. `nextCursor` leads to the rest."""
+    versions, order = find_agent(actor, agent_id).versions, ("-number",)
+    ahead = past_cursor(versions.order_by(*order), paging, order)[: paging.get("limit", DEFAULT_LIMIT)]
+    references = (fields.get("knowledge", []) for fields in ahead.values_list("stored__fields", flat=True))
+    totals = accumulate(sum(document["size"] for document in documents) for documents in references)
+    limit = max(1, sum(total <= PAGE_OF_KNOWLEDGE for total in totals))
+    page = paged(versions.all(), {**paging, "limit": limit}, order)
+    prefetch_related_objects(page.rows, "stored")
+    return page
 
 
 @needs(Scope.READ_AGENTS)

@@ -19,10 +19,13 @@ def insert_many(model: type[Row], rows: Iterable[Row]) -> None:
     connection, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
     quoted = connection.ops.quote_name
     columns, places = ", ".join(quoted(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
+    rows = list(rows)
     by_column = zip(*map(attrgetter(*(field.attname for field in fields)), rows), strict=True)
     values = list(zip(*map(partial(_prepared_column, connection), fields, by_column), strict=True))
     with connection.cursor() as cursor:
         cursor.executemany(f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({places})", values)
+    for row in rows:
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:

@@ -51,7 +51,7 @@ def add_new(created: Sequence[tuple[Conversation, list[Message]]]) -> None:
     for conversation, messages in created:
         _number(conversation, messages)
         _summarise(conversation, messages)
-    Conversation.objects.bulk_create(conversation for conversation, _messages in created)
+    insert_many(Conversation, (conversation for conversation, _messages in created))
     insert_many(Message, (message for _conversation, messages in created for message in messages))
     save_entries(entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
     for conversation, messages in created:

@@ -125,3 +125,10 @@ def test_the_index_outlives_a_migration_that_rebuilds_its_table(transactional_db
     call_command("migrate", verbosity=0)
     after = make_conversation(editor, agent, [contact("después")])
     assert [indexed(text) for text in ("antes", "durante", "despues")] == [[before], [during], [after]]
+
+
+def test_a_phone_with_its_country_code_finds_one_stored_without(editor, agent, find):
+    wanted = make_conversation(editor, agent, [contact("Hola")], contact={"phone": "310 555 0142"})
+    make_conversation(editor, agent, [contact("Hola")], contact={"phone": "320 555 0142"})
+    for typed in ("+57 310 555-0142", "573105550142", "0057 3105550142"):
+        assert find(typed) == [wanted]

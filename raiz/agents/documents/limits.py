@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from raiz.agents.content_input import MAX_DOCUMENT
 from raiz.common.errors import InvalidInput
+from raiz.runtime.content import MAX_DOCUMENT
 
 MAX_MEGABYTES = 10
 MAX_PAGES = 300

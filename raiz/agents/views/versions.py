@@ -14,6 +14,7 @@ from raiz.agents.serializers import BringBackInput
 from raiz.common.errors import NotFound, VersionConflict
 from raiz.common.json import Json
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.paging import PageQuery
 from raiz.web.serializers import validated
 
 
@@ -29,7 +30,9 @@ def versions(request: PageRequest, agent_id: str) -> HttpResponse:
     context = {
         "agent": agent,
         "page": list_versions(
-            request.actor, agent_id, {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
+            request.actor,
+            agent_id,
+            **validated(PageQuery, {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}),
         ),
         "chosen": chosen,
         "previous": chosen and agent.versions.filter(number=chosen.number - 1).first(),
