@@ -22,7 +22,13 @@ def make_monitor(actor, agent, **fields):
 
 def let_pass(**time):
     """Moves all that a monitor goes by into the past."""
-    for model, column in [(Monitor, "due_at"), (Schedule, "next_run"), (Conversation, "closed_at")]:
+    times = [
+        (Monitor, "due_at"),
+        (Schedule, "next_run"),
+        (Conversation, "closed_at"),
+        (Conversation, "last_message_at"),
+    ]
+    for model, column in times:
         model.objects.update(**{column: F(column) - timedelta(**time)})
     for check in Check.objects.order_by("ends_at"):
         Check.objects.filter(pk=check.pk).update(ends_at=check.ends_at - timedelta(**time))

@@ -150,7 +150,7 @@ def test_a_check_that_fails_tells_the_team_and_the_next_still_runs(
         elif code == "INTERNAL":
             patch.setattr("evals.runs.engine.operations.enqueue", None)
         elif code == "NO_REPLIES":
-            Conversation.objects.update(status="open", has_reply=False, last_message_at=timezone.now() - monitor.period)
+            Conversation.objects.update(status="open", has_reply=False, last_message_at=timezone.now())
             Message.objects.filter(role="agent").update(status="failed")
         else:
             patch.setattr(model, "judge", Raw(401) if code == "MODEL_UNAUTHORIZED" else "No sé")
