@@ -4,7 +4,7 @@ services:
     build: .
     init: true
     restart: unless-stopped
-    stop_grace_period: 30s
+    stop_grace_period: 140s # Turns under way are finished first.
     env_file: .env
     environment:
       RAIZ_DATA_DIR: /data

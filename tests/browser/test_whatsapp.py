@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -6,10 +7,10 @@ from playwright.sync_api import expect
 
 from raiz.conversations.models import Conversation
 from raiz.whatsapp.models import Channel, Thread
-from tests.scripted_model import REPLY
+from tests.scripted_model import REPLY, Raw
 from tests.whatsapp import conftest as whatsapp
 from tests.whatsapp.fake_graph import ACCOUNT_ID, NUMBER_ID, TOKEN, refusal
-from tests.whatsapp.meta import SECRET, Meta
+from tests.whatsapp.meta import SECRET, Meta, text
 
 graph, channel, meta = whatsapp.graph, whatsapp.channel, whatsapp.meta
 
@@ -94,3 +95,26 @@ def test_the_team_answers_resends_and_hands_back(page, open_page, viewer, meta, 
     reader.goto(address)
     expect(reader.get_by_text("Leído")).to_be_visible()
     expect(reader.locator(".answer-box").locator("button, textarea")).to_have_count(0)
+
+
+def test_a_fault_fills_the_queue_and_one_button_empties_it(open_page, admin, meta, graph, model, assert_accessible):
+    model.agent = Raw(401)
+    behind_the_page(meta.delivers, text("Hola", ago=600), text("Quiero una cita", ago=7200, sender="573000000001"))
+    page = open_page(admin)
+    page.goto("/settings/channels")
+    expect(page.get_by_text("El agente no pudo responder el último mensaje")).to_be_visible()
+    page.goto("/")
+    expect(page).to_have_title("(2) Agentes · Raíz")
+    page.get_by_role("link", name="2 para el equipo").click()
+    expect(page.locator("#rows li")).to_contain_text(["Quiero una cita", "Hola"])
+    page.get_by_role("link", name="Marta").click()
+    expect(page.get_by_role("heading", name="Marta")).to_be_visible()
+    expect(page).to_have_title(re.compile(r"^\(2\) Conversaciones"))
+    assert_accessible(page)
+
+    model.agent = REPLY
+    page.get_by_role("button", name="Devolver estas conversaciones").click()
+    expect(page.get_by_text("Se devolvieron 2 conversaciones")).to_be_visible()
+    behind_the_page(whatsapp.settle)
+    expect(page.get_by_text("Nadie")).to_be_visible(timeout=15_000)
+    expect(page).to_have_title(re.compile(r"^Conversaciones"))

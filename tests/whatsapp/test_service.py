@@ -1,10 +1,14 @@
 """The channel's real process, killed at the moments that matter."""
 
 import signal
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.management import call_command
+from django.db.backends.signals import connection_created
 from django.utils import timezone
 
 from raiz.conversations.models import Conversation
@@ -14,8 +18,8 @@ from raiz.whatsapp.models import Delivery, Event
 from raiz.whatsapp.outbound import sender
 from raiz.whatsapp.service import TICK, whatsapp
 from tests.scripted_model import REPLY
-from tests.whatsapp.conftest import HOLDING, chat, reasons, settle
-from tests.whatsapp.meta import text
+from tests.whatsapp.conftest import HOLDING, chat, reasons, settle, take_in
+from tests.whatsapp.meta import Meta, text
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -117,3 +121,35 @@ def test_stopped_during_a_turn_it_finishes_the_turn_and_sends_the_reply(start, m
     meta.delivers("Hola")
     until(lambda: not service.process.is_alive())
     assert (graph.texts, Delivery.objects.get().state) == ([REPLY], "sent")
+
+
+def test_a_restore_that_is_killed_after_its_commit_repeats_no_turn(meta, model, graph, tmp_path, monkeypatch):
+    meta.delivers("Agéndame")
+    take_in()
+    call_command("backup", tmp_path / "raiz.zip")
+    call_command("flush", interactive=False, verbosity=0)
+    monkeypatch.setattr("raiz.server.backups.archive.call_command", lambda *words, **options: sys.exit())
+    with pytest.raises(SystemExit):
+        call_command("restore", tmp_path / "raiz.zip")
+    settle()
+    assert (model.requests, graph.attempts, bool(Conversation.objects.get().waiting_since)) == ([], [], True)
+
+
+def test_200_webhooks_at_once_are_all_stored_over_a_few_connections(channel):
+    everyone, lock, connected, most = threading.Barrier(200, timeout=60), threading.Lock(), [], []
+
+    def count_open(connection, **signal):
+        with lock:
+            connected.append(connection)
+            most.append(sum(one.connection is not None for one in connected))
+
+    def post(number):
+        caller = Meta(channel)
+        everyone.wait()
+        caller.delivers(text("Hola", sender=f"57300000{number:04}"))
+
+    connection_created.connect(count_open)
+    with ThreadPoolExecutor(200) as pool:
+        list(pool.map(post, range(200)))
+    connection_created.disconnect(count_open)
+    assert (Event.objects.count(), max(most) <= 8) == (200, True)
