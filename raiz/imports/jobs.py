@@ -13,11 +13,12 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
-from raiz.imports import lease, storing, undoing
-from raiz.imports.models import BUSY, Chunk, Import, Outcome, Status
+from raiz.imports import storing, undoing
+from raiz.imports.models import BUSY, LEASE_LENGTH, Chunk, Import, Outcome, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Options, Unreadable
 from raiz.imports.readers.source import Source
+from raiz.jobs.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
@@ -27,16 +28,21 @@ NO_COUNTS = dict.fromkeys([*Outcome.values, "messages"], 0)
 
 def enqueue(record: Import, status: Status) -> None:
     record.status, record.error_message, record.updated_at = status, None, timezone.now()
-    record.lease, record.lease_ends_at = None, record.updated_at + lease.LEASE_LENGTH
+    record.lease, record.lease_ends_at = None, record.updated_at + LEASE_LENGTH
     record.save()
     async_task(f"{__name__}.work", record.id)
 
 
+def claim(import_id: str) -> Import | None:
+    lease = Lease.take(Import.objects.filter(status__in=BUSY), import_id, LEASE_LENGTH)
+    return lease.row.select_related("agent", "workspace").first() if lease else None
+
+
 def work(import_id: str, path: Path | None = None) -> None:
     """Do what the import's status says, reading its upload or else `path`. A task that arrives twice does nothing."""
-    if (record := lease.claim(import_id)) is None:
+    if (record := claim(import_id)) is None:
         return
-    with translation.override(record.language), lease.heartbeat(record), suppress(lease.LeaseLost):
+    with translation.override(record.language), record.held_lease.heartbeat(), suppress(LeaseLost):
         try:
             if record.status == Status.UNDOING:
                 undoing.undo(record)
@@ -45,7 +51,7 @@ def work(import_id: str, path: Path | None = None) -> None:
                 _read(record, path)
         except Unreadable as fault:
             _end(record, Status.FAILED, str(fault))
-        except lease.LeaseLost:
+        except LeaseLost:
             raise
         except BaseException as fault:
             _end(record, Status.FAILED, _interrupted(record))
@@ -85,10 +91,10 @@ def _read(record: Import, path: Path | None) -> None:
         options = Options(ZoneInfo(record.agent.content.timezone), record.answers)
         storing.store_items(record, reader_for(source).read(source, options))
     if record.has_open_questions:
-        lease.save(record, status=Status.WAITING, lease=None, questions=record.questions, total=None)
+        record.save_if_held(status=Status.WAITING, lease=None, questions=record.questions, total=None)
     elif record.status == Status.READING:
         preview = {"questions": record.questions, "sample": record.sample, "total": record.done}
-        lease.save(record, status=Status.WAITING, lease=None, **preview)
+        record.save_if_held(status=Status.WAITING, lease=None, **preview)
     elif record.done == record.ignored:
         raise Unreadable(_("The file holds no messages."))
     else:
@@ -108,7 +114,7 @@ def _end(record: Import, status: Status, error_message: str | None = None) -> No
         if question["answer"]
     ]
     with transaction.atomic():
-        lease.save(record, status=status, error_message=error_message, lease=None, sample=[], questions=answered)
+        record.save_if_held(status=status, error_message=error_message, lease=None, sample=[], questions=answered)
         record.chunks.all().delete()
         if record.status == Status.READING:  # Its counts were only foreseen.
             Import.objects.filter(pk=record.pk).update(**NO_COUNTS)

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -5,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from raiz.agents.models import Agent
 from raiz.common.models import OrderedJSONField, Resource
 from raiz.conversations.models import Conversation
+from raiz.jobs.leases import Lease
 from raiz.workspaces.models import Workspace
 
 
@@ -26,6 +29,7 @@ class Outcome(models.TextChoices):
     BAD = "bad", _("Skipped")
 
 
+LEASE_LENGTH = timedelta(seconds=60)
 BUSY = [Status.READING, Status.IMPORTING, Status.UNDOING]
 
 
@@ -61,6 +65,14 @@ class Import(Resource):
 
     lease = models.UUIDField(null=True)
     lease_ends_at = models.DateTimeField(null=True)
+
+    @property
+    def held_lease(self) -> "Lease[Import]":
+        return Lease(Import, self.pk, self.lease, LEASE_LENGTH)
+
+    def save_if_held(self, **fields: object) -> None:
+        """Raises LeaseLost otherwise. In a transaction, that guards its other writes too."""
+        self.held_lease.renew(**fields, updated_at=timezone.now())
 
     @property
     def done(self) -> int:

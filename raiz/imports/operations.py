@@ -17,8 +17,7 @@ from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import storable
 from raiz.common.lookups import found
 from raiz.imports import jobs, undoing
-from raiz.imports.lease import LEASE_LENGTH
-from raiz.imports.models import Import, Line, Status
+from raiz.imports.models import LEASE_LENGTH, Import, Line, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
 from raiz.imports.readers.source import MB, Source, check_file_size

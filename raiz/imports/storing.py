@@ -16,7 +16,6 @@ from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.limits import SILENCE
 from raiz.conversations.models import CloseReason, Conversation, Message
-from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
 from raiz.imports.readers.contacts import are_different, own_id
 from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
@@ -64,7 +63,7 @@ def store_items(record: Import, items: Iterator[Item]) -> None:
                 counts.update({line.outcome: 1, "messages": line.messages})
                 if line.reason is None or counts[line.outcome] <= MAX_LISTED_SKIPS:
                     listed.append(line)
-            lease.save(record, **counts)
+            record.save_if_held(**counts)
             Line.objects.bulk_create(line for line in listed if line.reason or record.status == Status.IMPORTING)
         vars(record).update(counts)
     if hand_overs.called or hand_overs.named:

@@ -8,7 +8,6 @@ from django.db.models import F, Q, QuerySet, Subquery
 from raiz.common.access import Actor
 from raiz.conversations import store
 from raiz.conversations.models import Conversation
-from raiz.imports import lease
 from raiz.imports.models import Import, Line, Outcome, Status
 
 BATCH_LINES = 200
@@ -51,7 +50,7 @@ def undo(record: Import) -> None:
                     added.append(line.conversation_id)
             Line.objects.filter(pk__in=[line.pk for line in lines]).update(conversation=None)
             store.erase(actor, Conversation.objects.filter(pk__in=added))
-            lease.save(record, not_undone=record.not_undone)
+            record.save_if_held(not_undone=record.not_undone)
         remaining = changes(record).filter(id__lt=lines[-1].id).order_by("-id")
     record.lines.all().delete()
 

@@ -13,10 +13,11 @@ from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import create_conversation
 from raiz.conversations.serializers import MessageInput
-from raiz.imports import jobs, lease
+from raiz.imports import jobs
 from raiz.imports.models import Chunk, Import
 from raiz.imports.operations import continue_import, create_import, discard_import, get_import, undo_import
 from raiz.imports.serializers import ImportedMessageInput
+from raiz.jobs.leases import LeaseLost
 from tests.imports.files import chat, json_lines
 
 SHORT = chat("a", "contact: Hola", "agent: No hay")
@@ -184,14 +185,14 @@ def test_undoing_leaves_a_conversation_that_went_on(editor, agent, upload, work)
 
 
 def test_an_import_whose_worker_died_fails_and_that_worker_can_write_no_more(upload, work):
-    held = lease.claim(upload(json_lines(SHORT)).id)
+    held = jobs.claim(upload(json_lines(SHORT)).id)
     jobs.sweep()
     assert work(held).status == "importing"
     Import.objects.update(lease_ends_at=timezone.now() - timedelta(seconds=1))
     jobs.sweep()
     assert (work(held).status, Chunk.objects.count()) == ("failed", 0)
-    with pytest.raises(lease.LeaseLost):
-        lease.save(held, added=1)
+    with pytest.raises(LeaseLost):
+        held.save_if_held(added=1)
 
 
 def test_an_import_whose_task_was_lost_is_queued_again(upload, work):
