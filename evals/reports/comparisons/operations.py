@@ -24,7 +24,10 @@ OFFERED_BASELINES = 50
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
-    """Run a simulated evaluation again, on the current draft, with the same scenarios and personalities."""
+    """Run a simulated evaluation again, on the current draft, with the same scenarios and personalities.
+
+    It keeps the original's cap, unless the request gives another, or null for none.
+    """
     fields = validated(RepeatInput, data)
     with transaction.atomic():
         agent = lock_agent(actor, get_evaluation(actor, evaluation_id).agent_id)
@@ -38,7 +41,8 @@ def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluat
         repeat = new_evaluation(agent, name, original.config)
         repeat.repeat_of, repeat.clock = original, original.clock
         tests = original.results.order_by("position").values("personality", "scenario")
-        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests], fields)
+        cap = {"max_cost_usd": original.max_cost_usd, "max_tokens": original.max_tokens}
+        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests], cap | fields)
     return repeat
 
 

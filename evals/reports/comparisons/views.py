@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from evals.reports.comparisons.operations import (
     compare_evaluations,
@@ -14,7 +13,11 @@ from evals.reports.comparisons.operations import (
     repeat_evaluation,
 )
 from evals.reports.comparisons.scores import Pair
+from evals.runs.costs.views import show_estimate
 from evals.runs.engine.models import Run
+from evals.runs.engine.serializers import CAP_FIELDS, cap_of
+from evals.runs.evaluations.estimates import estimate_again
+from evals.runs.evaluations.operations import get_evaluation
 from evals.runs.evaluations.report import Report, Row
 from evals.runs.evaluations.views import tab_context
 from evals.runs.replays.models import Replay
@@ -22,6 +25,7 @@ from evals.runs.replays.operations import get_replay
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import Said, reply_with
+from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 
 
@@ -51,10 +55,23 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
 
 
 @page
-@require_POST
 def repeat(request: PageRequest, run_id: str) -> HttpResponse:
-    started = repeat_evaluation(request.actor, run_id, {"confirmCost": True})
-    return go_to(request, reverse("runs:show", args=[started.id]), _("The same customers are writing to the draft."))
+    request.actor.require(*repeat_evaluation.scopes)
+    original = get_evaluation(request.actor, run_id)
+    form = Form(request, cap_of(original))
+    if form.is_posted:
+        with form:
+            cap = {name: form.data[name] or None for name in CAP_FIELDS if name in form.data}
+            started = repeat_evaluation(request.actor, original.id, {"confirmCost": True, **cap})
+            said = _("The same customers are writing to the draft.")
+            return go_to(request, reverse("runs:show", args=[started.id]), said)
+    return render(request, "comparisons/_repeat_dialog.html", {"form": form, "run": original})
+
+
+@page
+def estimate_repeat(request: PageRequest, run_id: str) -> HttpResponse:
+    run = get_evaluation(request.actor, run_id)
+    return show_estimate(request, lambda: estimate_again(run))
 
 
 def _sides(

@@ -22,7 +22,7 @@ DRAWN_AT_ONCE = 8  # The rest are fetched as they come into view.
 @page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
     run = get_replay(request.actor, run_id)
-    progress = f"{run.status}-{run.summary['done']}-{bool(run.proposal)}"
+    progress = f"{run.status}-{run.is_waiting}-{run.summary['done']}-{bool(run.proposal)}"
     if request.htmx and request.GET.get("seen") == progress:
         return HttpResponse(status=204)
     agent = get_agent(request.actor, run.agent_id)
