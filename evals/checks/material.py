@@ -35,7 +35,7 @@ def describe_agent(content: Content, visited: Collection[str] = ()) -> Json:
     }
     if flow := content.flow:
         described["visitedSteps"] = [
-            node.model_dump(exclude_defaults=True)
+            node.model_dump(exclude_defaults=True, exclude=None if node.type == "step" else {"instructions"})
             | {"leadsTo": [{edge.to: edge.condition} for edge in flow.edges if edge.source == node.id]}
             for node in flow.nodes
             if node.id in visited

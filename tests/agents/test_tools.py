@@ -90,7 +90,7 @@ def test_stored_content_that_breaks_a_newer_rule_opens_and_does_not_block_other_
     assert [tool.name for tool in tools_of(agent)] == ["buscar_cupos", "otra"]
 
 
-def test_warnings_name_their_tool_or_step_and_block_nothing(editor, agent):
+def test_warnings_name_their_tool_or_step_and_block_nothing(client, editor, agent):
     editor.workspace.secrets.create(name="AGENDA", host="agenda.example", value="x")
     editor.workspace.secrets.create(name="AJENO", host="otro.example", value="x")
     headers = {name: "{{secret." + name + "}}" for name in ("AGENDA", "AJENDA", "AJENO")}
@@ -101,6 +101,8 @@ def test_warnings_name_their_tool_or_step_and_block_nothing(editor, agent):
     step, *of_tool = found = draft_problems(agent)
     assert step.node_id == "suelto" and not any(problem.blocks_publishing for problem in found)
     assert all(word in problem.message for word, problem in zip(["AJENDA", "AJENO", "{dia}"], of_tool, strict=True))
+    client.force_login(editor.user)
+    assert "AJENDA" in client.get(reverse("publishing:dialog", args=[agent.id])).text
     assert go_live(editor, agent, agent.draft.content, None)
 
 

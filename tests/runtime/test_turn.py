@@ -1,6 +1,8 @@
 import pytest
 
+from evals.checks.material import describe_agent
 from raiz.llm.calls import ModelSays, ToolSays
+from raiz.runtime.content import Content
 from raiz.runtime.reply import TEAM_MARK
 from raiz.runtime.transcript import Said
 from tests.factories import FLOW, SLOTS_TOOL
@@ -92,3 +94,5 @@ def test_the_step_just_left_guides_the_last_message_and_an_endings_hidden_text_d
     nodes = [node | {"instructions": "OCULTO"} if node["id"] == "fin" else node for node in FLOW["nodes"]]
     _, (_, last) = take_turn(Calls("go_to", {"node": "fin"}), "Adiós", flow=FLOW | {"nodes": nodes}, node_id="agendar")
     assert "Busca un cupo" in last.situation and "OCULTO" not in last.whole_system
+    told_to_judges = describe_agent(Content(instructions="x", flow=FLOW | {"nodes": nodes}), {"agendar", "fin"})
+    assert "Busca un cupo" in str(told_to_judges) and "OCULTO" not in str(told_to_judges)

@@ -3,6 +3,7 @@ from django import template
 from raiz.agents import labels
 from raiz.agents.models import DraftEdit
 from raiz.agents.outline import differences, outline
+from raiz.agents.problems import draft_problems
 from raiz.agents.resources import mark_of
 from raiz.common.json import Json
 from raiz.runtime.content import Flow, Node
@@ -10,6 +11,7 @@ from raiz.runtime.content import Flow, Node
 register = template.Library()
 
 register.simple_tag(differences)
+register.simple_tag(draft_problems)
 register.simple_tag(outline)
 register.filter(mark_of)
 

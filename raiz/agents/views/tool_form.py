@@ -73,7 +73,8 @@ class Parameter:
         if self.type in ("string", "array"):
             return text
         number = _json_or_text(text.replace(",", "."))
-        if type(number) not in {"integer": [int], "number": [int, float]}.get(self.type, []):
+        fits = {"integer": type(number) is int, "number": type(number) in (int, float)}
+        if not fits.get(self.type):
             message = _("The choice %(choice)r does not fit the type of %(name)s. Change one of them.")
             raise InvalidInput.of("parameters", message % {"choice": text, "name": self.name})
         return number
@@ -175,6 +176,8 @@ def beside_fields(errors: dict[str, list[str]]) -> dict[str, list[str]]:
     for complaint in errors.get("request", []):
         field = complaint.place.partition(".")[0] if isinstance(complaint, Located) else "url"
         placed.setdefault(field, []).append(complaint)
+    if "inSimulation" in placed:  # The API's own message names the values that a program sends.
+        placed["inSimulation"] = [_("This tool can change data. Choose what simulations do with it.")]
     return placed
 
 

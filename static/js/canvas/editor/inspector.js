@@ -102,8 +102,11 @@ watch(show);
 
 on("click", "[data-select-edge]", (button) => goTo({ edge: Number(button.dataset.selectEdge) }));
 on("click", "#next-problem", () => {
-  const ids = [...new Set(state.problems.flatMap(({ nodeId }) => nodeId ?? []))];
-  goTo({ nodes: ids.length ? [ids[(ids.indexOf(state.selection.nodes[0]) + 1) % ids.length]] : [] });
+  // A problem with no node, such as a tool's, is shown in the agent's own pane.
+  const ids = [...new Set(state.problems.map(({ nodeId }) => nodeId))];
+  const next = ids[(ids.indexOf(state.selection.nodes[0] ?? null) + 1) % ids.length];
+  goTo({ nodes: next ? [next] : [] });
+  inspector.classList.add("is-raised");
 });
 on("click", "[data-show-agent]", () => {
   select({});

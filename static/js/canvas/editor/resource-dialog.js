@@ -21,6 +21,8 @@ on("change", ".tool-form [name=method]", () => {
 on("click", "[data-pick-placeholder]", (button) => {
   for (const other of parts(document, "[data-pick-placeholder]")) other.removeAttribute("popovertarget");
   button.setAttribute("popovertarget", "placeholders");
+  // Only the address takes parameters. Anywhere else they would be sent as typed.
+  for (const item of parts(document, "#parameter-placeholders > *")) item.hidden = !button.closest(".tool-address");
 });
 on("click", "#placeholders .menu-item", ({ dataset: { cite, argument } }) => {
   const row = /** @type {HTMLElement} */ (part(document, "[popovertarget=placeholders]").parentElement);
