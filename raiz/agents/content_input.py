@@ -20,7 +20,6 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from raiz.common.json import Json
-from raiz.runtime.content import MAX_DOCUMENT as MAX_DOCUMENT
 from raiz.runtime.content import Content, Document, Edge, Flow, HttpRequest, Node, Part, Rule, Skill, Tool
 from raiz.runtime.http_template import CONTACT_PLACEHOLDERS, unknown_placeholders
 from raiz.runtime.tools import BUILT_IN
