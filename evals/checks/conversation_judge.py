@@ -145,7 +145,7 @@ def _outline(schema: Any) -> Any:
     """A JSON Schema as the shape of its value, with what each part means. What it cannot outline stays whole."""
     match schema:
         case {"properties": dict(properties), **rest} if rest.keys() <= {"type", "required", "additionalProperties"}:
-            required = rest.get("required", [])
+            required = schema.get("required", [])
             return {name + ("" if name in required else "?"): _outline(part) for name, part in properties.items()}
         case {"type": "array", "items": items, **rest} if rest.keys() <= {"description"}:
             return [*rest.values(), _outline(items)]

@@ -20,6 +20,6 @@ def export_route(name: str, address: str, model: type[Run]) -> Route:
     @needs(*export_run.scopes)
     def export(actor: Actor, run_id: str, **options: str) -> Download:
         """The finished results, as a CSV or JSON Lines file."""
-        return export_run(actor, found(runs_of(actor, model), run_id).id, **options)
+        return export_run(actor, found(runs_of(actor, model), run_id).id, readable=False, **options)
 
     return Route(f"{name}.export", f"GET {address}/{{id}}/export", export, query=ExportQuery, files=FILES)
