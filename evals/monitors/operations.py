@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from evals.monitors.models import Check, Monitor
-from evals.monitors.schedule import reschedule, start_check
+from evals.monitors.schedule import start_check
 from evals.monitors.serializers import MonitorChanges, MonitorInput, MonitorQuery, TrendQuery
 from evals.monitors.trend import Trend
 from evals.runs.evaluations.config_input import ConfigFields
@@ -100,5 +100,4 @@ def _require_own_name(monitor: Monitor) -> None:
 def _wake(monitor: Monitor) -> Monitor:
     start_check(monitor.id)
     monitor.refresh_from_db()
-    reschedule(monitor)
     return monitor

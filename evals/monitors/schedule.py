@@ -1,20 +1,13 @@
-"""Starts one check for each period.
-
-django-q2 may deliver a task twice, late or never, so a schedule only wakes its monitor.
-`due_at` says whether a check is owed.
-"""
+"""Starts one check for each period. A monitor's `due_at` says when one is owed, and a sweep looks for those."""
 
 import logging
-from datetime import timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
-from django_q.models import Schedule
 
 from evals.monitors.conclusion import conclude_with_nothing_closed, fail
-from evals.monitors.models import Check, Every, Monitor
+from evals.monitors.models import Check, Monitor
 from evals.runs.engine import operations as runs
 from evals.runs.evaluations import live
 from evals.runs.evaluations.operations import free_name, is_name_taken, new_evaluation
@@ -25,28 +18,9 @@ from raiz.workspaces.providers import ModelNotConfigured
 
 logger = logging.getLogger(__name__)
 
-LOST_AFTER = timedelta(minutes=10)
-
-
-def reschedule(monitor: Monitor) -> None:
-    unschedule(monitor)
-    if not monitor.paused:
-        Schedule.objects.create(
-            name=monitor.id,
-            func=f"{__name__}.{start_check.__name__}",
-            args=repr(monitor.id),
-            schedule_type=Schedule.DAILY if monitor.every == Every.DAY else Schedule.WEEKLY,
-            next_run=monitor.due_at,
-        )
-
-
-def unschedule(instance: Monitor, **signal: Any) -> None:
-    Schedule.objects.filter(name=instance.id).delete()
-
 
 def start_overdue() -> None:
-    """For a task that died with its worker."""
-    overdue = Monitor.objects.filter(paused=False, due_at__lt=timezone.now() - LOST_AFTER)
+    overdue = Monitor.objects.filter(paused=False, due_at__lte=timezone.now())
     for monitor_id in overdue.values_list("id", flat=True):
         start_check(monitor_id)
 

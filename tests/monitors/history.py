@@ -4,7 +4,6 @@ import random
 from datetime import timedelta
 
 from django.db.models import F
-from django_q.models import Schedule
 
 from evals.monitors.conclusion import record
 from evals.monitors.models import ERRORS, HANDOFFS, RESOLUTION, SCORE, Check, Monitor
@@ -24,7 +23,6 @@ def let_pass(**time):
     """Moves all that a monitor goes by into the past."""
     times = [
         (Monitor, "due_at"),
-        (Schedule, "next_run"),
         (Conversation, "closed_at"),
         (Conversation, "last_message_at"),
     ]

@@ -5,10 +5,9 @@ import pytest
 from django import db
 from django.urls import reverse
 from django.utils import timezone
-from django_q.models import OrmQ, Schedule
-from django_q.scheduler import scheduler
 
 from evals.monitors import operations
+from evals.monitors.models import Monitor
 from evals.monitors.schedule import start_check, start_overdue
 from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.evaluations.models import Evaluation
@@ -37,7 +36,7 @@ def monitor(editor, agent, model, work):
 def next_day(work):
     def next_day(days=1):
         let_pass(days=days)
-        scheduler()
+        start_overdue()
         work()
 
     return next_day
@@ -97,7 +96,7 @@ def test_a_period_gets_one_run_however_many_clusters_fire(monitor, traffic, work
     let_pass(days=1)
 
     def cluster():
-        scheduler()
+        start_overdue()
         start_check(monitor.id)
         db.connections.close_all()
 
@@ -116,16 +115,14 @@ def test_after_days_switched_off_only_the_last_whole_period_is_checked(monitor, 
     next_day(0)
     assert [result.conversation_id for result in Evaluation.objects.get().results.all()] == [wanted.id]
     monitor.refresh_from_db()
-    assert Schedule.objects.get().next_run == monitor.due_at > timezone.now()
+    assert monitor.due_at > timezone.now()
 
 
-def test_a_task_that_was_lost_is_made_up_for(monitor):
-    let_pass(days=1, minutes=1)
-    scheduler()
-    assert OrmQ.objects.all().delete()[0] == 1
+def test_a_check_starts_as_soon_as_it_is_due_and_only_once(monitor):
+    let_pass(hours=23, minutes=59)
     start_overdue()
     assert len(outcomes(monitor)) == 1
-    let_pass(minutes=10)
+    let_pass(minutes=1)
     start_overdue(), start_overdue()
     assert len(outcomes(monitor)) == 2
 
@@ -188,26 +185,25 @@ def test_cancelling_a_check_alerts_nobody(editor, agent, model, traffic):
     assert (outcomes(monitor), editor.user.notifications.count()) == (["cancelled"], 0)
 
 
-def test_pausing_stops_even_a_queued_task_and_resuming_checks_one_period(api, monitor, next_day):
+def test_pausing_stops_a_check_that_is_due_and_resuming_checks_one_period(api, monitor, next_day):
     address = f"/v1/raiz/monitors/{monitor.id}"
     let_pass(days=1)
-    scheduler()
     assert api.patch(address, {"paused": True}).json()["nextCheckAt"] is None
-    next_day(3), start_overdue()
-    assert (len(outcomes(monitor)), Schedule.objects.count()) == (1, 0)
+    next_day(3)
+    assert len(outcomes(monitor)) == 1
     assert all(api.patch(address, {"paused": False}).json()["nextCheckAt"] for _ in "12")
-    assert (len(outcomes(monitor)), Schedule.objects.count()) == (2, 1)
+    assert len(outcomes(monitor)) == 2
 
 
-def test_deleting_a_monitor_or_its_agent_leaves_no_schedule(api, editor, agent, monitor, traffic, work):
+def test_deleting_a_monitor_or_its_agent_ends_its_checks(api, editor, agent, monitor, traffic, work):
     traffic()
     running = make_monitor(editor, agent, name="Otro")
     assert api.delete(f"/v1/raiz/monitors/{running.id}").status_code == 204
     work()
-    assert (Schedule.objects.get().name, Evaluation.objects.get().status) == (monitor.id, "completed")
+    assert (Monitor.objects.get().id, Evaluation.objects.get().status) == (monitor.id, "completed")
     delete_agent(editor, agent.id)
     start_check(monitor.id)
-    assert not Schedule.objects.exists()
+    assert not (Monitor.objects.exists() or Evaluation.objects.exists())
 
 
 @pytest.mark.parametrize(
