@@ -74,7 +74,7 @@ class PublishInput(Input):
 class ContentField(serializers.JSONField):
     """Content fields that are already in the API's form."""
 
-    def to_representation(self, fields: Json) -> Json:
+    def to_representation(self, fields: Any) -> Any:
         # Tools that were stored earlier spell out a default which must not be handed back as a choice.
         tools = Content(instructions="").replacing({TOOLS: fields.get(TOOLS, [])}).fields()[TOOLS]
         return fields | {TOOLS: tools} if tools else fields

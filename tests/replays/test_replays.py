@@ -24,7 +24,10 @@ def only_result(run):
     return run.results.get()
 
 
-@pytest.mark.parametrize(("reply", "verdict", "judged"), [(REPLY, "passed", 1), (BAD, "failed", 1), ("", "failed", 0)])
+@pytest.mark.parametrize(
+    ("reply", "verdict", "judged"),
+    [(REPLY, "passed", 1), (BAD, "failed", 1), ("", "failed", 0), ("<tool_call>{}", "failed", 0)],
+)
 def test_verdicts(editor, agent, case, model, work, reply, verdict, judged):
     model.agent = reply
     result = only_result(work(make_replay(editor, agent)))

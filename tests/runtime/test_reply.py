@@ -2,6 +2,7 @@ import html
 import re
 
 import pytest
+from django.template.loader import render_to_string
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -122,6 +123,11 @@ def test_what_is_not_markdown_stays_as_it_is(text):
 )
 def test_whatsapps_formatting_is_drawn(text, drawn):
     assert as_html(text) == drawn
+
+
+def test_a_chat_draws_the_formatting_and_nothing_else():
+    bubble = render_to_string("cotton/message.html", {"role": "agent", "text": "*Hoy* <b>"})
+    assert "<strong>Hoy</strong> &lt;b&gt;" in bubble
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
