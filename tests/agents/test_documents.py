@@ -120,6 +120,7 @@ READABLE = {
     "Precios.xlsx": (workbook, PRICES),
     "Precios.csv": (lambda: CSV.encode("cp1252"), PRICES),
     "Precios.tsv": (lambda: CSV.replace(";", "\t").encode("utf-16"), PRICES),
+    "Precios.TSV": (lambda: b"a,,b\nc,d,e\n1,2,3", "a b\n| c | d | e |\n| --- | --- | --- |\n| 1 | 2 | 3 |"),
     "Precios.CSV": (lambda: b"a, b;c\nd, e;1,5", "| a, b | c |\n| --- | --- |\n| d, e | 1,5 |"),
 }
 REFUSED = {

@@ -178,3 +178,9 @@ def test_an_accent_is_read_however_late_it_comes(read, encoding):
 def test_json_lines_may_be_in_windows_1252(read):
     line = json.dumps({"messages": LOGS["anthropic"]}, ensure_ascii=False)
     assert said(read("a.jsonl", line.encode("cp1252"))) == EXCHANGE
+
+
+@pytest.mark.parametrize("missing", ["NULL", "NaN", "#N/D", "#¡REF!"])
+def test_a_mark_for_a_missing_value_is_no_id(read, missing):
+    reading = read("a.csv", f"chat,rol,texto\n1,user,a\n\uff11,bot,b\n{missing},user,c\n{missing},user,d")
+    assert (reading.texts, reading.bad) == ([["a", "b"]], [4, 5])

@@ -28,6 +28,7 @@ def test_interleaved_rows_become_conversations_in_order_of_time(read):
         TABLE.replace(",", "\t").replace("Hola\t", "Hola,").encode("utf-16"),
         f"sep=,\nInforme, diciembre\n,,,\n{TABLE}\n,,,\n".encode("utf-8-sig"),
         TABLE.replace("conversación,rol,mensaje,fecha", "conversationId, Sender ,TEXT,sent_at"),
+        TABLE.replace("conversación,rol,mensaje,fecha", "SESSIONID,ROLE,BODY,SENTDATE"),
         TABLE.replace("conversación,", "ID de la conversación,").replace("2026-12-20", "20/12/26"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -31,9 +32,13 @@ def table_lines(cells: Iterable[Row]) -> Iterator[str]:
 
 
 def _header_position(rows: list[Row]) -> int:
-    """The first row that fills more than half as many cells as the fullest."""
+    """The first row that fills more than half as many cells as the fullest, or a fuller row of words below it."""
     filled = [sum(1 for text in row if text.strip()) for row in rows[:HEADER_SEARCH_ROWS]]
-    return next((position for position, count in enumerate(filled) if 2 * count > max(filled)), 0)
+    first = next((position for position, count in enumerate(filled) if 2 * count > max(filled)), 0)
+    only_groups = (
+        filled[first + 2 :] and filled[first + 1] > filled[first] and not re.search(r"\d", str(rows[first + 1]))
+    )
+    return first + 1 if only_groups else first
 
 
 def read_csv(data: bytes) -> Iterator[str]:

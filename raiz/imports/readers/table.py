@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import chain, groupby
 from operator import attrgetter, itemgetter
+from unicodedata import normalize
 
 from django.utils.translation import gettext as _
 
@@ -83,7 +84,7 @@ def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, 
                 continue
             order.see(row.stamp)
             turn, last_place = turn + (row.place != last_place), row.place
-            bundle = (is_by_phone and phone_ending(row.phone)) or row.conversation or turn
+            bundle = (is_by_phone and phone_ending(row.phone)) or normalize("NFKC", row.conversation) or turn
             yield *row.place, bundle, turn, *row[1:], None, None
 
     database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", values())

@@ -21,6 +21,9 @@ ROUNDED_AND_SAVED = re.compile(r"[1-9]\d{5}0{5,}")
 # What Twilio, WhatsApp's own ids and number formats add.
 AROUND_A_PHONE = re.compile(r"^whatsapp:|^'|@(s\.whatsapp\.net|c\.us)$|(?<=\d{7})[.,]0$")
 
+# What spreadsheets and databases write for a missing value. As an id, it would gather strangers into one chat.
+NO_VALUE = re.compile(r"nan|null|none|undefined|n/a|\\N|#[¿¡]?[A-Z/0]+[!?]|#N/[AD]", re.IGNORECASE)
+
 Cells = dict[str, str]  # By field.
 
 
@@ -114,6 +117,9 @@ def _in_row(place: Place, cells: Cells, columns: dict[str, str]) -> Iterator[Wri
     for field in ("conversation", "phone"):
         if ROUNDED.fullmatch(cells[field]):
             raise RoundedNumber(field, cells[field], place.line)
+    for field in ("conversation", "name", "phone"):
+        if cells[field] and NO_VALUE.fullmatch(cells[field]):
+            cells = cells | {field: ""}
     phone = _phone(cells["phone"])
     if not said:
         yield Skipped(place, _("The message is empty."), is_bad=False)

@@ -59,10 +59,10 @@ def role_word(cell: str) -> str:
 
 def recognised_columns(header: list[str]) -> dict[str, str]:
     """Each field's heading. Of several that fit, the one whose word is listed first."""
-    headings = {_heading_key(heading): heading for heading in reversed(header) if heading}
+    headings = {_heading_key(heading).replace(" ", ""): heading for heading in reversed(header) if heading}
     found = {}
     for field, words in (COLUMNS | COMPANIONS).items():
-        if fitting := [headings[word] for word in _listed(words) if word in headings]:
+        if fitting := [headings[key] for word in _listed(words) if (key := word.replace(" ", "")) in headings]:
             found[field] = fitting[0]
     return found
 
@@ -85,4 +85,5 @@ def _heading_key(heading: str) -> str:
     words = plain(re.sub(r"(?<=[a-z])(?!App)(?=[A-Z])", " ", heading)).split()
     words = [word for word in words if word not in FILLERS] or words
     subject = " ".join(word for word in words if word not in ID_WORDS)
+    subject = subject.removesuffix("id")  # "SESSIONID" has no case to part it at.
     return subject if subject in _listed(COLUMNS["conversation"]) else " ".join(words)
