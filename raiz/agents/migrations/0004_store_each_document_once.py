@@ -1,11 +1,13 @@
 """Moves the text of documents out of stored content. No content changes, and so no hash does."""
 
 import hashlib
+from collections.abc import Iterator
+from typing import Any
 
 from django.db import migrations
 
 
-def each_content(apps):
+def each_content(apps: Any) -> Iterator[Any]:
     """One at a time, as each may hold megabytes."""
     contents = apps.get_model("agents", "StoredContent").objects
     for key in list(contents.values_list("pk", flat=True)):
@@ -14,7 +16,7 @@ def each_content(apps):
             yield stored
 
 
-def move_out(apps, schema_editor):
+def move_out(apps: Any, schema_editor: Any) -> None:
     documents = apps.get_model("agents", "StoredDocument").objects
     for stored in each_content(apps):
         for document in stored.fields["knowledge"]:
@@ -25,7 +27,7 @@ def move_out(apps, schema_editor):
         stored.save(update_fields=["fields"])
 
 
-def move_back(apps, schema_editor):
+def move_back(apps: Any, schema_editor: Any) -> None:
     documents = apps.get_model("agents", "StoredDocument").objects
     for stored in each_content(apps):
         stored.fields["knowledge"] = [
