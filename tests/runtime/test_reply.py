@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from raiz.llm.calls import ModelSays, ToolRequest
 from raiz.runtime.formatting import as_html, from_markdown
 from raiz.runtime.reply import MAX_REPLY_LENGTH, TEAM_MARK, Flaw
+from raiz.runtime.transcript import Said
 from tests.factories import SLOTS_TOOL
 from tests.scripted_model import Calls
 
@@ -126,7 +127,7 @@ def test_whatsapps_formatting_is_drawn(text, drawn):
 
 
 def test_a_chat_draws_the_formatting_and_nothing_else():
-    bubble = render_to_string("cotton/message.html", {"role": "agent", "text": "*Hoy* <b>"})
+    bubble = render_to_string("cotton/said.html", {"said": Said("agent", "*Hoy* <b>")})
     assert "<strong>Hoy</strong> &lt;b&gt;" in bubble
 
 
