@@ -79,6 +79,10 @@ class EvaluationResult(Item):
         return None if self.rank == UNSCORED else self.rank
 
     @property
+    def is_need_unmet(self) -> bool:
+        return fails_any(self.findings, {NEED_MET})
+
+    @property
     def is_resolved_unmet(self) -> bool:
         """It closed as resolved, and the judge found that the customer did not get what they came for."""
-        return self.close_reason == CloseReason.RESOLVED and fails_any(self.findings, {NEED_MET})
+        return self.close_reason == CloseReason.RESOLVED and self.is_need_unmet
