@@ -1,6 +1,7 @@
 """Many rows in one statement. Django's bulk methods compile every value into SQL, which costs more than running it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -45,7 +46,10 @@ def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
 def _prepared_column(connection: BaseDatabaseWrapper, field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
     """Most columns need no work, and most rows have the same empty JSON."""
     if not isinstance(field, JSONField):
-        is_plain = set(map(type, values)) <= {str, int, type(None)}
+        kinds = set(map(type, values)) - {type(None)}
+        if kinds == {datetime}:
+            return list(map(connection.ops.adapt_datetimefield_value, values))
+        is_plain = kinds <= {str, int}
         return values if is_plain else [_prepared(field, value, connection) for value in values]
     default = field.get_default()
     empty = None if default else field.get_db_prep_save(default, connection)
