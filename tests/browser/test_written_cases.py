@@ -24,13 +24,11 @@ def test_an_editor_writes_a_case_from_menus_and_reads_each_checks_reason(page, e
     expect(page.get_by_text("Completa o quita las comprobaciones marcadas.")).to_be_visible()
     page.locator("#check-1-text").fill("confirmada")
     assert_accessible(page)
-    page.screenshot(path="/tmp/wt/s1.png")
     page.get_by_role("button", name="Conservar el caso").click()
     expect(page.locator("#case-checks")).to_contain_text("Debe llamar a buscar_cupos con sede = Norte")
 
-    page.get_by_label("Seleccionar todos").check()
+    page.get_by_label("Seleccionar todo").check()
     page.locator("#bulk").get_by_label("Etiqueta").fill("Sedes")
-    page.screenshot(path="/tmp/wt/s2.png")
     page.get_by_role("button", name="Poner la etiqueta").click()
     expect(page.locator("#case-title")).to_contain_text("#sedes")
     assert_accessible(page)
@@ -38,7 +36,6 @@ def test_an_editor_writes_a_case_from_menus_and_reads_each_checks_reason(page, e
     model.agent = [Calls("buscar_cupos", {"sede": "Norte"}), "Cita *confirmada*."]
     page.goto(f"/replays/{work(make_replay(editor, agent)).id}")
     expect(page.get_by_role("listitem").filter(has_text="No se cumple")).to_contain_text("Dijo «confirmada».")
-    page.screenshot(path="/tmp/wt/s3.png")
 
 
 def test_a_test_chat_is_saved_as_a_case_with_a_check_from_its_call(page, editor, model):
@@ -51,7 +48,6 @@ def test_a_test_chat_is_saved_as_a_case_with_a_check_from_its_call(page, editor,
     page.get_by_role("button", name="Guardar como caso").click()
     page.get_by_role("button", name="Debe llamar a buscar_cupos con").click()
     expect(page.locator(".check-row")).to_have_count(1)
-    page.screenshot(path="/tmp/wt/s4.png")
     page.get_by_role("button", name="Conservar el caso").click()
     expect(page.get_by_text("Caso conservado.")).to_be_visible()
     case = Case.objects.get()
