@@ -44,7 +44,7 @@ RAIZ_WHATSAPP_PAUSE = max(0, env.float("RAIZ_WHATSAPP_PAUSE", 3))
 HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
-RAIZ_GATE = "evals.runs.replays.gate.refusal"
+RAIZ_GATE = "evals.gate.publishing.admit"
 # Quick functions that every `start` and `worker` calls every few seconds.
 RAIZ_SWEEPS = [
     "evals.runs.engine.queue.requeue_abandoned",
@@ -111,6 +111,7 @@ INSTALLED_APPS = [
     "evals.runs.engine",
     "evals.cases",
     "evals.runs.replays",
+    "evals.gate",
     "evals.runs.evaluations",
     "evals.privacy",
     "evals.insights",

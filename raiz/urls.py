@@ -1,6 +1,7 @@
 from django.urls import include, path, re_path
 
 from evals.cases import api as cases
+from evals.gate import api as gate
 from evals.insights import api as insights
 from evals.mcp.views import mcp
 from evals.monitors import api as monitors
@@ -23,6 +24,7 @@ API_ROUTES = [
     *imports.routes,
     *whatsapp.routes,
     *cases.routes,
+    *gate.routes,
     *(route for api in modules_of_kinds("api") for route in api.routes),
     *comparisons.routes,
     *privacy.routes,
@@ -34,6 +36,7 @@ urlpatterns = [
     path("healthz", health),
     path("mcp", mcp),
     path("", include("evals.cases.urls")),
+    path("", include("evals.gate.urls")),
     path("", include("evals.runs.panel.urls")),
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),

@@ -108,7 +108,7 @@ def publish_draft(actor: Actor, agent_id: str, data: object) -> Agent:
         if conflicts := agent.draft.conflicts:
             message = _("The live agent changed since the draft edited: %(fields)s. Save them again, or discard them.")
             raise DraftConflict(message % {"fields": ", ".join(conflicts)}, conflicts=conflicts)
-        if go_live(actor, agent, agent.draft.content, fields.get("eval_run_id")):
+        if go_live(actor, agent, agent.draft.content, fields.get("eval_run_id"), fields.get("override_reason")):
             agent.version += 1
             agent.updated_at = timezone.now()
             agent.save()

@@ -61,7 +61,10 @@ MODELS = {
 SETTINGS = {
     "evalGate": (
         _("Publish only what was tested"),
-        _("A change goes live only after it passes a replay of the kept cases."),
+        _("A change goes live only after it passes the kept cases."),
     ),
-    "evalGateStrict": (_("Require every case"), _("That replay must include all the kept cases, not only some.")),
+    "evalGateStrict": (
+        _("Require every case"),
+        _("If off, a change can go live with cases that were never replayed. One that failed still stops it."),
+    ),
 }

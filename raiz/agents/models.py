@@ -11,7 +11,7 @@ from raiz.common.models import OrderedJSONField, Resource
 from raiz.runtime.content import Content, Document
 from raiz.workspaces.models import User, Workspace
 
-DEFAULT_SETTINGS = {"evalGate": False, "evalGateStrict": False}
+DEFAULT_SETTINGS = {"evalGate": False, "evalGateStrict": True}
 
 
 class Agent(Resource):
@@ -102,7 +102,13 @@ class AgentVersion(Resource):
     number = models.PositiveIntegerField()
     stored = models.ForeignKey(StoredContent, models.CASCADE, related_name="+")
     eval_run_id = models.CharField(max_length=30, null=True, db_index=True)
+    override_reason = models.TextField(null=True)  # Why it went live without passing the gate.
+    unpassed_case_ids = models.JSONField(null=True)  # Of the cases kept then. Null where that was not recorded.
     created_by = models.CharField(max_length=200)
+
+    @property
+    def is_tested(self) -> bool:
+        return self.eval_run_id is not None and self.unpassed_case_ids == []
 
 
 class SettingChange(Resource):

@@ -82,7 +82,8 @@ def update_agent(actor: Actor, agent_id: str, data: object) -> Agent:
         agent = lock_agent(actor, agent_id)
         expect_version(agent.version, fields.get("expected_version"))
         # The gate comes first, so that it counts as it stood before this request.
-        published = go_live(actor, agent, agent.content.replacing(content_fields(fields)), fields.get("eval_run_id"))
+        content = agent.content.replacing(content_fields(fields))
+        published = go_live(actor, agent, content, fields.get("eval_run_id"), fields.get("override_reason"))
         switched = {name: value for name, value in fields.get("settings", {}).items() if agent.settings[name] != value}
         for setting, value in switched.items():
             agent.setting_changes.create(setting=setting, value=value, created_by=actor.name)

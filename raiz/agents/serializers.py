@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -40,11 +41,23 @@ class AgentInput(AgentFields):
     instructions = Text(MAX_INSTRUCTIONS)
 
 
-class AgentChanges(AgentFields):
+class GateInput(Input):
+    """What takes a change through the gate."""
+
+    eval_run_id = Text(100, required=False, allow_null=True)
+    override_reason = Text(500, min_length=10, trim_whitespace=True, required=False, allow_null=True)
+
+    def validate(self, fields: Json) -> Json:
+        if fields.get("eval_run_id") and fields.get("override_reason"):
+            raise serializers.ValidationError({"overrideReason": _("Cite a run or give a reason, but not both.")})
+        checked: Json = super().validate(fields)
+        return checked
+
+
+class AgentChanges(GateInput, AgentFields):
     ignored = frozenset({"id", "version", "agentVersionId", "contentSha256", "createdAt", "updatedAt"})
 
     expected_version = Version()
-    eval_run_id = Text(100, required=False, allow_null=True)
 
 
 class DraftChanges(ContentInput):
@@ -64,8 +77,7 @@ class CanvasSaveInput(TabInput):
     overwrites = serializers.BooleanField(default=False)
 
 
-class PublishInput(Input):
-    eval_run_id = Text(100, required=False, allow_null=True)
+class PublishInput(GateInput):
     expected_version = Version()
     expected_draft_version = Version()
 
@@ -110,6 +122,9 @@ class VersionOutput(Output):
     content_sha256 = serializers.CharField(source="stored.sha256")
     content = ContentField(source="stored.content.fields")
     eval_run_id = serializers.CharField(allow_null=True)
+    tested = serializers.BooleanField(source="is_tested", help_text="It cites a run, and every kept case had passed.")
+    override_reason = serializers.CharField(allow_null=True)
+    unpassed_case_ids = serializers.ListField(child=serializers.CharField(), allow_null=True)
     created_by = serializers.CharField()
     created_at = serializers.DateTimeField()
 

@@ -12,8 +12,9 @@ from urllib.parse import quote
 import click
 
 from raiz.common.json import Json
-from raiz.remote import agent_file, report
+from raiz.remote import agent_file
 from raiz.remote.client import CouldNotTell, Server
+from raiz.remote.report import Report
 
 POLL_EVERY = 1.0
 READABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -42,8 +43,8 @@ def remote_command(command: Callable[..., None]) -> click.Command:
 @click.option("--candidate", type=READABLE, help="Content fields as JSON or YAML. Without it, the live agent.")
 @click.option("--junit", type=WRITABLE, help="Write a JUnit XML report here.")
 @click.option("--repeats", type=int, help="Replay each case this many times, up to 5.")
-@click.option("--publish", is_flag=True, help="If every case passes, publish the candidate through the gate.")
-@click.option("--timeout", default=1800, show_default=True, help="Seconds to wait before cancelling the run.")
+@click.option("--publish", is_flag=True, help="If every case stands as passed, publish through the gate.")
+@click.option("--timeout", default=1800, show_default=True, help="Seconds to wait before cancelling the runs.")
 def replay(
     server: Server,
     agent: str,
@@ -53,17 +54,22 @@ def replay(
     publish: bool,
     timeout: int,
 ) -> None:
-    """Replay the agent's kept cases. Exits 0 if all pass, 1 if a case failed, 2 if it could not tell."""
+    """Replay every kept case. Exits 0 if all stand as passed, 1 if one stands as failed, 2 if it could not tell."""
     content, rest = agent_file.read(candidate) if candidate else ({}, {})
-    version = server.call("GET", f"/agents/{agent}")["version"]
-    body = {"agentId": agent, "confirmCost": True, "candidate": content} | ({"repeats": repeats} if repeats else {})
-    run = _follow(server, server.call("POST", "/eval-runs", body), time.monotonic() + timeout)
-    click.echo("\n".join([*report.lines(run), f"{server.url}/runs/{run['id']}"]))
+    version, deadline = server.call("GET", f"/agents/{agent}")["version"], time.monotonic() + timeout
+    body = {"agentId": agent, "confirmCost": True, "candidate": content}
+    runs = _replay(server, body | {"cases": "all"} | ({"repeats": repeats} if repeats else {}), deadline)
+    coverage = _coverage(server, runs[0], deadline)
+    if publish and coverage["nextStep"] == "confirm":  # A version must cite a run that passed as a whole.
+        runs += _replay(server, body, deadline)
+        coverage = _coverage(server, runs[0], deadline)
+    report = Report(coverage, runs)
+    click.echo("\n".join([*report.lines(), *(f"{server.url}/runs/{run['id']}" for run in runs)]))
     if junit:
-        report.write_junit(junit, run)
-    if publish and report.exit_code(run) == 0:
-        _publish(server, agent, content | rest | {"evalRunId": run["id"], "expectedVersion": version})
-    sys.exit(report.exit_code(run))
+        report.write_junit(junit)
+    if publish and report.exit_code == 0:
+        _publish(server, agent, content | rest | {"evalRunId": coverage["passingRunId"], "expectedVersion": version})
+    sys.exit(report.exit_code)
 
 
 @remote_command
@@ -97,14 +103,30 @@ def push(server: Server, agent: str, file: Path, publish: bool, run: str | None,
     click.echo(f"The draft differs from live in: {', '.join(saved['candidate']) or 'nothing'}.")
 
 
-def _follow(server: Server, run: Json, deadline: float) -> Json:
-    path = f"/eval-runs/{run['id']}"
-    with click.progressbar(length=run["total"], label="Replaying", show_pos=True, file=sys.stderr) as bar:
-        while run["status"] in ("queued", "running"):
-            time.sleep(POLL_EVERY)
-            run = server.call("GET", path) if time.monotonic() < deadline else server.call("POST", f"{path}/cancel")
-            bar.update(run["done"] - bar.pos)
-    return run
+def _replay(server: Server, body: Json, deadline: float) -> list[Json]:
+    """Start as many runs as the cases take, and return them once they have ended."""
+    started, ended = server.call("POST", "/eval-runs/missing", body)["data"], list[Json]()
+    total = sum(run["total"] for run in started)
+    with click.progressbar(length=total, label="Replaying", show_pos=True, file=sys.stderr) as bar:
+        for path in (f"/eval-runs/{run['id']}" for run in started):
+            while (run := server.call("GET", path))["status"] in ("queued", "running"):
+                bar.update(sum(one["done"] for one in [*ended, run]) - bar.pos)
+                if time.monotonic() < deadline:
+                    time.sleep(POLL_EVERY)
+                else:
+                    server.call("POST", f"{path}/cancel")
+            ended.append(run)
+        bar.update(sum(run["done"] for run in ended) - bar.pos)
+    return ended
+
+
+def _coverage(server: Server, run: Json, deadline: float) -> Json:
+    """Waits for anyone else's replay of the same content, which could still fail a case."""
+    while True:
+        coverage: Json = server.call("GET", f"/eval-runs/{run['id']}/coverage")
+        if coverage["nextStep"] != "wait" or time.monotonic() >= deadline:
+            return coverage
+        time.sleep(POLL_EVERY)
 
 
 def _publish(server: Server, agent: str, fields: Json) -> None:

@@ -1,4 +1,4 @@
-"""A finished replay, for a terminal and for a CI server."""
+"""The standing that the server gave a content, for a terminal and for a CI server."""
 
 import re
 from collections.abc import Iterator
@@ -11,55 +11,69 @@ from raiz.common.json import Json
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
-def exit_code(run: Json) -> int:
-    """A failed case is an answer even if others could not be judged."""
-    if run["failed"]:
-        return 1
-    return 0 if run["status"] == "completed" and run["passed"] == run["total"] else 2
+class Report:
+    """The standing is the verdict. The runs of this command only supply the reasons."""
 
+    def __init__(self, coverage: Json, runs: list[Json]) -> None:
+        self.coverage, self.runs = coverage, runs
+        self.failed = len(coverage["failedCaseIds"])
+        self.untested = coverage["kept"] - coverage["passed"] - self.failed
+        self.interruptions = [f"A run stopped: {_safe(run['errorMessage'])}" for run in runs if run["errorMessage"]]
+        if coverage["nextStep"] == "wait":
+            self.interruptions.append("Another replay of this content is still running.")
+        self._results = {result["caseId"]: result for run in runs for result in run["results"]}
 
-def lines(run: Json) -> Iterator[str]:
-    for result in run["results"]:
-        if result["verdict"] != "passed":
-            yield f"{result['verdict'].upper()} {result['caseId']}"
-            # Behind a bar, no line can pass for a command to the CI server.
-            yield from (f"  | {line}" for line in _details(result).splitlines())
-    if run["errorMessage"]:
-        yield f"The run stopped: {_safe(run['errorMessage'])}"
-    yield f"{run['passed']} passed, {run['failed']} failed, {_undecided(run)} could not be judged. Run {run['id']}"
+    @property
+    def exit_code(self) -> int:
+        """A failed case is an answer even if others could not be judged."""
+        if self.coverage["standing"] == "failed":
+            return 1
+        return 0 if self.coverage["standing"] == "passed" and not self.interruptions else 2
 
+    def lines(self) -> Iterator[str]:
+        for case in self.coverage["cases"]:
+            if case["standing"] != "passed":
+                yield f"{'FAILED' if case['standing'] == 'failed' else 'ERROR'} {self._name(case)}"
+                # Behind a bar, no line can pass for a command to the CI server.
+                yield from (f"  | {line}" for line in self._details(case).splitlines())
+        yield from self.interruptions
+        for case in self.coverage["setAside"]:
+            yield f"NOTE {case['caseId']} failed on this content before it was reworded, dismissed or deleted."
+        if self.coverage["trialModel"]:
+            yield "NOTE The small trial model judged this, so its verdicts are only a rough guide."
+        yield f"{self.coverage['passed']} passed, {self.failed} failed, {self.untested} could not be judged."
 
-def write_junit(path: Path, run: Json) -> None:
-    counts = {"tests": str(run["total"]), "failures": str(run["failed"]), "errors": str(_undecided(run))}
-    root = Element("testsuites", counts)
-    suite = SubElement(root, "testsuite", counts, name=f"Raíz replay {run['id']}")
-    results = {result["caseId"]: result for result in run["results"]}
-    for case_id in run["caseIds"]:
-        case = SubElement(suite, "testcase", classname=run["agentId"], name=case_id)
-        if (result := results.get(case_id)) is None:
-            SubElement(case, "error", message=_safe(run["errorMessage"] or ""))
-        elif result["verdict"] != "passed":
-            tag = "failure" if result["verdict"] == "failed" else "error"
-            SubElement(case, tag, message=_safe(_why(result))).text = _details(result)
-    indent(root)
-    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+    def write_junit(self, path: Path) -> None:
+        counts = {"tests": str(self.coverage["kept"]), "failures": str(self.failed), "errors": str(self.untested)}
+        root = Element("testsuites", counts)
+        suite = SubElement(root, "testsuite", counts, name=f"Raíz replay {self.runs[0]['id']}")
+        for case in self.coverage["cases"]:
+            test = SubElement(suite, "testcase", classname=self.runs[0]["agentId"], name=self._name(case))
+            if case["standing"] != "passed":
+                tag = "failure" if case["standing"] == "failed" else "error"
+                SubElement(test, tag, message=_safe(self._why(case))).text = self._details(case)
+        indent(root)
+        ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
+    def _name(self, case: Json) -> str:
+        result = self._results.get(case["caseId"], {})
+        return " ".join(_safe(result.get("key") or result.get("name") or case["caseId"]).split())
 
-def _why(result: Json) -> str:
-    return " ".join(filter(None, [result["errorMessage"], *result["reasons"]]))
+    def _why(self, case: Json) -> str:
+        result = self._results.get(case["caseId"])
+        if result is None:
+            return " ".join(self.interruptions) or "It was kept after this replay began."
+        if result["verdict"] == "passed":
+            return "It passed this time, but it failed earlier." if case["failures"] else "It was edited meanwhile."
+        return " ".join(filter(None, [result["errorMessage"], *result["reasons"]]))
 
-
-def _details(result: Json) -> str:
-    """The reply is left out: it may name a patient, and CI logs are widely read."""
-    return _safe(
-        "\n".join(
-            f"{name}: {text}" for name, text in [("Expected", result["expectation"]), ("Why", _why(result))] if text
-        )
-    )
-
-
-def _undecided(run: Json) -> int:
-    return int(run["total"] - run["passed"] - run["failed"])
+    def _details(self, case: Json) -> str:
+        """The reply is left out: it may name a patient, and CI logs are widely read."""
+        parts = {"Expected": self._results.get(case["caseId"], {}).get("expectation"), "Why": self._why(case)}
+        if case["failures"]:
+            counts = f"{case['passes']} passed, {case['failures']} failed"
+            parts["Attempts on this content"] = f"{counts}; passes still needed: {case['passesNeeded']}"
+        return _safe("\n".join(f"{name}: {text}" for name, text in parts.items() if text))
 
 
 def _safe(text: str) -> str:

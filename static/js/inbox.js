@@ -64,6 +64,25 @@ onEvent("htmx:confirm", async ({ elt, issueRequest }, event) => {
   if (await confirmed(unsavedQuestion ?? "", unsavedLabel)) issueRequest(true);
 });
 
+// A button that acts on the stored case saves what was typed first, and is pressed again once that is stored.
+let pressAfterSaving = "";
+
+onEvent("htmx:confirm", ({ elt }, event) => {
+  if (!elt.matches("[data-saves-first]")) return;
+  const form = /** @type {HTMLFormElement} */ (byId("review"));
+  if (!isUnsaved() && !form.querySelector("[role=alert], [aria-invalid=true]")) return;
+  event.preventDefault();
+  pressAfterSaving = elt.id;
+  form.requestSubmit();
+});
+
+onEvent("htmx:afterSettle", (_, { target }) => {
+  if (!(target instanceof Element && target.matches("#inbox, #review"))) return;
+  const id = pressAfterSaving;
+  pressAfterSaving = "";
+  if (id && target.matches("#inbox")) document.getElementById(id)?.click();
+});
+
 // "Select all" ticks every box of its form.
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement && target.matches("[data-select-all]"))) return;

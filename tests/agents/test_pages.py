@@ -75,6 +75,7 @@ def test_restoring_a_version_changes_only_the_draft(client, editor, agent, url):
 
 @pytest.mark.parametrize("setting", ["evalGate", "evalGateStrict"])
 def test_a_switch_applies_at_once_and_says_who_did_it(client, editor, agent, url, setting):
+    update_agent(editor, agent.id, {"settings": {"evalGate": True} | {setting: False}})
     assert "Lo activó" in client.post(url("switch", setting), {setting: "on"}).text
     assert get_agent(editor, agent.id).settings[setting] is True
     client.post(url("switch", setting))

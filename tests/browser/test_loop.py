@@ -30,7 +30,7 @@ SLOW = 20_000  # For what waits on a run or on a poll.
 
 @pytest.fixture
 def agent(editor):
-    return make_agent(editor, integrationSkills=[SLOTS_TOOL], settings={"evalGate": True, "evalGateStrict": True})
+    return make_agent(editor, integrationSkills=[SLOTS_TOOL], settings={"evalGate": True})
 
 
 def button(within, name):
@@ -67,8 +67,9 @@ def test_feedback_becomes_a_case_a_proposal_and_a_version_that_passed_the_gate(
     assert Case.objects.values_list("status", "expectation").get() == ("kept", EXPECTATION)
 
     page.get_by_role("link", name="Conservados").click()
+    page.get_by_label("Expectativa").fill(f"{EXPECTATION} Sin guardar.")
     button(page, "Proponer mejora").click()
-    expect(dialog).to_contain_text(EXPECTATION)
+    expect(dialog).to_contain_text(f"{EXPECTATION} Sin guardar.")
     assert_accessible(page)
     button(dialog, "Redactar y probar").click()
     expect(page.get_by_text("Todos pasaron")).to_be_visible(timeout=SLOW)
@@ -79,23 +80,22 @@ def test_feedback_becomes_a_case_a_proposal_and_a_version_that_passed_the_gate(
     assert_accessible(page)
 
     button(page, "Revisar y publicar").click()
-    expect(dialog).to_contain_text("cubrió 1 de 1")
+    expect(dialog).to_contain_text("1 de 1")
     make_kept_case(editor, agent)  # A colleague keeps one more while the dialog is open.
     button(dialog, "Publicar").click()
     expect(dialog.get_by_role("alert")).to_contain_text("no han pasado con este cambio")
-    expect(button(dialog, "Publicar")).to_be_disabled()
+    expect(button(dialog, "Publicar")).to_have_count(0)
     assert get_agent(editor, agent.id).live.number == 1
     assert_accessible(page)
 
     model.agent = [BAD, REPLY]
     button(dialog, "Reproducir el caso que falta").click()
-    expect(dialog).to_contain_text("1 falló", timeout=SLOW)
-    expect(button(dialog, "Publicar")).to_be_disabled()
-    dialog.get_by_label("Probar cada caso").select_option("2")
-    button(dialog, "Reproducir el caso que falta").click()
-    expect(dialog).to_contain_text("pudo pasar por suerte", timeout=SLOW)
+    expect(dialog.get_by_role("link", name="Ver qué corregir")).to_be_visible(timeout=SLOW)
+    assert_accessible(page)
+    button(dialog, "Repetir el caso 4 veces").click()
+    expect(dialog).to_contain_text("Pasó 4 de 5 intentos", timeout=SLOW)
     expect(dialog.get_by_role("alert")).to_have_count(0)
-    assert len(model.prompts("agent")) == 4
+    assert len(model.prompts("agent")) == 6
     button(dialog, "Publicar").click()
     expect(page.get_by_text("Publicado como versión 2")).to_be_visible()
     expect(page.get_by_text("Publicada", exact=True)).to_be_visible()

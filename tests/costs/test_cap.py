@@ -1,10 +1,11 @@
 import pytest
 
+from evals.gate.publishing import refusal
+from evals.gate.standing import Coverage
 from evals.reports.comparisons.operations import repeat_evaluation
-from evals.runs.replays.gate import refusal
 from evals.runs.replays.operations import replay_again
-from evals.runs.replays.publishing import replay_missing
 from raiz.llm.prices import Price
+from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay
 
 
@@ -27,7 +28,7 @@ def test_a_cap_stops_a_replay_keeps_its_results_and_opens_no_gate(api, editor, a
     assert (shown["status"], shown["errorCode"], shown["maxCostUsd"]) == ("failed", "CAP_REACHED", 0.09)
     assert "spending cap" in shown["errorMessage"]
     assert (shown["passed"], shown["costUsd"], len(model.requests)) == (3, 0.09, 6)
-    assert refusal(agent, agent.content, run.id) == "not_completed"
+    assert refusal(Coverage(agent, agent.content), run.id).details["reason"] == "not_completed"
     assert editor.user.notifications.get().facts["errorCode"] == "CAP_REACHED"
 
 
@@ -59,8 +60,8 @@ def test_a_bad_cap_is_refused(api, agent, priced):
 
 def test_every_way_to_start_takes_a_cap(editor, agent, cases, priced, work, monkeypatch):
     cap = {"confirmCost": True, "maxCostUsd": 3}
-    monkeypatch.setattr("evals.runs.replays.publishing.MAX_CASES", 4)
-    first, second = replay_missing(editor, {"agentId": agent.id, **cap}).rows
+    monkeypatch.setattr("evals.gate.operations.MAX_CASES", 4)
+    first, second = call("evalRuns.missing", editor, agentId=agent.id, **cap).rows
     assert (first.max_cost_usd, second.max_cost_usd) == (2, 1)
     assert replay_again(editor, first.id, cap).max_cost_usd == 3
     assert repeat_evaluation(editor, work(make_evaluation(editor, agent)).id, cap).max_cost_usd == 3

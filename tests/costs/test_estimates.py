@@ -7,8 +7,9 @@ import pytest
 from evals.runs.costs.sizes import tokens
 from evals.runs.evaluations.estimates import estimate_evaluation
 from evals.runs.judge_checks.checks import estimate_judge_check, start_judge_check
-from evals.runs.replays.estimates import estimate_missing, estimate_replay
+from evals.runs.replays.estimates import estimate_replay
 from raiz.common.errors import NotFound
+from tests.edge import call
 from tests.factories import (
     FLOW,
     SLOTS_TOOL,
@@ -57,8 +58,10 @@ def test_what_is_missing_and_a_check_of_the_judge(editor, agent, model, work):
     work(make_replay(editor, agent, caseIds=[cases[0].id]))
     model.requests.clear()
     rest = [case.id for case in cases[1:]]
-    assert_close(estimate_missing(editor, body), work(make_replay(editor, agent, caseIds=rest)), model)
-    assert estimate_missing(editor, body).usage.calls == 0
+    assert_close(
+        call("evalRuns.estimateMissing", editor, **body), work(make_replay(editor, agent, caseIds=rest)), model
+    )
+    assert call("evalRuns.estimateMissing", editor, **body).usage.calls == 0
 
 
 def test_a_live_evaluation_counts_only_the_traffic_that_there_is(editor, agent, model, work):

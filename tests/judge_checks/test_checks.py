@@ -3,10 +3,11 @@ import json
 import pytest
 
 from evals.cases.operations import update_case
+from evals.gate.publishing import refusal
+from evals.gate.standing import Coverage
 from evals.privacy.operations import update_policy
 from evals.runs.engine.operations import cancel_run
 from evals.runs.judge_checks.checks import get_judge_check, start_judge_check
-from evals.runs.replays.gate import refusal
 from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.operations import delete_conversation
 from tests.factories import EXPECTATION, bot, contact, make_case, make_conversation, make_kept_case
@@ -75,7 +76,7 @@ def test_a_perfect_check_opens_no_gate_and_is_no_replay(api, editor, agent, mode
     case_with(editor, agent, "failed", "passed")
     check = work(make_check(editor, agent))
     assert (check.status, check.summary["passed"]) == ("completed", check.total)
-    assert refusal(agent, agent.content, check.id) == "unknown_run"
+    assert refusal(Coverage(agent, agent.content), check.id).details["reason"] == "unknown_run"
     assert api.get("/v1/raiz/eval-runs").json()["data"] == []
 
 

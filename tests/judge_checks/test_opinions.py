@@ -1,8 +1,9 @@
 import pytest
 
 from evals.checks.statistics import rate_interval
+from evals.gate.publishing import refusal
+from evals.gate.standing import Coverage
 from evals.runs.judge_checks.opinions import get_agreement, give_opinion, withdraw_opinion
-from evals.runs.replays.gate import refusal
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from tests.factories import make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD
@@ -25,7 +26,7 @@ def test_disagreeing_changes_neither_the_run_nor_the_gate(api, agent, failed):
     second = api.post(OPINIONS, {"resultId": failed.id, "agrees": False})
     assert (first.status_code, second.status_code, first.json()["id"]) == (201, 200, second.json()["id"])
     assert api.get(address).json() == before
-    assert refusal(agent, agent.content, failed.run_id) == "not_all_passed"
+    assert refusal(Coverage(agent, agent.content), failed.run_id).details["reason"] == "not_all_passed"
     assert api.get(OPINIONS, {"agentId": agent.id, "agrees": "false"}).json()["data"] == [second.json()]
     assert api.get(OPINIONS, {"agrees": "true"}).json()["data"] == []
     assert api.delete(f"{OPINIONS}/{first.json()['id']}").status_code == 204

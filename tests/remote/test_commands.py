@@ -8,7 +8,7 @@ from raiz.agents.drafts import get_draft, update_draft
 from raiz.agents.operations import get_agent
 from raiz.remote.commands import remote
 from raiz.workspaces.keys import create_key
-from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_kept_case
+from tests.factories import FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case
 from tests.scripted_model import BAD, REPLY, Raw
 
 
@@ -47,6 +47,43 @@ def test_replay_reports_and_publishes_only_what_passed(
     (reported,) = ElementTree.parse("report.xml").iter("testcase")
     assert (done.exit_code, reported.get("name"), [child.tag for child in reported]) == (code, case.id, outcome)
     assert get_agent(editor, agent.id).version == (2 if code == 0 else 1)
+
+
+def test_replay_covers_the_oldest_case_however_many_runs_that_takes(
+    raiz, editor, agent, model, background_worker, monkeypatch
+):
+    monkeypatch.setattr("evals.gate.operations.MAX_CASES", 2)
+    oldest = make_kept_case(editor, agent, [contact(BAD), bot("No.")])
+    for _ in range(2):
+        make_kept_case(editor, agent)
+    done = raiz("replay", "--candidate", "change.json", "--junit", "report.xml", "--publish")
+    reported = {test.get("name"): len(test) for test in ElementTree.parse("report.xml").iter("testcase")}
+    assert (done.exit_code, agent.runs.count(), len(reported), sum(reported.values())) == (1, 2, 3, 1)
+    assert reported[oldest.id] and f"FAILED {oldest.id}" in done.output
+    assert get_agent(editor, agent.id).version == 1
+
+
+def test_running_the_job_again_does_not_turn_a_failure_green(raiz, editor, agent, model, background_worker):
+    make_kept_case(editor, agent)
+    model.agent = [BAD, REPLY]
+    first, second = (raiz("replay", "--candidate", "change.json", "--publish") for _ in range(2))
+    assert (first.exit_code, second.exit_code, "passes still needed: 3" in second.output) == (1, 1, True)
+    assert raiz("replay", "--candidate", "change.json", "--publish", "--repeats", "3").exit_code == 0
+
+
+def test_a_slip_among_five_repeats_publishes_after_one_more_run(raiz, editor, agent, model, background_worker):
+    make_kept_case(editor, agent)
+    model.agent = [BAD, REPLY]
+    assert raiz("replay", "--candidate", "change.json", "--publish", "--repeats", "5").exit_code == 0
+    assert (agent.runs.count(), get_agent(editor, agent.id).live.is_tested) == (2, True)
+
+
+def test_a_timeout_cancels_every_run(raiz, editor, agent, model, monkeypatch):
+    monkeypatch.setattr("evals.gate.operations.MAX_CASES", 1)
+    for _ in range(2):
+        make_kept_case(editor, agent)
+    assert raiz("replay", "--timeout", "0").exit_code == 2
+    assert list(agent.runs.values_list("status", flat=True)) == ["cancelled"] * 2
 
 
 @pytest.mark.parametrize("file", ["agent.json", "agent.yaml"])

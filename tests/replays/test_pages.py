@@ -8,8 +8,7 @@ from django.urls import reverse
 
 from evals.cases.models import Case
 from evals.runs.replays.models import Replay
-from raiz.agents.drafts import get_draft, update_draft
-from raiz.agents.operations import get_agent, update_agent
+from raiz.agents.drafts import update_draft
 from raiz.conversations.operations import delete_conversation
 from raiz.workspaces.providers import provider_of
 from tests.factories import EXPECTATION, bot, contact, make_conversation, make_kept_case, make_replay
@@ -76,7 +75,7 @@ def test_a_viewer_reads_and_is_refused_every_change_and_an_outsider_finds_nothin
             ("cases:remove_tool_result", case.id, 0),
             ("replays:propose", case.id),
             *((f"replays:{name}", run.id) for name in ("again", "apply", "cancel")),
-            *((name, agent.id) for name in ("publishing:dialog", "publishing:run")),
+            *((name, agent.id) for name in ("publishing:dialog", "publishing:replay")),
             ("publishing:settle", agent.id, "instructions"),
         ]
     ]
@@ -108,14 +107,14 @@ def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, edito
 
 def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model, monkeypatch):
     on_trial = replace(provider_of(agent.workspace_id), is_trial=True)
-    monkeypatch.setattr("evals.runs.replays.coverage.provider_of", lambda workspace_id: on_trial)
+    monkeypatch.setattr("evals.gate.standing.provider_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
     update_draft(editor, agent.id, CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))
     places = [("replays:results", run.id), ("comparisons:show", run.id), ("publishing:dialog", agent.id)]
-    for is_trial in (False, True):
-        Replay.objects.filter(pk=run.id).update(trial_model=is_trial)
-        assert {"modelo pequeño" in shown(client, *place) for place in places} == {is_trial}
+    assert {"modelo pequeño" in shown(client, *place) for place in places} == {False}
+    Replay.objects.filter(pk=run.id).update(trial_model=True)
+    assert {"modelo pequeño" in shown(client, *place) for place in places} == {True}
 
 
 def test_a_comparison_leads_with_what_broke_and_outlives_a_deleted_conversation(client, work, editor, agent, model):
@@ -128,33 +127,3 @@ def test_a_comparison_leads_with_what_broke_and_outlives_a_deleted_conversation(
     for name in ("comparisons:show", "replays:results"):
         text = shown(client, name, run.id)
         assert ("Conversación eliminada" in text, EXPECTATION in text, BAD in text) == (True, False, False)
-
-
-def test_the_plain_gate_says_how_little_a_run_covered(client, work, editor, agent, model):
-    update_agent(editor, agent.id, {"settings": {"evalGate": True}})
-    easy, _ = (make_kept_case(editor, agent) for _ in range(2))
-    update_draft(editor, agent.id, CHANGE)
-    assert "publish-submit" not in shown(client, "publishing:dialog", agent.id)
-    work(make_replay(editor, agent, candidate=CHANGE, caseIds=[easy.id]))
-    text = shown(client, "publishing:dialog", agent.id)
-    assert "cubrió 1 de 2" in text
-    assert "publish-submit" in text
-
-
-def test_a_draft_that_changed_under_the_dialog_is_shown_and_not_published(client, editor, agent):
-    seen = update_draft(editor, agent.id, CHANGE).version
-    update_draft(editor, agent.id, {"instructions": "Inesperado"})
-    answer = client.post(reverse("publishing:dialog", args=[agent.id]), {"expectedDraftVersion": seen})
-    assert "Inesperado" in answer.text
-    assert get_agent(editor, agent.id).live.number == 1
-
-
-@pytest.mark.parametrize(("choice", "stays"), [({}, CHANGE["instructions"]), ({"live": "true"}, "De otra persona.")])
-def test_a_conflict_with_the_live_agent_is_settled_in_the_dialog(client, editor, agent, choice, stays):
-    update_draft(editor, agent.id, CHANGE)
-    update_agent(editor, agent.id, {"instructions": "De otra persona."})
-    assert "publish-submit" not in shown(client, "publishing:dialog", agent.id)
-    seen = {"expectedDraftVersion": get_draft(editor, agent.id).version}
-    client.post(reverse("publishing:settle", args=[agent.id, "instructions"]), seen | choice)
-    draft = get_draft(editor, agent.id)
-    assert (draft.content.instructions, draft.conflicts) == (stays, [])

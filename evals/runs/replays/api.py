@@ -1,17 +1,10 @@
 from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
 from evals.runs.exports.api import export_route
-from evals.runs.replays import operations, publishing
-from evals.runs.replays.estimates import MissingEstimateInput, ReplayEstimateInput, estimate_missing, estimate_replay
+from evals.runs.replays import operations
+from evals.runs.replays.estimates import ReplayEstimateInput, estimate_replay
 from evals.runs.replays.models import Replay
-from evals.runs.replays.serializers import (
-    CoverageOutput,
-    MissingInput,
-    ReplayInput,
-    ReplayOutput,
-    ReplayQuery,
-    ReplaySummary,
-)
+from evals.runs.replays.serializers import ReplayInput, ReplayOutput, ReplayQuery, ReplaySummary
 from raiz.agents.serializers import DraftOutput
 from raiz.web.api.routes import Route
 
@@ -20,22 +13,5 @@ routes = [
     *run_routes("evalRuns", "/eval-runs", Replay, ReplayOutput, ReplaySummary, ReplayQuery),
     export_route("evalRuns", "/eval-runs", Replay),
     Route("evalRuns.estimate", "POST /eval-runs/estimate", estimate_replay, EstimateOutput, ReplayEstimateInput),
-    Route(
-        "evalRuns.estimateMissing",
-        "POST /eval-runs/missing/estimate",
-        estimate_missing,
-        EstimateOutput,
-        MissingEstimateInput,
-    ),
     Route("evalRuns.applyProposal", "POST /eval-runs/{id}/apply", operations.apply_proposal, DraftOutput),
-    Route("evalRuns.coverage", "GET /eval-runs/{id}/coverage", publishing.get_run_coverage, CoverageOutput),
-    Route("drafts.coverage", "GET /agents/{id}/draft/coverage", publishing.get_draft_coverage, CoverageOutput),
-    Route(
-        "evalRuns.missing",
-        "POST /eval-runs/missing",
-        publishing.replay_missing,
-        ReplaySummary,
-        MissingInput,
-        status=201,
-    ),
 ]

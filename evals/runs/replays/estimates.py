@@ -10,10 +10,9 @@ from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.forecast import Forecast
 from evals.runs.costs.serializers import estimate_input
 from evals.runs.costs.sizes import METER
-from evals.runs.replays.coverage import Coverage
 from evals.runs.replays.operations import chosen_cases
 from evals.runs.replays.proposal import write_proposal
-from evals.runs.replays.serializers import MAX_CASES, MissingInput, ReplayInput
+from evals.runs.replays.serializers import ReplayInput
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
@@ -25,7 +24,7 @@ from raiz.workspaces.providers import configured_provider
 PROPOSAL_TOKENS = 200
 A_REPLY = Said("agent", "x" * 200)  # Stands for the reply to a written case, which has no original to go by.
 
-ReplayEstimateInput, MissingEstimateInput = estimate_input(ReplayInput), estimate_input(MissingInput)
+ReplayEstimateInput = estimate_input(ReplayInput)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -33,19 +32,10 @@ def estimate_replay(actor: Actor, data: object) -> Estimate:
     """The calls, tokens and money that this replay or proposal would take."""
     fields = validated(ReplayEstimateInput, data)
     agent = find_agent(actor, fields["agent_id"])
-    return _replay(agent, fields, chosen_cases(agent.cases.all(), fields))
+    return estimate_cases(agent, fields, chosen_cases(agent.cases.all(), fields))
 
 
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def estimate_missing(actor: Actor, data: object) -> Estimate:
-    """The calls, tokens and money of replaying every kept case that this candidate has not passed."""
-    fields = validated(MissingEstimateInput, data)
-    agent = find_agent(actor, fields["agent_id"])
-    case_ids = Coverage(agent, agent.content.replacing(fields.get("candidate", {}))).case_ids_to_run
-    return _replay(agent, fields, list(agent.cases.filter(pk__in=case_ids[:MAX_CASES])), len(case_ids))
-
-
-def _replay(agent: Agent, fields: Json, cases: Sequence[Case], count: int | None = None) -> Estimate:
+def estimate_cases(agent: Agent, fields: Json, cases: Sequence[Case], count: int | None = None) -> Estimate:
     """`count` is how many there are, when `cases` are only some."""
     provider, content = configured_provider(agent.workspace_id), agent.content.replacing(fields.get("candidate", {}))
     forecast = Forecast(content, {"agent": provider.resolve(content.model), "judge": provider.judge})

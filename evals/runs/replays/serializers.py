@@ -21,11 +21,11 @@ class AgainInput(CapInput):
     repeats = serializers.IntegerField(min_value=1, max_value=MAX_REPEATS, default=1)
 
 
-class MissingInput(RunInput, AgainInput):
+class CandidateInput(RunInput, AgainInput):
     candidate = ContentInput(required=False)
 
 
-class ReplayInput(MissingInput):
+class ReplayInput(CandidateInput):
     name = Name(required=False, allow_null=True)
     case_ids = serializers.ListField(child=Text(100), min_length=1, max_length=MAX_CASES, required=False)
     feedback_case_id = Text(100, required=False)
@@ -101,14 +101,3 @@ class ReplaySummary(RunOutput):
 
 class ReplayOutput(ReplaySummary):
     results = ReplayResultOutput(many=True, source="finished_results")
-
-
-class CoverageOutput(Output):
-    content_sha256 = serializers.CharField(source="content.sha256")
-    kept = serializers.IntegerField()
-    passed = serializers.IntegerField()
-    missing_case_ids = serializers.ListField(child=serializers.CharField())
-    failed_case_ids = serializers.ListField(child=serializers.CharField())
-    passing_run_id = serializers.CharField(source="passing_run.id", allow_null=True)
-    covered_by_passing_run = serializers.IntegerField()
-    failed_runs = serializers.IntegerField()

@@ -22,7 +22,6 @@ def new_agent(request: PageRequest) -> HttpResponse:
     form = Form(request, {"language": request.user.language, "timezone": request.user.timezone})
     if form.is_posted:
         with form:
-            # Whoever later switches the gate on finds its strict form already chosen.
-            agent = create_agent(request.actor, form.data | {"settings": {"evalGateStrict": True}})
+            agent = create_agent(request.actor, form.data | {"settings": {"evalGate": True}})
             return go_to(request, f"/agents/{agent.id}")
     return render(request, "home/_new_agent.html", {"form": form, "languages": settings.LANGUAGES})

@@ -5,10 +5,9 @@ from django.urls import reverse
 from evals.cases.operations import count_cases, get_case
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS, cap_of
-from evals.runs.replays.estimates import estimate_missing, estimate_replay
+from evals.runs.replays.estimates import estimate_replay
 from evals.runs.replays.operations import again_body, get_replay, replay_again, start_replay
 from evals.runs.replays.serializers import MAX_CASES
-from raiz.agents.drafts import get_draft
 from raiz.common.access import Scope
 from raiz.common.json import Json
 from raiz.web.forms import Form
@@ -45,12 +44,6 @@ def estimate_again(request: PageRequest, run_id: str) -> HttpResponse:
     return show_estimate(
         request, lambda: estimate_replay(request.actor, again_body(run.agent, run) | _repeats(request))
     )
-
-
-@page
-def estimate_what_is_missing(request: PageRequest, agent_id: str) -> HttpResponse:
-    body = {"agentId": agent_id, "candidate": get_draft(request.actor, agent_id).candidate}
-    return show_estimate(request, lambda: estimate_missing(request.actor, body | _repeats(request)))
 
 
 @page

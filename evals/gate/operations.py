@@ -1,0 +1,120 @@
+"""Reading a content's standing, and replaying what it lacks."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from evals.gate.models import Proof
+from evals.gate.standing import Coverage, Selection
+from evals.runs.costs.estimate import Estimate
+from evals.runs.engine.serializers import cap_body
+from evals.runs.replays.estimates import estimate_cases
+from evals.runs.replays.models import AttemptRecord, Replay
+from evals.runs.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
+from evals.runs.replays.serializers import MAX_CASES
+from raiz.agents.drafts import publish_draft
+from raiz.agents.models import Agent
+from raiz.agents.operations import agents_of, find_agent, get_version, lock_agent
+from raiz.common.access import Actor, Scope, needs
+from raiz.common.errors import InvalidState, NotFound
+from raiz.common.json import Json
+from raiz.web.paging import Page
+from raiz.workspaces.providers import provider_of
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_live_coverage(actor: Actor, agent_id: str) -> Coverage:
+    """Where the live content stands on the cases that are kept now, on the model that answers now."""
+    agent = find_agent(actor, agent_id)
+    return Coverage(agent, agent.content)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_draft_coverage(actor: Actor, agent_id: str) -> Coverage:
+    """Where exactly the draft's content stands on the cases that are kept now."""
+    agent = find_agent(actor, agent_id)
+    return Coverage(agent, agent.draft.content)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_run_coverage(actor: Actor, run_id: str) -> Coverage:
+    """Where this run's content stands on the cases that are kept now, over all of its runs."""
+    run = get_replay(actor, run_id)
+    if run.stored is None:
+        raise no_proposal()
+    return Coverage(run.agent, run.stored.content)
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def get_proof(actor: Actor, agent_id: str, version_id: str) -> Proof:
+    """Where a version stood on each kept case as it went live."""
+    if proof := Proof.objects.filter(version=get_version(actor, agent_id, version_id)).first():
+        return proof
+    raise NotFound(_("This version has no proof: it is the agent's first, or is older than the record of proofs."))
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def list_model_changes(actor: Actor, agent_id: str | None = None) -> list[Coverage]:
+    """The live contents that were proved on a model that no longer answers for them."""
+    agents = agents_of(actor).filter(pk=agent_id) if agent_id else agents_of(actor)
+    of_live = AttemptRecord.objects.filter(stored__in=agents.values("live__stored"))
+    tried = list(of_live.values_list("stored__agent", "model", "trial_model").distinct())
+    provider = provider_of(actor.workspace.id)
+    if not (tried and provider.is_configured):
+        return []
+    by_id = agents.in_bulk({one for one, *_rest in tried})
+    now = {one: (provider.resolve(agent.content.model), provider.is_trial) for one, agent in by_id.items()}
+    changed = sorted({one for one, model, is_trial in tried if (model, is_trial) != now[one]})
+    coverages = (Coverage(by_id[one], by_id[one].content) for one in changed)
+    return [coverage for coverage in coverages if coverage.earlier_model]
+
+
+@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
+def replay_missing(
+    actor: Actor,
+    agent_id: str,
+    *,
+    candidate: Json | None = None,
+    cases: Selection = Selection.UNPASSED,
+    repeats: int = 1,
+    max_cost_usd: float | None = None,
+    max_tokens: int | None = None,
+) -> Page[Replay]:
+    """Replay the kept cases that this candidate has not passed, or those that `cases` selects, 50 to a run."""
+    cap = {"max_cost_usd": max_cost_usd, "max_tokens": max_tokens}
+    with transaction.atomic():
+        agent = lock_agent(actor, agent_id)
+        coverage = Coverage(agent, agent.content.replacing(candidate or {}))
+        if not coverage.kept:
+            raise no_kept_case()
+        changes, case_ids = coverage.content.differences_from(agent.content), coverage.to_replay(cases)
+        body = {"agentId": agent.id, "confirmCost": True, "candidate": changes, "repeats": repeats}
+        batches = [case_ids[start : start + MAX_CASES] for start in range(0, len(case_ids), MAX_CASES)]
+        shares = [{"caseIds": batch, **cap_body(cap, len(batch) / len(case_ids))} for batch in batches]
+        return Page([start_replay(actor, body | share) for share in shares])
+
+
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def estimate_missing(
+    actor: Actor,
+    agent_id: str,
+    *,
+    candidate: Json | None = None,
+    cases: Selection = Selection.UNPASSED,
+    repeats: int = 1,
+    **cap: float | None,
+) -> Estimate:
+    """The calls, tokens and money of replaying the kept cases that this candidate has not passed."""
+    agent = find_agent(actor, agent_id)
+    case_ids = Coverage(agent, agent.content.replacing(candidate or {})).to_replay(cases)
+    measured = list(agent.cases.filter(pk__in=case_ids[:MAX_CASES]))
+    return estimate_cases(agent, {"candidate": candidate or {}, "repeats": repeats}, measured, len(case_ids))
+
+
+@needs(Scope.WRITE_AGENTS)
+def publish_without_cases(actor: Actor, agent_id: str, seen: Json) -> Agent:
+    """Override the gate with a fixed reason, but only while that reason is true. `seen` has the expected versions."""
+    with transaction.atomic():
+        agent = lock_agent(actor, agent_id)
+        if Coverage(agent, agent.draft.content).kept:
+            raise InvalidState(_("A case was kept in the meantime. Replay it before you publish."))
+        return publish_draft(actor, agent_id, seen | {"overrideReason": _("There was no kept case to test it on.")})
