@@ -36,7 +36,7 @@ def build_world(admin, model, work, word):
     skill = {"name": f"Mover {word}", "description": "Cuando piden mover una cita", "instructions": word}
     resources = {
         "skills": [skill],
-        "integrationSkills": [make.SLOTS_TOOL],
+        "integrationSkills": [make.SLOTS_TOOL | {"request": {"url": model.url}, "inSimulation": "sample"}],
         "knowledge": [{"title": word, "text": word}],
     }
     agent = make.make_agent(admin, name=f"Citas {word}", instructions=f"Eres {word}.", flow=make.FLOW, **resources)

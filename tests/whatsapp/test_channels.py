@@ -1,6 +1,7 @@
 import pytest
 from django.db import connection
 
+from raiz.agents.problems import ToolHasNoAddress
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
 from raiz.conversations.models import Conversation
 from raiz.whatsapp.models import Channel
@@ -95,3 +96,16 @@ def test_no_page_shows_a_stored_token_and_an_empty_field_keeps_it(client, admin,
     client.force_login(editor.user)
     refused = [client.get("/settings/channels"), client.post("/settings/channels/new", channel_fields(agent))]
     assert [page.status_code for page in refused] == [403, 403]
+
+
+def test_an_agent_whose_tool_has_only_a_sample_cannot_be_set_to_answer_a_number(admin, agent, graph):
+    with_sample = make_agent(admin, integrationSkills=[{"name": "agendar", "description": "Agenda", "sampleResult": 1}])
+    with pytest.raises(ToolHasNoAddress, match="agendar"):
+        make_channel(admin, with_sample)
+    channel = make_channel(admin, agent)
+    with pytest.raises(ToolHasNoAddress):
+        channels.update_channel(admin, channel.id, agent_id=with_sample.id)
+    channels.update_channel(admin, channel.id, agent_id=with_sample.id, agent_answers=False)
+    with pytest.raises(ToolHasNoAddress):
+        channels.update_channel(admin, channel.id, agent_answers=True)
+    assert not Channel.objects.get().agent_answers

@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
+from raiz.agents.operations import lock_agent
+from raiz.agents.problems import require_real_tools
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
@@ -58,6 +60,7 @@ def connect_channel(actor: Actor, *, phone_number_id: str, **fields: Unpack[Chan
         channel.holding_message = earlier.holding_message
     try:
         with transaction.atomic():
+            _require_able_agent(actor, channel)
             channel.save(force_update=bool(earlier))
     except IntegrityError:
         raise InvalidInput.of("phoneNumberId", _("This number is already connected. Disconnect it first.")) from None
@@ -79,7 +82,10 @@ def update_channel(actor: Actor, channel_id: str, **fields: Unpack[ChannelFields
         changes["bad_signature_at"] = None
     if not channel.verify_token:  # The secret key that encrypted it was lost.
         changes["verify_token"] = secrets.token_urlsafe(24)
-    _connected(actor).filter(pk=channel.pk).update(**changes)
+    with transaction.atomic():
+        if changes.keys() & {"agent_id", "agent_answers"}:
+            _require_able_agent(actor, channel)
+        _connected(actor).filter(pk=channel.pk).update(**changes)
     if changes.get("agent_answers"):
         give_all_to_agent(held_only_by(channel.threads.all(), HeldBy.SWITCH))
     return get_channel(actor, channel_id)
@@ -137,6 +143,13 @@ def request_history(actor: Actor, channel_id: str) -> None:
 
 def _connected(actor: Actor) -> QuerySet[Channel]:
     return actor.workspace.channels.filter(is_connected=True)
+
+
+def _require_able_agent(actor: Actor, channel: Channel) -> None:
+    """Under the agent's lock, so that nobody publishes a tool with no address at the same moment."""
+    agent = lock_agent(actor, channel.agent_id)
+    if channel.agent_answers:
+        require_real_tools(agent.content)
 
 
 def _introduce(channel: Channel) -> None:
