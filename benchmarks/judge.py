@@ -16,6 +16,7 @@ from evals.checks.check import Conduct
 from evals.checks.replay_judge import Expected, ReplyJudge
 from raiz.llm.client import ModelClient
 from raiz.llm.errors import Failed
+from raiz.llm.lineup import Lineup
 from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said
@@ -28,13 +29,14 @@ async def main(file: Path) -> None:
         model=os.environ.get("RAIZ_JUDGE_MODEL") or os.environ.get("RAIZ_MODEL", ""),
         turn_timeout=float(os.environ.get("RAIZ_TURN_TIMEOUT", 40)),
     )
+    lineup = Lineup.of(provider)
     cases, agreed = json.loads(file.read_text("utf-8"))["cases"], 0
-    async with ModelClient(provider) as models:
+    async with ModelClient(lineup) as models:
         for case in cases:
             history = [Said(message["role"], message["text"]) for message in case["history"]]
             conduct = Conduct(Content(instructions=""), [Said("agent", case["reply"])], history)
             try:
-                (finding,) = await ReplyJudge(models, provider.judge, Expected(case["expectation"])).rule(conduct)
+                (finding,) = await ReplyJudge(models, lineup.judge, Expected(case["expectation"])).rule(conduct)
             except Failed as failure:
                 print(f"{case['id']}: not judged ({failure.code})", flush=True)
                 continue

@@ -12,6 +12,7 @@ from raiz.settings import *  # noqa: E402, F403
 from raiz.settings import DATA_DIR, DATABASES  # noqa: E402
 
 OPENAI_API_KEY = OPENAI_BASE_URL = RAIZ_MODEL = RAIZ_JUDGE_MODEL = RAIZ_CUSTOMER_MODEL = ""
+RAIZ_TRANSCRIPTION_MODEL = ""
 RAIZ_MODEL_ALIASES = {}
 RAIZ_WHATSAPP_GRAPH_URL = ""  # No test can reach Meta.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

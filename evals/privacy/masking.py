@@ -87,7 +87,9 @@ class MaskedModels:
 
     models: Models
     mask: Mask
-    turn_timeout: float
+
+    def turn_timeout_for(self, model: str) -> float:
+        return self.models.turn_timeout_for(model)
 
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays:
         instructions, _, data = call.system.partition(DATA_HEADING)

@@ -21,7 +21,7 @@ class Masks:
             self._contacts.update(Conversation.objects.filter(pk__in=conversation_ids).values_list("id", "contact"))
 
     def masked(self, models: Models, conversation_id: str | None) -> Models:
-        return MaskedModels(models, self._mask(conversation_id), models.turn_timeout) if self._is_on else models
+        return MaskedModels(models, self._mask(conversation_id)) if self._is_on else models
 
     def of(self, conversation_id: str | None) -> Callable[[Any], Any]:
         """Masks any JSON value, with the same labels each time that it is called."""

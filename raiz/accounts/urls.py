@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.i18n import set_language
 
-from raiz.accounts.views import connection, entry, home, keys, members, notifications, profile, secrets
+from raiz.accounts.views import connections, entry, home, keys, members, notifications, profile, secrets
 
 accounts = [
     path("sign-in", entry.sign_in, name="sign_in"),
@@ -30,8 +30,11 @@ settings = [
     path("settings/secrets", secrets.secret_list, name="secrets"),
     path("settings/secrets/edit", secrets.edit, name="edit_secret"),
     path("settings/secrets/<str:name>/delete", secrets.delete, name="delete_secret"),
-    path("settings/model", connection.edit, name="model"),
-    path("settings/model/test", connection.test_in_use, name="test_model"),
-    path("settings/model/remove", connection.remove, name="remove_model"),
+    path("settings/model", connections.overview, name="model"),
+    path("settings/model/test", connections.test_in_use, name="test_model"),
+    path("settings/model/offered", connections.offered, name="offered_models"),
+    path("settings/model/new", connections.edit, name="new_connection"),
+    path("settings/model/on/<connection_name>", connections.edit, name="connection"),
+    path("settings/model/on/<connection_name>/remove", connections.remove, name="remove_connection"),
 ]
 urlpatterns = [path("", include((accounts, "accounts"))), path("", include((settings, "settings")))]

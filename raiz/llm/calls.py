@@ -1,8 +1,10 @@
-"""A model call and its answer, in a form that is neither of OpenAI's two APIs."""
+"""A model call and its answer, in a form that is no provider's own."""
 
+import contextlib
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from raiz.common.json import Json
 
@@ -31,8 +33,9 @@ class ModelSays:
     text: str  # Never holds the model's reasoning.
     tool_requests: Sequence[ToolRequest] = ()
     is_cut_off: bool = False
-    native_items: Sequence[Json] = ()  # The Responses API wants its reasoning back, untouched, beside tool results.
     is_refusal: bool = False  # The provider declined to answer. `text` then holds its words, if it gave any.
+    # The provider's own message. Within a turn it wants that back, with its reasoning and signatures untouched.
+    native: object = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ class Usage:
     calls: int = 0
     input_tokens: int = 0
     cached_tokens: int = 0  # The part of the input that the provider's cache served.
-    output_tokens: int = 0
+    output_tokens: int = 0  # Reasoning included.
+    cache_write_tokens: int = 0  # The part of the input that was written to that cache.
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -82,6 +86,7 @@ class Usage:
             self.input_tokens + other.input_tokens,
             self.cached_tokens + other.cached_tokens,
             self.output_tokens + other.output_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 
@@ -98,6 +103,7 @@ class Allowance:
 
 
 REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+FENCED = re.compile(r"```(?:json)?(.*)```", re.IGNORECASE | re.DOTALL)
 
 
 def without_reasoning(text: str) -> str:
@@ -109,3 +115,16 @@ def without_reasoning(text: str) -> str:
             kept = [] if tag[1] else [*kept, text[position : tag.start()]]
         is_inside, position = not tag[1], tag.end()
     return "".join([*kept, "" if is_inside else text[position:]]).strip() if position else text
+
+
+def json_in(text: str) -> str:
+    """A structured answer without the reasoning before it or a fence around it. JSON amid prose is not looked for."""
+    # Cut only where the rest is whole: a judge may quote a reasoning tag inside its answer.
+    closings = [tag.end() for tag in REASONING_TAG.finditer(text) if tag[1]]
+    for start in dict.fromkeys([0, *closings[:1], *closings[-1:]]):
+        rest = text[start:].strip()
+        rest = fenced[1] if (fenced := FENCED.fullmatch(rest)) else rest
+        with contextlib.suppress(ValueError, RecursionError):
+            json.loads(rest)
+            return rest
+    return without_reasoning(text)

@@ -6,11 +6,13 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Protocol, Self
 
 from raiz.llm.calls import Allowance, Call, ModelSays, Speech, Usage, UserSays
-from raiz.llm.errors import Failed, Failure, Outage, PassingFault, ProviderDown
+from raiz.llm.errors import Failed, Failure, Outage, Passing, PassingFault, ProviderDown
 from raiz.llm.limiter import AdaptiveLimiter
+from raiz.llm.lineup import Lineup
 from raiz.llm.provider import Provider
 from raiz.llm.transport import Transport
 
@@ -31,21 +33,19 @@ class Models(Protocol):
 
     def turn_timeout_for(self, model: str) -> float: ...
 
-    turn_timeout: float
-
     async def complete(self, call: Call, allowance: Allowance) -> ModelSays: ...
 
 
 class ModelClient:
     """Calls for one run or one reply, which share a limit on concurrency and a count of what they used."""
 
-    def __init__(self, provider: Provider, on_rate_limit: Callable[[], Awaitable[None]] | None = None) -> None:
-        self.provider = provider
-        self.turn_timeout = provider.turn_timeout
-        self.limiter = AdaptiveLimiter(provider.max_concurrency)
+    def __init__(self, lineup: Lineup, on_rate_limit: Callable[[], Awaitable[None]] | None = None) -> None:
+        self.provider = lineup
+        self.turn_timeout = lineup.turn_timeout  # The longest, over all connections.
+        self.limiter = AdaptiveLimiter(lineup.max_concurrency)  # Over all connections. Each has one of its own too.
         self.before_call: Callable[[], None] = lambda: None  # It may raise, to stop the call.
         self._on_rate_limit = on_rate_limit
-        self._transport = Transport(provider)
+        self._lines: dict[str, tuple[Transport, AdaptiveLimiter]] = {}
         self._usage: dict[str, Usage] = defaultdict(Usage)
         self._retrying = 0
         self._faults: Faults = Counter()
@@ -56,10 +56,11 @@ class ModelClient:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._transport.close()
+        for transport, _limiter in self._lines.values():
+            await transport.close()
 
     def turn_timeout_for(self, model: str) -> float:
-        return self.turn_timeout
+        return self.provider.provider_for(model).turn_timeout
 
     @property
     def is_waiting(self) -> bool:
@@ -108,39 +109,57 @@ class ModelClient:
 
     async def _rule_out_outage(self, model: str) -> None:
         """A call is only blamed if the model answers a trivial one. What an outage stops can be resumed."""
+        trivial = Call(model, "Answer with one word.", [UserSays("Hi")])
         try:
-            await self._attempt(Call(model, "Answer with one word.", [UserSays("Hi")]), Allowance(self.turn_timeout))
+            await self._attempt(trivial, Allowance(self.turn_timeout_for(model)))
         except (PassingFault, Failed) as fault:
             if not (isinstance(fault, PassingFault) and fault.is_rate_limit):
                 raise ProviderDown(Outage.UNAVAILABLE, model) from None
 
     async def _attempt(self, call: Call | Speech, allowance: Allowance) -> ModelSays:
-        async with self.limiter.slot():
+        provider, model = self.provider.locate(call.model)
+        transport, limiter = self._line_to(provider)
+        transport.load(model)
+        async with limiter.slot(), self.limiter.slot():
             self.before_call()
-            sent_at = time.monotonic()
+            sent_at, may_be_queued = time.monotonic(), provider.kind == "ollama" and limiter.limit > 1
             try:
-                said, usage = await self._send(call, allowance)
+                try:
+                    async with asyncio.timeout(allowance.left):
+                        said, usage = await _send(transport, replace(call, model=model))
+                except TimeoutError:
+                    limiter.pushed_back(sent_at)
+                    if may_be_queued:  # Ollama queues calls and never says 429, so this one may not have begun.
+                        limiter.one_at_a_time()
+                        raise PassingFault(Passing.RATE_LIMITED) from None
+                    allowance.spent = allowance.seconds
+                    raise self._timeout_of(call.model) from None
             except (PassingFault, Failed, ProviderDown) as fault:
                 self._faults[call.model, fault.code] += 1
                 if isinstance(fault, PassingFault) and fault.is_rate_limit:
-                    self.limiter.pushed_back(sent_at)
+                    limiter.pushed_back(sent_at)
+                if isinstance(fault, ProviderDown):
+                    fault.model = call.model  # With its connection.
                 raise
-            self.limiter.succeeded()
+            limiter.succeeded()
             self._timed_out[call.model].clear()
             self._answered_at[call.model] = now = time.monotonic()
             self._usage[call.model] += usage
             allowance.spent += now - sent_at
             return said
 
-    async def _send(self, call: Call | Speech, allowance: Allowance) -> tuple[ModelSays, Usage]:
-        try:
-            async with asyncio.timeout(allowance.left):
-                transport = self._transport
-                return await (transport.send(call) if isinstance(call, Call) else transport.transcribe(call))
-        except TimeoutError:
-            allowance.spent = allowance.seconds
-            streak = self._timed_out[call.model]
-            streak.append(working_on.get())
-            if len(streak) >= MAX_TIMEOUTS:
-                raise ProviderDown(Outage.UNAVAILABLE, call.model, timed_out=[*streak]) from None
-            raise Failed(Failure.TIMEOUT) from None
+    def _line_to(self, provider: Provider) -> tuple[Transport, AdaptiveLimiter]:
+        if provider.name not in self._lines:
+            self._lines[provider.name] = Transport(provider), AdaptiveLimiter(provider.max_concurrency)
+        return self._lines[provider.name]
+
+    def _timeout_of(self, model: str) -> Exception:
+        streak = self._timed_out[model]
+        streak.append(working_on.get())
+        if len(streak) < MAX_TIMEOUTS:
+            return Failed(Failure.TIMEOUT)
+        return ProviderDown(Outage.UNAVAILABLE, model, timed_out=[*streak])
+
+
+async def _send(transport: Transport, call: Call | Speech) -> tuple[ModelSays, Usage]:
+    return await (transport.send(call) if isinstance(call, Call) else transport.transcribe(call))

@@ -47,6 +47,9 @@ class AdaptiveLimiter:
             self._limit = max(1, self._limit / 2)
             self._halved_at = time.monotonic()
 
+    def one_at_a_time(self) -> None:
+        self._most, self._limit = 1, 1
+
     def _admit(self) -> None:
         while self._waiting and self._in_flight < self.limit:
             if not (waiter := self._waiting.popleft()).cancelled():

@@ -38,7 +38,7 @@ async def ask(
     call = Call(model, system, [UserSays(json.dumps(material))], schema=_schema(shape))
     for _ in range(TRIES):
         try:
-            said = await models.complete(call, Allowance(models.turn_timeout * TURNS_OF_TIME))
+            said = await models.complete(call, Allowance(models.turn_timeout_for(model) * TURNS_OF_TIME))
             answer = shape.model_validate(json.loads(said.text))
         except ValueError:
             continue

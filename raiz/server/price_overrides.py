@@ -13,7 +13,7 @@ def price_overrides(entries: list[str]) -> dict[str, Price]:
             prices[model.strip()] = Price.parse(rates)
         except ValueError:
             raise ImproperlyConfigured(
-                f"RAIZ_PRICES holds {entry!r}. Write MODEL=INPUT/OUTPUT or MODEL=INPUT/OUTPUT/CACHED, in US dollars "
+                f"RAIZ_PRICES holds {entry!r}. Write MODEL=INPUT/OUTPUT[/CACHED[/CACHE_WRITE]], in US dollars "
                 "for a million tokens, with commas between models: my-model=0.5/2,other=1/4/0.1"
             ) from None
     return prices

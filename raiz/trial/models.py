@@ -10,6 +10,7 @@ from raiz.llm.provider import Provider
 from raiz.trial import files
 
 TURN_TIMEOUT = 600  # A CPU may take minutes to read a long prompt.
+MAX_REPLY_TOKENS = 400  # Several times a long reply. A small model that repeats itself would go on for ten minutes.
 
 
 class Stage(models.TextChoices):
@@ -74,5 +75,6 @@ def trial_provider() -> Provider | None:
         model=trial.name,
         max_concurrency=1,
         turn_timeout=max(TURN_TIMEOUT, settings.RAIZ_TURN_TIMEOUT),
+        max_reply_tokens=MAX_REPLY_TOKENS,
         is_trial=True,
     )

@@ -14,6 +14,7 @@ class Workspace(Resource):
     prefix = "wsp"
 
     name = models.CharField(max_length=200, unique=True)
+    model_choices = models.JSONField(default=dict)  # For each role or alias that was chosen: `connection::model`.
 
 
 class UserManager(BaseUserManager["User"]):
@@ -88,16 +89,19 @@ class Secret(Resource):
 
 
 class ModelConnection(models.Model):
-    """A workspace's own model provider, which comes before the server's."""
+    """One of a workspace's own model providers. Until roles are chosen, the oldest comes before the server's."""
 
-    workspace = models.OneToOneField(Workspace, models.CASCADE, related_name="+")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="connections")
+    name = models.CharField(max_length=40, default="default")
+    kind = models.CharField(max_length=20, blank=True)  # Names a preset. Left empty, the address tells.
     base_url = models.CharField(max_length=500, blank=True)
     api_key = EncryptedField(blank=True)
-    model = models.CharField(max_length=200, blank=True)
-    judge_model = models.CharField(max_length=200, blank=True)
-    customer_model = models.CharField(max_length=200, blank=True)
+    model = models.CharField(max_length=200, blank=True)  # For any role that names no other.
     max_concurrency = models.PositiveIntegerField(null=True)
     turn_timeout = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="one_connection_per_name")]
 
 
 class Notification(Resource):

@@ -5,10 +5,11 @@ from django_stubs_ext import StrOrPromise
 
 from raiz.common.errors import DomainError
 from raiz.llm.errors import Failure, Outage
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
+from raiz.llm.provider import CUSTOMER, JUDGE, PRESETS, TRANSCRIPTION, Provider
 from raiz.runtime.reply import Flaw
 from raiz.trial.models import trial_provider
-from raiz.workspaces.models import ModelConnection
+from raiz.workspaces.models import ModelConnection, Workspace
 
 ADVICE: dict[str, StrOrPromise] = {
     Failure.TIMEOUT: gettext_lazy("The model or a tool took too long to answer."),
@@ -47,35 +48,43 @@ def explain(code: str, detail: str = "") -> str:
     return f"{advice} ({detail})" if detail and detail not in ADVICE else str(advice)
 
 
-def provider_of(workspace_id: str) -> Provider:
-    """The workspace's own connection, else the server's. They never mix, so a key goes only to its own address."""
-    if own := ModelConnection.objects.filter(workspace_id=workspace_id).first():
-        return own_provider(own)
-    return trial_provider() or Provider(
+def provider_of(workspace_id: str) -> Lineup:
+    """Each connection is built whole from one source, so a key goes only to its own address."""
+    own = ModelConnection.objects.filter(workspace_id=workspace_id).order_by("pk")
+    choices = Workspace.objects.filter(pk=workspace_id).values_list("model_choices", flat=True).first()
+    return Lineup.of(*map(own_provider, own), trial_provider() or _server_provider(), choices=choices)
+
+
+def own_provider(own: ModelConnection) -> Provider:
+    preset = PRESETS[own.kind or "compatible"]
+    return Provider(
+        name=own.name,
+        kind=own.kind,
+        base_url=own.base_url,
+        api_key=own.api_key,
+        model=own.model,
+        max_concurrency=own.max_concurrency or preset.max_concurrency or settings.RAIZ_MAX_CONCURRENCY,
+        turn_timeout=own.turn_timeout or max(preset.turn_timeout or 0, settings.RAIZ_TURN_TIMEOUT),
+    )
+
+
+def _server_provider() -> Provider:
+    roles = {
+        JUDGE: settings.RAIZ_JUDGE_MODEL,
+        CUSTOMER: settings.RAIZ_CUSTOMER_MODEL,
+        TRANSCRIPTION: settings.RAIZ_TRANSCRIPTION_MODEL,
+    }
+    return Provider(
         base_url=settings.OPENAI_BASE_URL,
         api_key=settings.OPENAI_API_KEY,
         model=settings.RAIZ_MODEL,
-        aliases=settings.RAIZ_MODEL_ALIASES,
-        judge_model=settings.RAIZ_JUDGE_MODEL,
-        customer_model=settings.RAIZ_CUSTOMER_MODEL,
+        defaults=settings.RAIZ_MODEL_ALIASES | roles,
         max_concurrency=settings.RAIZ_MAX_CONCURRENCY,
         turn_timeout=settings.RAIZ_TURN_TIMEOUT,
     )
 
 
-def own_provider(own: ModelConnection) -> Provider:
-    return Provider(
-        base_url=own.base_url,
-        api_key=own.api_key,
-        model=own.model,
-        judge_model=own.judge_model,
-        customer_model=own.customer_model,
-        max_concurrency=own.max_concurrency or settings.RAIZ_MAX_CONCURRENCY,
-        turn_timeout=own.turn_timeout or settings.RAIZ_TURN_TIMEOUT,
-    )
-
-
-def configured_provider(workspace_id: str) -> Provider:
+def configured_provider(workspace_id: str) -> Lineup:
     provider = provider_of(workspace_id)
     if not provider.is_configured:
         raise ModelNotConfigured(_("No model is connected. Connect one in Settings, or set OPENAI_API_KEY."))

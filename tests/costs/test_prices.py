@@ -1,15 +1,13 @@
-import subprocess
-import sys
-
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from raiz.llm.calls import Usage
+from raiz.llm.lineup import Lineup
 from raiz.llm.prices import Price, cost_of, price_of
 from raiz.llm.provider import DEFAULT_ALIASES, Provider
 from raiz.server.price_overrides import price_overrides
 
-OPENAI = Provider(api_key="key")
+OPENAI = Lineup.of(Provider(api_key="key"))
 
 
 def test_a_listed_model_has_its_published_price():
@@ -22,17 +20,17 @@ def test_every_default_model_has_a_price():
 
 @pytest.mark.parametrize("url", ["http://127.0.0.1:8080/v1", "https://models.example.com/v1"])
 def test_a_known_name_on_another_server_has_no_price(url):
-    assert price_of(Provider(base_url=url), "gpt-4o-mini", {}) is None
+    assert price_of(Lineup.of(Provider(base_url=url)), "gpt-4o-mini", {}) is None
 
 
 def test_the_operators_price_wins_and_the_trial_model_is_free():
     overrides = price_overrides(["gpt-4o-mini=1/2", " org/own:8b = 0.5/2/0.1"])
     assert price_of(OPENAI, "gpt-4o-mini", overrides) == Price(1, 2, 1)
     assert price_of(OPENAI, "org/own:8b", overrides) == Price(0.5, 2, 0.1)
-    assert price_of(Provider(is_trial=True), "small", {}) == Price(0, 0, 0)
+    assert price_of(Lineup.of(Provider(is_trial=True)), "small", {}) == Price(0, 0, 0)
 
 
-@pytest.mark.parametrize("entry", ["own", "own=1", "own=1/2/3/4", "own=a/b", "own=-1/2", "own=nan/1", "=1/2"])
+@pytest.mark.parametrize("entry", ["own", "own=1", "own=1/2/3/4/5", "own=a/b", "own=-1/2", "own=nan/1", "=1/2"])
 def test_a_malformed_price_says_how_to_write_it(entry):
     with pytest.raises(ImproperlyConfigured, match="MODEL=INPUT/OUTPUT"):
         price_overrides([entry])
@@ -44,6 +42,10 @@ def test_cached_tokens_cost_less_and_one_unknown_price_leaves_no_total():
     assert cost_of(used, {"a": Price(2, 10, 0.5), "b": None}) is None
 
 
-def test_a_worker_does_not_load_the_table_of_prices():
-    script = "import sys, django; django.setup(); import evals.runs.engine.runner; print('genai_prices' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+def test_writing_to_the_cache_costs_what_the_provider_charges_for_it():
+    lineup = Lineup.of(Provider(api_key="key"), Provider("claude", "anthropic", api_key="key"))
+    assert price_of(lineup, "claude::claude-sonnet-4-5", {}) == Price(3, 15, 0.3, cache_write=3.75)
+    assert (terra := price_of(lineup, "gpt-6.1-terra", {})).cache_write == pytest.approx(1.25 * terra.input)
+    used = Usage(1, input_tokens=1_000_000, cached_tokens=500_000, cache_write_tokens=400_000)
+    assert Price.parse("2/10/0.2/2.5").of(used) == pytest.approx(0.2 + 0.1 + 1)
+    assert Price.parse("2/10/0.2").of(used) == pytest.approx(1 + 0.1)

@@ -16,6 +16,7 @@ from raiz.agents.resources import mark_of
 from raiz.conversations.playground import say_in_test_chat
 from raiz.imports.operations import create_import
 from raiz.whatsapp.models import Channel
+from raiz.workspaces.connections import ConnectionForm, add_connection
 from raiz.workspaces.keys import create_key
 from raiz.workspaces.secrets import set_secret
 from tests import factories as make
@@ -58,6 +59,7 @@ def build_world(admin, model, work, word):
     model.judge = [{"themes": [{"name": word, "expectation": word}]}, {"c1": 1}, None]
     theme = work(request_themes(admin, live.id, CONFIRMED)).themes.get()
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
+    connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
     set_secret(admin, word, {"value": word, "host": "agenda.example"})
     key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
     check = work(start_judge_check(admin, {"agentId": agent.id, **CONFIRMED}))
@@ -94,6 +96,7 @@ def build_world(admin, model, work, word):
         "member_id": [make.make_member(admin.workspace, "editor").user.membership.id],
         "invitation_id": [invite(admin, {"role": "editor", "note": word}).id],
         "key_id": [key.id],
+        "connection_name": [connection.name],
         "secret_name": [word],
         "mark": [mark_of(one[0]) for one in (content.skills, content.integration_skills, content.knowledge)],
     }

@@ -34,7 +34,7 @@ def serve(transactional_db, monkeypatch):
 
 
 def llama_of(actor):
-    url = provider_of(actor.workspace.id).url
+    url = provider_of(actor.workspace.id).main.url
     assert url.startswith("http://127.0.0.1:"), (files.folder() / "llama.log").read_text()
     return httpx2.get(url, trust_env=False).json()
 
@@ -46,7 +46,7 @@ def test_one_click_downloads_and_serves_the_default_model(hub, serve, admin, set
     serve()
     provider, llama = provider_of(admin.workspace.id), llama_of(admin)
     assert (provider.judge, provider.max_concurrency, provider.turn_timeout) == ("Qwen3-4B-Q4_K_M", 1, 600)
-    assert (llama["keys"], llama["threads"], llama["template"]) == ([provider.api_key], 3, None)
+    assert (llama["keys"], llama["threads"], llama["template"]) == ([provider.main.api_key], 3, None)
 
 
 def test_stopping_ends_llama_cpp_and_disconnects_it(serve, admin, gguf):
@@ -85,7 +85,7 @@ def test_a_model_that_cannot_load_says_so_and_can_be_tried_again(serve, admin, g
     gguf.write_bytes(b"GGUF mended")
     start_trial(admin)
     serve()
-    assert provider_of(admin.workspace.id).model == "mío"
+    assert provider_of(admin.workspace.id).main.model == "mío"
 
 
 def test_the_option_says_the_size_first_and_wins_over_the_environment(hub, workspace, settings, capsys):

@@ -5,7 +5,7 @@ import pytest
 from raiz.common.errors import Forbidden, InvalidState
 from raiz.trial.models import Stage, TrialModel
 from raiz.trial.operations import start_trial, stop_trial
-from raiz.workspaces.connection import save_connection
+from raiz.workspaces.connections import ConnectionForm, add_connection
 from raiz.workspaces.providers import provider_of
 from tests.factories import make_evaluation, make_kept_case, make_replay
 
@@ -45,7 +45,7 @@ def test_a_server_that_has_a_model_neither_offers_nor_uses_it(admin, model, clie
 
 def test_a_workspace_s_own_connection_comes_first(admin, switch_to_trial):
     switch_to_trial()
-    save_connection(admin, {"apiKey": "sk-own"})
+    add_connection(admin, ConnectionForm(api_key="sk-own"), for_every_role=True)
     assert not provider_of(admin.workspace.id).is_trial
 
 

@@ -77,7 +77,7 @@ def test_a_secret_is_stored_encrypted_and_survives_a_new_secret_key(api, setting
 
 def test_the_servers_key_never_goes_to_a_workspaces_own_address(workspace, model):
     ModelConnection.objects.create(workspace=workspace, base_url="http://127.0.0.1:9/v1")
-    assert provider_of(workspace.id).api_key == ""
+    assert provider_of(workspace.id).main.api_key == ""
 
 
 def test_the_reference_and_health_need_no_key(client, db):

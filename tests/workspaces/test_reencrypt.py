@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from raiz.workspaces.connection import get_connection, save_connection
+from raiz.workspaces.connections import ConnectionForm, add_connection, get_connection
 from raiz.workspaces.models import Secret
 from raiz.workspaces.secrets import set_secret
 
@@ -10,7 +10,7 @@ from raiz.workspaces.secrets import set_secret
 def _stored_under_the_old_key(admin, settings):
     settings.SECRET_KEY = "old"
     set_secret(admin, "AGENDA", {"value": "contraseña", "host": "agenda.example.com"})
-    save_connection(admin, {"apiKey": "sk-own"})
+    add_connection(admin, ConnectionForm(api_key="sk-own"))
     settings.SECRET_KEY = "new"
 
 
@@ -19,7 +19,7 @@ def test_after_reencrypting_the_old_key_can_be_dropped(admin, settings, capsys):
     call_command("reencrypt")
     settings.SECRET_KEY_FALLBACKS = []
     assert "current key: 2." in capsys.readouterr().out
-    assert (Secret.objects.get().value, get_connection(admin).api_key) == ("contraseña", "sk-own")
+    assert (Secret.objects.get().value, get_connection(admin, "openai").api_key) == ("contraseña", "sk-own")
 
 
 def test_forgetting_to_give_the_old_key_loses_nothing(settings):

@@ -19,8 +19,6 @@ class Intercepted(Exception):
 class Meter:
     """Stands where the models would, and answers nothing."""
 
-    turn_timeout = 0.0
-
     def turn_timeout_for(self, model: str) -> float:
         return 0
 

@@ -46,6 +46,8 @@ class Run(Resource):
     name = models.CharField(max_length=200, null=True)
     stored = models.ForeignKey(StoredContent, models.CASCADE, null=True, related_name="+")  # What it tests.
     model_names = models.JSONField()  # By role: what the aliases meant when it was created.
+    # By role, where that model was served. "a+b" if its connection moved before the run was resumed.
+    model_origins = models.JSONField(default=dict)
     trial_model = models.BooleanField(default=False)  # Whether the small trial model did any of its work.
     prompts = models.JSONField(default=dict)  # By name: the hash of each prompt that it uses.
     prompt_version = models.TextField()  # One hash of them all. Several, joined by +, if it went on across an upgrade.

@@ -37,7 +37,7 @@ def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = N
     run.prompts = prompt_hashes(run.prompt_names)
     run.prompt_version, run.total = prompt_version(run.prompts), len(items)
     provider = provider_of(actor.workspace.id)
-    run.trial_model = provider.is_trial
+    run.trial_model, run.model_origins = provider.is_trial, provider.origins(run.model_names)
     set_terms(run, provider, fields or {})
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):

@@ -49,6 +49,11 @@ def _see_through(run: Run, lease: Lease[Run]) -> None:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.row.update(trial_model=True)
+        origins = provider.origins(run.model_names)
+        for role, before in run.model_origins.items():
+            origins[role] = before if before.endswith(origins[role]) else f"{before}+{origins[role]}"
+        if origins != run.model_origins:
+            lease.row.update(model_origins=origins)
         if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
             lease.row.update(prompt_version=f"{run.prompt_version}+{version}")
         asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run))

@@ -115,6 +115,7 @@ class AttemptRecord(models.Model):
     stored = models.ForeignKey(StoredContent, models.CASCADE, related_name="attempt_records", db_index=False)
     model = models.TextField()  # What the content's model, or its alias, meant then.
     trial_model = models.BooleanField()  # The trial model answers to any name, so the name does not identify it.
+    origin = models.CharField(max_length=16, blank=True)  # Where that model was served. Empty in older records.
     wording = models.CharField(max_length=64)
     verdict = models.CharField(max_length=6, choices=Verdict)
     judge = models.TextField()
@@ -134,6 +135,7 @@ class AttemptRecord(models.Model):
             stored_id=stored_id,
             model=run.model_names["agent"],
             trial_model=run.trial_model,
+            origin=run.model_origins.get("agent", "").rpartition("+")[2],
             wording=wording(case),
             verdict=verdict,
             judge=run.model_names["judge"],

@@ -16,6 +16,9 @@ from raiz.agents.views.settings import switches
 from raiz.common import json
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
+from raiz.llm.dialects import efforts_of
+from raiz.llm.lineup import Lineup, split
+from raiz.llm.provider import AGENT
 from raiz.web.pages import PageRequest, done, page
 from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
@@ -39,7 +42,7 @@ def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
             "canEdit": request.actor.can_edit,
         },
         "field_names": labels.FIELDS | labels.DETAILS,
-        "models": [(alias, f"{name} · {provider.resolve(alias)}") for alias, name in labels.MODELS.items()],
+        "models": _model_options(provider),
         "efforts": labels.EFFORTS.items(),
         "outcomes": labels.OUTCOMES.items(),
         "node_types": labels.NODE_TYPES.items(),
@@ -115,3 +118,13 @@ def _stored(state: CanvasState) -> Json:
         "conflicts": draft.conflicts,
         "problems": DraftOutput().get_problems(draft),
     }
+
+
+def _model_options(lineup: Lineup) -> list[tuple[str, str, list[str]]]:
+    """The aliases, then each other connection's usual model: a value, its text, and the efforts that it takes."""
+    texts = {alias: f"{name} · {lineup.resolve(alias)}" for alias, name in labels.MODELS.items()}
+    for other in lineup.providers.values():
+        if other.is_configured and other is not lineup.main and not other.is_trial:
+            texts[f"{other.name}::{other.model_for(AGENT)}"] = f"{other.name} · {other.model_for(AGENT)}"
+    meant = {value: lineup.resolve(value) for value in texts}
+    return [(one, texts[one], efforts_of(lineup.provider_for(name), split(name)[1])) for one, name in meant.items()]

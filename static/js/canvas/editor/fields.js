@@ -79,6 +79,11 @@ function showModel() {
   if (document.activeElement === modelName || (document.activeElement === modelChoice && !modelChoice.value)) return;
   modelChoice.value = state.doc.model;
   if (modelChoice.selectedIndex < 0) modelChoice.value = "";
+  // Nothing is known of a typed model. An effort that is already set stays in sight, so that it can be changed.
+  const taken = modelChoice.selectedOptions[0]?.dataset.efforts?.split(" ");
+  for (const option of /** @type {HTMLSelectElement} */ (byId("field-reasoningEffort")).options) {
+    option.hidden = option.disabled = Boolean(taken && option.value && !option.selected && !taken.includes(option.value));
+  }
 }
 
 // On Back, a browser would refill the controls with what they held then, and the next keystroke would save that.
