@@ -12,8 +12,8 @@ from django.db import connection, transaction
 from django.test import Client
 
 from benchmarks import filling
-from evals.insights.themes import request_themes
 from evals.runs.engine.models import Run
+from evals.runs.themes.operations import request_themes
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.workspaces.models import Workspace
@@ -21,7 +21,7 @@ from tests.conftest import run_queued_tasks
 from tests.factories import make_evaluation, make_member, make_replay
 from tests.routes.calls import Call, Real, calls_to
 from tests.routes.finding import endpoints
-from tests.routes.world import CONFIRMED, build_world
+from tests.routes.world import build_world
 from tests.scripted_model import ScriptedModel
 from tests.whatsapp.fake_graph import FakeGraph
 
@@ -84,7 +84,7 @@ def add_largest_runs(admin: Actor, world: dict) -> tuple[Run, Run]:
     """Really run, and put first in the world, so that the pages of results show them."""
     agent = Agent.objects.get(pk=world["agent_id"][0])
     live, replay = work(make_evaluation(admin, agent, **LIVE)), work(make_replay(admin, agent))
-    theme = work(request_themes(admin, live.id, CONFIRMED)).themes.first()
+    theme = work(request_themes(admin, live.id)).themes.first()
     world["baseline_id"] = [filling.copy_run(run, run.total) for run in (live, replay)]
     world["evaluation_id"], world["eval_run_id"], world["theme_id"] = [live.id], [replay.id], [theme.id]
     world["run_id"] = [live.id, replay.id, *world["judge_check_id"]]

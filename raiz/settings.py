@@ -115,7 +115,7 @@ INSTALLED_APPS = [
     "evals.gate",
     "evals.runs.evaluations",
     "evals.privacy",
-    "evals.insights",
+    "evals.runs.themes",
     "evals.monitors",
     "evals.runs.costs",
     "evals.runs.judge_checks",

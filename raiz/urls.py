@@ -2,11 +2,11 @@ from django.urls import include, path, re_path
 
 from evals.cases import api as cases
 from evals.gate import api as gate
-from evals.insights import api as insights
 from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
 from evals.reports.comparisons import api as comparisons
+from evals.reports.map import api as failure_map
 from evals.runs.engine.kinds import modules_of_kinds
 from raiz.agents import api as agents
 from raiz.conversations import api as conversations
@@ -28,7 +28,7 @@ API_ROUTES = [
     *(route for api in modules_of_kinds("api") for route in api.routes),
     *comparisons.routes,
     *privacy.routes,
-    *insights.routes,
+    *failure_map.routes,
     *monitors.routes,
 ]
 
@@ -41,7 +41,7 @@ urlpatterns = [
     path("", include("evals.example.urls")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.reports.comparisons.urls")),
-    path("", include("evals.insights.urls")),
+    path("", include("evals.reports.map.urls")),
     path("", include("evals.monitors.urls")),
     path("", include("raiz.accounts.urls")),
     path("", include("raiz.agents.urls")),

@@ -42,6 +42,8 @@ def test_an_editor_finds_the_failing_step_and_makes_cases_of_its_theme(
 
     page.goto(f"/evaluations/{evaluation.id}/themes")
     page.get_by_role("button", name="Buscar temas").click()
+    expect(page.locator("#find-themes")).to_contain_text("2 llamadas")
+    page.locator("#find-themes").get_by_role("button", name="Buscar temas").click()
     expect(page.locator("#themes-coming")).to_be_visible()
     model.judge = [
         {"themes": [{"name": "Inventa precios", "expectation": "No inventar."}]},

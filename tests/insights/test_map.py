@@ -1,7 +1,7 @@
 import pytest
 
-from evals.insights.operations import get_map
-from evals.insights.trail import replies_shown_by, trail_of
+from evals.reports.map.operations import get_map
+from evals.runs.evaluations.trail import replies_shown_by, trail_of
 from raiz.common.errors import NotFound
 from raiz.conversations.operations import delete_conversation
 from raiz.runtime.content import Flow

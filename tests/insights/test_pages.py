@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evals.insights.themes import request_themes
+from evals.runs.themes.operations import request_themes
 from tests.factories import FLOW, bot, contact, make_agent, make_evaluation
 from tests.insights.clinic import CRITERIA, REASON, add_closed, booking, judge
 from tests.monitors.history import add_history, make_monitor
@@ -31,7 +31,7 @@ def test_a_viewers_pages_offer_no_action_and_take_no_more_queries_with_more_rows
         model.judge, agent = judge, make_agent(editor, flow=FLOW)
         add_closed(editor, agent, booking(BAD), rows)
         run = work(make_evaluation(editor, agent, "live", criteria=CRITERIA))
-        theme = work(request_themes(editor, run.id, {"confirmCost": True})).themes.get()
+        theme = work(request_themes(editor, run.id)).themes.get()
         monitors = [make_monitor(editor, agent, name=f"Monitor {number}", count=1) for number in range(rows)]
         add_history(monitors[0], [0.1] * rows)
         tabs = [f"/evaluations/{run.id}/{tab}" for tab in ("map", "themes", f"themes/{theme.id}")]

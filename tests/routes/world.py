@@ -4,12 +4,12 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evals.insights.themes import request_themes
 from evals.monitors.operations import create_monitor
 from evals.reports.comparisons.operations import repeat_evaluation
 from evals.runs.judge_checks.checks import start_judge_check
 from evals.runs.judge_checks.opinions import give_opinion
 from evals.runs.replays.operations import start_replay
+from evals.runs.themes.operations import request_themes
 from raiz.accounts.invitations import invite
 from raiz.agents.drafts import update_draft
 from raiz.agents.resources import mark_of
@@ -57,7 +57,7 @@ def build_world(admin, model, work, word):
     repeat = work(repeat_evaluation(admin, simulated.id, CONFIRMED))
     live = work(make.make_evaluation(admin, agent, "live", name=f"En vivo {word}"))
     model.judge = [{"themes": [{"name": word, "expectation": word}]}, {"c1": 1}, None]
-    theme = work(request_themes(admin, live.id, CONFIRMED)).themes.get()
+    theme = work(request_themes(admin, live.id)).themes.get()
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
     connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
     set_secret(admin, word, {"value": word, "host": "agenda.example"})

@@ -4,16 +4,23 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import asdict
+from typing import Any, TypedDict
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from evals.runs.engine.models import Run
 from raiz.common.errors import InvalidInput
-from raiz.common.json import Json
 from raiz.llm.calls import Usage
 from raiz.llm.prices import Price, cost_of, price_of
 from raiz.llm.provider import Provider
+
+
+class Cap(TypedDict, total=False):
+    """An operation that starts a run takes `**cap: Unpack[Cap]`."""
+
+    max_cost_usd: float | None
+    max_tokens: int | None
 
 
 class CapReached(Exception):
@@ -24,17 +31,19 @@ def prices_of(provider: Provider, models: Iterable[str]) -> dict[str, Price | No
     return {model: price_of(provider, model, settings.RAIZ_PRICES) for model in models}
 
 
-def set_terms(run: Run, provider: Provider, fields: Json) -> None:
+def set_terms(run: Run, provider: Provider, cap: Mapping[str, Any]) -> None:
     """Copy today's prices and the asked cap onto a new run."""
     prices = prices_of(provider, run.model_names.values())
     run.prices = {model: price and asdict(price) for model, price in prices.items()}
-    run.max_cost_usd, run.max_tokens = fields.get("max_cost_usd"), fields.get("max_tokens")
+    run.max_cost_usd, run.max_tokens = cap.get("max_cost_usd"), cap.get("max_tokens")
     if run.max_cost_usd and (unpriced := [model for model, price in prices.items() if price is None]):
         message = _("The price of %(models)s is unknown, so money cannot be counted. Cap the tokens instead.")
         raise InvalidInput.of("maxCostUsd", message % {"models": ", ".join(unpriced)})
 
 
-class Cap:
+class Budget:
+    """How much of its cap a run has spent."""
+
     def __init__(self, run: Run, used: Callable[[], Mapping[str, Usage]]) -> None:
         self._run, self._used = run, used
         self.is_set = bool(run.max_cost_usd or run.max_tokens)
@@ -55,11 +64,11 @@ class Cap:
 class Pace:
     """Begins only as much work as the cap can finish. Begun all at once, it would overspend and finish nothing."""
 
-    def __init__(self, cap: Cap) -> None:
-        self._cap = cap
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
         self._turn = asyncio.Condition()
         self._working = self._finished = 0
-        self._spent_before = cap.spent()
+        self._spent_before = budget.spent()
 
     @asynccontextmanager
     async def room(self) -> AsyncIterator[None]:
@@ -73,9 +82,9 @@ class Pace:
             self._turn.notify_all()
 
     def _has_room(self) -> bool:
-        if not self._cap.is_set:
+        if not self._budget.is_set:
             return True
-        share = self._cap.spent()
+        share = self._budget.spent()
         if not (self._working and self._finished):
             return not self._working
         # Pieces vary, so a few finished ones vouch for only a few more.

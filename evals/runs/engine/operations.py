@@ -1,6 +1,6 @@
 """What listing, starting, cancelling, resuming and deleting mean for every kind of run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -17,7 +17,6 @@ from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
-from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.conversations.models import Conversation
 from raiz.web.paging import Page, filters, paged
@@ -31,14 +30,14 @@ def runs_of(actor: Actor, model: type[Row]) -> QuerySet[Row]:
     return model._default_manager.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
 
-def start(actor: Actor, run: Run, items: Sequence[Item], fields: Json | None = None) -> None:
-    """Save a new run with its items, and queue it, in the caller's transaction. `fields` may hold a cap."""
+def start(actor: Actor, run: Run, items: Sequence[Item], cap: Mapping[str, Any] | None = None) -> None:
+    """Save a new run with its items, and queue it, in the caller's transaction. `cap` has the keys of `Cap`."""
     run.workspace, run.created_by = actor.workspace, actor.user
     run.prompts = prompt_hashes(run.prompt_names)
     run.prompt_version, run.total = prompt_version(run.prompts), len(items)
     provider = provider_of(actor.workspace.id)
     run.trial_model, run.model_origins = provider.is_trial, provider.origins(run.model_names)
-    set_terms(run, provider, fields or {})
+    set_terms(run, provider, cap or {})
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):
         item.run_id, item.position = run.id, position

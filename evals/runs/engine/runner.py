@@ -96,7 +96,7 @@ async def _work_through(session: Session, job: Job[Any, Any], lanes: int) -> Non
     await job.prepare(session)
     pending = await session.read(lambda: list(job.items().filter(finished_at=None).order_by("position")))
     loaded: asyncio.Queue[tuple[Any, Any]] = asyncio.Queue(lanes)
-    untaken, pace = iter(pending), Pace(session.cap)
+    untaken, pace = iter(pending), Pace(session.budget)
 
     async def load() -> None:
         for start in range(0, len(pending), LOADED_AT_ONCE):

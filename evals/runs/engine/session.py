@@ -13,7 +13,7 @@ from django import db
 from django.conf import settings
 from django.db import transaction
 
-from evals.runs.engine.cap import Cap, Pace
+from evals.runs.engine.cap import Budget, Pace
 from evals.runs.engine.concurrency import Work, together
 from evals.runs.engine.models import Run
 from raiz.jobs.leases import Lease
@@ -38,8 +38,8 @@ class RunClient(ModelClient):
 
 class Session:
     def __init__(self, lease: Lease[Run], models: RunClient, run: Run) -> None:
-        self.models, self.cap = models, Cap(run, self.used)
-        models.before_call = self.cap.check
+        self.models, self.budget = models, Budget(run, self.used)
+        models.before_call = self.budget.check
         self._lease = lease
         self._usage = {model: Usage(**used) for model, used in run.usage_by_model.items()}
         self._answered_at = time.monotonic()
@@ -51,7 +51,7 @@ class Session:
 
     async def for_each(self, work: Callable[[Entry], Work], entries: Iterable[Entry]) -> None:
         """For work outside the items: all at once, or as many at a time as the cap can pay for."""
-        pace = Pace(self.cap)
+        pace = Pace(self.budget)
 
         async def paced(entry: Entry) -> None:
             async with pace.room():

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
+from rest_framework import serializers
 
 from evals.checks.scores import Finding
-from evals.insights.trail import replies_shown_by
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
+from evals.runs.evaluations.trail import replies_shown_by
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import Said
+from raiz.web.serializers import Output
 
 LOW_BELOW = 70  # A minor slip scores 75.
 FAILED_TURN = "failed-turn"  # No criterion's key has a hyphen.
@@ -74,3 +76,18 @@ def faults_of(result: EvaluationResult, transcript: Sequence[Said], names: dict[
 def examples_of(evaluation: Evaluation, results: list[EvaluationResult]) -> list[Example]:
     said, names = transcripts([result.conversation_id for result in results]), criterion_names(evaluation)
     return [Example(result, faults_of(result, said[result.conversation_id], names)) for result in results]
+
+
+class FaultOutput(Output):
+    key = serializers.CharField()
+    name = serializers.CharField()
+    score = serializers.IntegerField(allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+    message_ids = serializers.ListField(child=serializers.CharField())
+
+
+class ExampleOutput(Output):
+    result_id = serializers.CharField(source="result.id")
+    conversation_id = serializers.CharField(source="result.conversation_id", allow_null=True)
+    score = serializers.FloatField(source="result.score", allow_null=True)
+    findings = FaultOutput(source="faults", many=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from evals.checks.statistics import Interval, rate_interval
-from evals.insights.faults import Fault, criterion_names, faults_of
-from evals.insights.trail import Place, trail_of
+from evals.runs.evaluations.faults import Fault, criterion_names, faults_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
+from evals.runs.evaluations.trail import Place, trail_of
 from raiz.conversations.transcripts import outlines
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said

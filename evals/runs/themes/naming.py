@@ -34,12 +34,8 @@ class Ideas(Answer):
     themes: list[Idea] = Field(min_length=1, max_length=MAX_THEMES)
 
 
-def calls_for(conversations: int) -> int:
-    return 1 + math.ceil(conversations / READ_AT_ONCE)
-
-
 async def name_themes(models: Models, judge: str, language: str, conversations: Sequence[Sequence[str]]) -> list[Idea]:
-    """Each conversation is its reasons. They come worst first, so an even stride reads some of every kind."""
+    """`conversations` holds the judge's reasons for each, worst first. An evenly spaced sample of them is read."""
     sample = conversations[:: math.ceil(len(conversations) / READ_AT_ONCE)]
     material = {"conversations": [_shortened(reasons) for reasons in sample]}
 

@@ -1,16 +1,16 @@
 import json
-from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from evals.cases.models import Case
-from evals.insights.grouping import find_themes
-from evals.insights.models import Grouping, Theme
-from evals.insights.themes import get_themes, make_theme_cases, request_themes
+from evals.runs.engine.models import Run
+from evals.runs.engine.operations import cancel_run, delete_run
+from evals.runs.themes.models import Theme, ThemeRun
+from evals.runs.themes.operations import make_theme_cases, request_themes
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Message
 from raiz.conversations.operations import delete_conversation
+from raiz.llm.prices import Price
 from tests.factories import make_evaluation
 from tests.insights.clinic import CRITERIA, add_closed, booking, judge
 from tests.scripted_model import BAD, Raw
@@ -34,7 +34,7 @@ def evaluation(editor, agent, model, work):
 
 @pytest.fixture
 def theme(editor, evaluation, work):
-    return work(request_themes(editor, evaluation.id, CONFIRMED)).themes.get()
+    return work(request_themes(editor, evaluation.id)).themes.get()
 
 
 def test_weak_conversations_are_grouped_on_request_and_the_evaluation_stays_as_it_was(api, evaluation, model, work):
@@ -81,28 +81,19 @@ def test_one_click_makes_cases_of_the_faulty_replies_and_a_second_adds_none(api,
 )
 def test_an_unusable_answer_gives_no_themes(editor, evaluation, model, work, answers, code):
     model.judge = answers
-    grouping = work(request_themes(editor, evaluation.id, CONFIRMED))
+    grouping = work(request_themes(editor, evaluation.id))
     assert (grouping.status, grouping.error_code, grouping.themes.count()) == ("failed", code, 0)
 
 
 def test_each_call_reads_a_bounded_batch_and_every_conversation_is_counted(
     editor, evaluation, model, work, monkeypatch
 ):
-    for module in ("core.themes", "insights.grouping"):
-        monkeypatch.setattr(f"evals.{module}.READ_AT_ONCE", 2)
+    for module in ("naming", "operations"):
+        monkeypatch.setattr(f"evals.runs.themes.{module}.READ_AT_ONCE", 2)
     model.judge = None
-    grouping = work(request_themes(editor, evaluation.id, CONFIRMED))
+    grouping = work(request_themes(editor, evaluation.id))
     read = [len(json.loads(request["messages"][-1]["content"])["conversations"]) for request in model.requests]
     assert (sorted(read), grouping.themes.get().count) == ([1, 2, 2], 3)
-
-
-def test_a_dead_workers_request_fails_and_can_be_made_again(editor, evaluation, model, work):
-    lost = request_themes(editor, evaluation.id, CONFIRMED)
-    Grouping.objects.update(stage="running", deadline=timezone.now() - timedelta(seconds=1))
-    assert get_themes(editor, evaluation.id).error_code == "INTERRUPTED"
-    again = work(request_themes(editor, evaluation.id, CONFIRMED))
-    find_themes(lost.id), find_themes(again.id)
-    assert (again.status, len(model.requests)) == ("completed", 2)
 
 
 def test_erasing_a_conversation_takes_the_themes_with_it(editor, theme):
@@ -113,22 +104,71 @@ def test_erasing_a_conversation_takes_the_themes_with_it(editor, theme):
 def test_erasure_wins_over_themes_that_are_being_written(editor, evaluation, model, work):
     erased = [evaluation.results.order_by("rank").first().conversation_id]
     model.judge = lambda request: delete_conversation(editor, erased.pop()) if erased else None
-    request_themes(editor, evaluation.id, CONFIRMED)
+    request_themes(editor, evaluation.id)
     work()
-    assert (erased, Grouping.objects.exists(), Theme.objects.exists()) == ([], False, False)
+    assert (erased, ThemeRun.objects.exists(), Theme.objects.exists()) == ([], False, False)
 
 
 def test_only_an_editor_groups_and_only_what_has_ended_with_low_scores(
     editor, viewer, outsider, agent, theme, model, work
 ):
-    evaluation_id = theme.grouping.evaluation_id
+    evaluation_id = theme.run.source_id
     with pytest.raises(Forbidden):
-        request_themes(viewer, evaluation_id, CONFIRMED)
+        request_themes(viewer, evaluation_id)
     with pytest.raises(NotFound):
-        make_theme_cases(outsider, evaluation_id, theme.id, {})
+        make_theme_cases(outsider, evaluation_id, theme.id)
     model.judge = None
     flawless = make_evaluation(editor, agent)
     with pytest.raises(InvalidState, match="still running"):
-        request_themes(editor, flawless.id, CONFIRMED)
+        request_themes(editor, flawless.id)
     with pytest.raises(InvalidState, match="nothing to group"):
-        request_themes(editor, work(flawless).id, CONFIRMED)
+        request_themes(editor, work(flawless).id)
+
+
+@pytest.mark.parametrize(
+    ("answers", "cap", "code"),
+    [
+        ([Raw(401)], {}, "MODEL_UNAUTHORIZED"),
+        ([{"themes": [UNUSED]}, "No sé"], {}, "MODEL_ERROR"),
+        (None, {"maxTokens": 1}, "CAP_REACHED"),
+    ],
+)
+def test_grouping_again_keeps_the_old_themes_until_it_succeeds(
+    api, client, editor, evaluation, theme, model, work, answers, cap, code
+):
+    address, model.judge = f"/v1/raiz/evaluations/{evaluation.id}/themes", answers
+    assert [one["id"] for one in api.post(address, CONFIRMED | cap).json()["themes"]] == [theme.id]
+    work()
+    failed = api.get(address).json()
+    assert (failed["status"], failed["errorCode"], [one["id"] for one in failed["themes"]]) == (
+        "failed",
+        code,
+        [theme.id],
+    )
+    client.force_login(editor.user)
+    page = client.get(f"/evaluations/{evaluation.id}/themes").text
+    assert theme.name in page and 'id="themes-failure"' in page
+
+    model.judge = [{"themes": [UNUSED]}, {"c1": 1, "c2": 1, "c3": 1}]
+    work(request_themes(editor, evaluation.id))
+    assert (Theme.objects.get().name, ThemeRun.objects.count()) == (UNUSED["name"], 1)
+
+
+def test_themes_have_an_estimate_and_a_price(api, evaluation, model, work, settings):
+    settings.RAIZ_PRICES = {"judge": Price(100, 1000, 10)}
+    address = f"/v1/raiz/evaluations/{evaluation.id}/themes"
+    estimate = api.post(f"{address}/estimate", {}).json()
+    assert (estimate["items"], estimate["usage"]["calls"], estimate["costUsd"] > 0, model.requests) == (3, 2, True, [])
+    assert api.post(address, CONFIRMED).json()["themes"] == []
+    work()
+    assert api.get(address).json()["costUsd"] == pytest.approx(0.04)
+
+
+def test_deleting_the_evaluation_leaves_no_run_behind(editor, evaluation, theme):
+    delete_run(editor, evaluation.id)
+    assert not Run.objects.exists()
+
+
+def test_with_nothing_scored_it_does_not_say_that_no_score_is_low(editor, agent, model):
+    with pytest.raises(InvalidState, match="No conversation was scored"):
+        request_themes(editor, cancel_run(editor, make_evaluation(editor, agent).id).id)

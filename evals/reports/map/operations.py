@@ -1,15 +1,15 @@
 """The operations on the map."""
 
+from typing import Unpack
+
 from django.utils.translation import gettext as _
 
-from evals.insights.faults import Example
-from evals.insights.map import FailureMap, Spot
-from evals.insights.serializers import PlaceQuery
+from evals.reports.map.places import FailureMap, Spot
+from evals.runs.evaluations.faults import Example
 from evals.runs.evaluations.operations import WORST_FIRST, get_evaluation
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
-from raiz.web.paging import Page, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, Paging, paged
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -19,16 +19,17 @@ def get_map(actor: Actor, evaluation_id: str) -> FailureMap:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_place_conversations(actor: Actor, evaluation_id: str, query: object) -> Page[Example]:
+def list_place_conversations(
+    actor: Actor, evaluation_id: str, place: str, show: str = "all", **paging: Unpack[Paging]
+) -> Page[Example]:
     """The conversations that passed through one place of the map, worst first, each with its findings there."""
-    return conversations_at(get_map(actor, evaluation_id), query)
+    failures = get_map(actor, evaluation_id)
+    return conversations_at(failures, spot_of(failures, place), show, **paging)
 
 
-def conversations_at(failures: FailureMap, data: object) -> Page[Example]:
-    query = validated(PlaceQuery, data)
-    spot = spot_of(failures, query["place"])
-    ids = [result_id for result_id, faults in spot.faults.items() if faults or query["show"] == "all"]
-    page = paged(failures.evaluation.results.filter(pk__in=ids).select_related("conversation"), query, WORST_FIRST)
+def conversations_at(failures: FailureMap, spot: Spot, show: str, **paging: Unpack[Paging]) -> Page[Example]:
+    ids = [result_id for result_id, faults in spot.faults.items() if faults or show == "all"]
+    page = paged(failures.evaluation.results.filter(pk__in=ids).select_related("conversation"), paging, WORST_FIRST)
     return Page([Example(result, spot.faults[result.id]) for result in page.rows], page.next_cursor)
 
 
