@@ -50,6 +50,7 @@ RAIZ_GATE = "evals.gate.publishing.admit"
 RAIZ_SWEEPS = [
     "evals.runs.engine.queue.requeue_abandoned",
     "evals.monitors.schedule.start_overdue",
+    "evals.privacy.retention.queue_erasures",
     "raiz.conversations.search.index.purge_erased",
     "raiz.conversations.sweeps.close_idle",
     "raiz.conversations.sweeps.fail_interrupted_turns",

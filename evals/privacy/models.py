@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from raiz.workspaces.models import Workspace
 
@@ -9,6 +10,7 @@ class Policy(models.Model):
     workspace = models.OneToOneField(Workspace, models.CASCADE, primary_key=True, related_name="+")
     mask_personal_data = models.BooleanField(default=False)
     retention_days = models.PositiveIntegerField(null=True)
+    next_erasure_at = models.DateTimeField(default=timezone.now)
 
     @classmethod
     def of(cls, workspace_id: str) -> "Policy":

@@ -1,8 +1,8 @@
-from django.db import transaction
+from django.utils import timezone
 from rest_framework import serializers
 
 from evals.privacy.models import Policy
-from evals.privacy.retention import expired, schedule_erasure
+from evals.privacy.retention import ERASE_EVERY, expired
 from raiz.common.access import Actor, Scope, needs
 from raiz.web.serializers import Input, validated
 
@@ -22,10 +22,9 @@ def get_policy(actor: Actor) -> Policy:
 def update_policy(actor: Actor, data: object) -> Policy:
     """Mask personal data for the judge and in exports, and erase conversations after a number of days."""
     fields = validated(PolicyFields, data)
-    with transaction.atomic():
-        policy, _ = Policy.objects.update_or_create(workspace=actor.workspace, defaults=fields)
-        if fields.get("retention_days"):
-            schedule_erasure()
+    if fields.get("retention_days"):  # The first pass is an hour away, so that a mistyped period can be corrected.
+        fields["next_erasure_at"] = timezone.now() + ERASE_EVERY
+    policy, _ = Policy.objects.update_or_create(workspace=actor.workspace, defaults=fields)
     return policy
 
 

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from django_q.models import Schedule
+from django_q.tasks import async_task
 
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
@@ -13,6 +13,7 @@ from raiz.common.access import Actor
 from raiz.conversations.models import Conversation, Status
 from raiz.conversations.store import erase
 
+ERASE_EVERY = timedelta(hours=1)
 ERASED_AT_ONCE = 200  # Short transactions let contacts' messages in between.
 
 
@@ -24,16 +25,17 @@ def expired(workspace_id: str, days: int) -> QuerySet[Conversation]:
     return aged.filter(~has_kept_case, ended_at__lt=timezone.now() - timedelta(days=days))
 
 
-def erase_expired() -> None:
-    for policy in Policy.objects.select_related("workspace").exclude(retention_days=None):
-        assert policy.retention_days
-        old = expired(policy.workspace_id, policy.retention_days)
+def queue_erasures() -> None:
+    now = timezone.now()
+    due = Policy.objects.filter(next_erasure_at__lte=now).exclude(retention_days=None)
+    for workspace_id in due.values_list("pk", flat=True):
+        if due.filter(pk=workspace_id).update(next_erasure_at=now + ERASE_EVERY):
+            async_task(f"{__name__}.{erase_expired.__name__}", workspace_id)
+
+
+def erase_expired(workspace_id: str) -> None:
+    if days := (policy := Policy.of(workspace_id)).retention_days:
+        old = expired(workspace_id, days)
         while batch := list(old.values_list("id", flat=True)[:ERASED_AT_ONCE]):
             with transaction.atomic():
                 erase(Actor.system(policy.workspace), old.filter(pk__in=batch))
-
-
-def schedule_erasure() -> None:
-    """The first pass is an hour away, so that a mistyped period can still be corrected."""
-    hourly = {"schedule_type": Schedule.HOURLY, "next_run": timezone.now() + timedelta(hours=1)}
-    Schedule.objects.update_or_create(func=f"{__name__}.{erase_expired.__name__}", defaults=hourly)

@@ -1,4 +1,9 @@
-"""Many rows in one statement. Django's bulk methods compile every value into SQL, which costs more than running it."""
+"""Many rows in one prepared statement, for the two writes that hold SQLite's lock the longest.
+
+Django's bulk methods compile every value into SQL. In CPU time on SQLite with Django 5.2, inserting 3,000 messages took
+0.2 to 0.4 s here and 0.8 s with `bulk_create`. Changing five columns of 500 results took 0.03 s here and 1.4 s with
+`bulk_update`. Use Django's own everywhere else.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime

@@ -4,7 +4,7 @@ import socket
 
 import uvicorn
 
-from raiz.server.supervisor import Service, stop_with_parent
+from raiz.jobs.supervisor import Service, stop_with_parent
 
 
 def web(host: str, port: int) -> Service:

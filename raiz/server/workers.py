@@ -7,21 +7,18 @@ import re
 import signal
 import sys
 import threading
-import time
 import uuid
 from multiprocessing.connection import wait
 from typing import Any
 
 from django import db
 from django_q.cluster import Sentinel
-from django_q.scheduler import scheduler
 from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 
-from raiz.server.supervisor import Service, stop_with_parent
+from raiz.jobs.supervisor import TICK, Service, stop_if_orphaned, stop_with_parent
 
 logger = logging.getLogger(__name__)
 
-SCHEDULE_EVERY = 30
 RECYCLED = -2  # What django-q2 leaves in the timer of a worker that exits after its task.
 FRAME = re.compile(r'^  File ".*", line \d+, in \S+$', re.MULTILINE)
 
@@ -32,16 +29,11 @@ class Guard(Sentinel):  # type: ignore[misc]
     """Replaces a worker that finished or died at work. Any other may have died with the queue's lock: all restart."""
 
     def guard(self) -> None:
-        stop_with_parent()
-        scheduled_at = time.monotonic()
-        while True:
+        """This process forks, so it starts no thread and opens no connection."""
+        while not stop_if_orphaned():
             children = {child.sentinel: child for child in (*self.pool, self.monitor, self.pusher)}
-            for ended in wait(children, SCHEDULE_EVERY):
+            for ended in wait(children, TICK):
                 self.reincarnate(children[ended])
-            if time.monotonic() - scheduled_at >= SCHEDULE_EVERY:
-                scheduled_at = time.monotonic()
-                scheduler(broker=self.broker)
-                db.connections.close_all()  # The next fork must not share it.
 
     def reincarnate(self, process: Any) -> None:
         # The timer is read without its lock, which the dead worker may hold.

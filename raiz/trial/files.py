@@ -56,7 +56,11 @@ def check_gguf(path: Path) -> None:
 
 @dataclass(frozen=True)
 class PublishedModel:
-    """One exact file on Hugging Face."""
+    """One exact file on Hugging Face.
+
+    `hf_hub_download` (huggingface-hub 2.8) would not do: after an interruption it fetches the whole file again, which
+    here is 2.5 GB, and over plain HTTP it does not check the file's hash.
+    """
 
     title: str
     licence: str

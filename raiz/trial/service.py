@@ -1,9 +1,12 @@
-"""The child of `start` that installs, downloads and serves whichever trial model is chosen."""
+"""The service that installs, downloads and serves the trial model.
 
-import contextlib
+The supervisor starts it when a model is chosen, stops it when the choice changes, and starts it again if it ends.
+"""
+
 import json
 import logging
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -11,11 +14,12 @@ from pathlib import Path
 
 import httpx2
 import psutil
+from django import db
 from django.conf import settings
 
-from raiz.server.supervisor import Service, stop_with_parent
+from raiz.jobs.supervisor import Service, stop_with_parent
 from raiz.trial import files
-from raiz.trial.models import Stage, TrialModel, free_port
+from raiz.trial.models import Stage, TrialModel, free_port, trial_is_offered
 from raiz.trial.problems import CannotServe, Problem
 
 logger = logging.getLogger(__name__)
@@ -25,33 +29,25 @@ MOST_THREADS = 8
 SERVER = Path(__file__).with_name("llama_server.py")
 
 
-class Withdrawn(Exception):
-    """The model was stopped, or another was chosen."""
-
-
 def trial_model() -> Service:
-    return Service("trial model", _follow_choices)
+    return Service("trial model", _run, wanted=_chosen_id)
 
 
-def _follow_choices() -> None:
+def _chosen_id() -> int | None:
+    return TrialModel.objects.values_list("pk", flat=True).last() if trial_is_offered() else None
+
+
+def _run() -> None:
     stop_with_parent()
-    tried = 0
-    while True:
-        time.sleep(POLL)
-        if trial := TrialModel.objects.filter(pk__gt=tried).last():
-            tried = trial.pk
-            with contextlib.suppress(Withdrawn):
-                run(trial)
-
-
-def run(trial: TrialModel) -> None:
-    """Serve the model until it is withdrawn. If it cannot start, say why and return."""
+    if (trial := TrialModel.objects.last()) is None:
+        return
     try:
         _prepare(trial)
         _serve(trial)
     except CannotServe as error:
         logger.warning("The trial model did not start. %s", error)
         _report(trial, Stage.FAILED, problem=error.problem, problem_detail=error.detail)
+        signal.pause()  # Trying again is up to the admin.
 
 
 def _prepare(trial: TrialModel) -> None:
@@ -69,6 +65,7 @@ def _prepare(trial: TrialModel) -> None:
 
 
 def _serve(trial: TrialModel) -> None:
+    """Returns if llama.cpp dies."""
     port = free_port(trial.port)  # The same one if possible: a run that is under way keeps calling it.
     log_path = files.folder() / "llama.log"
     _report(trial, Stage.LOADING, port=port)
@@ -79,29 +76,18 @@ def _serve(trial: TrialModel) -> None:
         log_path.open("w") as log,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, text=True) as server,
     ):
-        try:
-            print(json.dumps(order), file=server.stdin, flush=True)  # Arguments would show the key to `ps`.
-            while not _answers(port):
-                if server.poll() is not None:
-                    raise CannotServe(Problem.LOAD, log_path)
-                _wait(trial)
-            _report(trial, Stage.READY)
-            while server.poll() is None:
-                _wait(trial)
-            sys.exit(1)  # llama.cpp died, so the supervisor starts this service again.
-        finally:
-            server.kill()
+        print(json.dumps(order), file=server.stdin, flush=True)  # Arguments would show the key to `ps`.
+        while not _answers(port):
+            if server.poll() is not None:
+                raise CannotServe(Problem.LOAD, log_path)
+            time.sleep(POLL)
+        _report(trial, Stage.READY)
+        db.connections.close_all()
+        server.wait()
 
 
 def _report(trial: TrialModel, stage: Stage, **fields: object) -> None:
-    if not TrialModel.objects.filter(pk=trial.pk).update(stage=stage, **fields):
-        raise Withdrawn
-
-
-def _wait(trial: TrialModel) -> None:
-    time.sleep(POLL)
-    if not TrialModel.objects.filter(pk=trial.pk).exists():
-        raise Withdrawn
+    TrialModel.objects.filter(pk=trial.pk).update(stage=stage, **fields)
 
 
 def _threads() -> int:

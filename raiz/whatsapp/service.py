@@ -13,7 +13,7 @@ from threading import Event
 
 from django import db
 
-from raiz.server.supervisor import Service, stop_with_parent
+from raiz.jobs.supervisor import Service, stop_with_parent
 from raiz.whatsapp.inbound import dispatch, voice_notes
 from raiz.whatsapp.models import Channel
 from raiz.whatsapp.outbound import replies, sender

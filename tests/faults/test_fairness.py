@@ -47,3 +47,11 @@ def test_runs_in_another_process_give_way_to_a_rate_limited_reply(launch, editor
     assert reply(editor, make_conversation(editor, agent, [contact("Soy real")]).id).text == REPLY
     assert Run.objects.get().is_active and not WaitingReply.objects.exists()
     wait_for(lambda: len(model.requests) > len(calls_seen) + calls_seen[-1] + 4 * CONCURRENCY)
+
+
+def test_the_processes_that_fork_have_one_thread(launch, editor, agent, model):
+    raiz = launch("worker")
+    make_kept_case(editor, agent)
+    ended(make_replay(editor, agent))
+    forking = [raiz.main, *(service for service in raiz.main.children() if service.children())]
+    assert [process.num_threads() for process in forking] == [1, 1]

@@ -1,14 +1,17 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
-from django.utils.module_loading import import_string
-from django_q.models import Schedule
+from django_q.models import OrmQ
 
 from evals.cases.operations import update_case
 from evals.privacy.masking import Mask
+from evals.privacy.models import Policy
 from evals.privacy.operations import update_policy
+from evals.privacy.retention import queue_erasures
 from raiz.common.errors import Forbidden
+from tests.conftest import run_queued_tasks
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_replay
 
 ANA = {"name": "Ana María del Río", "phone": "+57 300 123 4567"}
@@ -80,7 +83,12 @@ def test_retention_erases_old_conversations_except_those_of_kept_cases(api, edit
         "maskPersonalData": False,
         "retentionDays": 30,
     }
-    import_string(Schedule.objects.get().func)()
+    queue_erasures(), run_queued_tasks()
+    assert agent.conversations.count() == 3
+    Policy.objects.update(next_erasure_at=F("next_erasure_at") - timedelta(hours=1))
+    queue_erasures(), queue_erasures()
+    assert OrmQ.objects.count() == 2  # One for each workspace.
+    run_queued_tasks()
     assert set(agent.conversations.all()) == {recent, kept}
 
 

@@ -1,12 +1,9 @@
 import os
 import signal
-import time
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import psutil
 import pytest
-from django import db
 from django.core.management import CommandError
 
 from raiz.trial import files, service
@@ -14,23 +11,21 @@ from raiz.trial.models import Stage, TrialModel
 from raiz.trial.operations import choose, start_trial, stop_trial
 from raiz.trial.terminal import use_local_model
 from raiz.workspaces.providers import provider_of
+from tests.faults.processes import is_running, wait_for
 
 
 @pytest.fixture
 def serve(transactional_db, monkeypatch):
-    """`serve()` does what the child of `start` does, and returns its future once the model is ready or has failed."""
+    """`serve()` does what the supervisor does, and returns once the model is ready or has failed."""
     monkeypatch.setattr(service, "POLL", 0.02)
+    trial = service.trial_model()
 
     def serve():
-        serving = thread.submit(service.run, TrialModel.objects.get())
-        while TrialModel.objects.get().is_starting and not serving.done():
-            time.sleep(0.02)
-        return serving
+        trial.follow_wishes()
+        wait_for(lambda: trial.revive() or not any(one.is_starting for one in TrialModel.objects.all()))
 
-    with ThreadPoolExecutor(1) as thread:
-        yield serve
-        TrialModel.objects.all().delete()
-        thread.submit(db.connections.close_all)
+    yield serve
+    trial.stop()
 
 
 def llama_of(actor):
@@ -51,18 +46,19 @@ def test_one_click_downloads_and_serves_the_default_model(hub, serve, admin, set
 
 def test_stopping_ends_llama_cpp_and_disconnects_it(serve, admin, gguf):
     choose(str(gguf))
-    serving, pid = serve(), llama_of(admin)["pid"]
+    serve()
+    llama = psutil.Process(llama_of(admin)["pid"])
     stop_trial(admin)
-    assert isinstance(serving.exception(30), service.Withdrawn)
-    assert not psutil.pid_exists(pid)
+    serve()
+    assert not is_running(llama)
     assert not provider_of(admin.workspace.id).is_configured
 
 
 def test_after_a_crash_it_comes_back_at_the_same_address(serve, admin, gguf):
     choose(str(gguf))
-    serving, before = serve(), provider_of(admin.workspace.id)
+    serve()
+    before = provider_of(admin.workspace.id)
     os.kill(llama_of(admin)["pid"], signal.SIGKILL)
-    assert isinstance(serving.exception(30), SystemExit)
     TrialModel.objects.update(stage=Stage.LOADING)
     serve()
     assert provider_of(admin.workspace.id) == before
@@ -79,7 +75,7 @@ def test_a_template_beside_the_file_replaces_its_own(serve, admin, gguf):
 def test_a_model_that_cannot_load_says_so_and_can_be_tried_again(serve, admin, gguf):
     gguf.write_bytes(b"GGUF corrupt")
     choose(str(gguf))
-    serve().result(30)
+    serve()
     assert TrialModel.objects.values_list("stage", "problem").get() == ("failed", "load")
     assert not provider_of(admin.workspace.id).is_configured
     gguf.write_bytes(b"GGUF mended")

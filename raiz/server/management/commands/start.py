@@ -5,8 +5,9 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from raiz.accounts.first_visit import setup_path
+from raiz.jobs.supervisor import supervise
+from raiz.server import clusters
 from raiz.server.migrating import one_at_a_time
-from raiz.server.supervisor import supervise
 from raiz.server.web import web
 from raiz.server.workers import workers
 from raiz.trial.models import trial_is_offered
@@ -53,7 +54,7 @@ class Command(BaseCommand):
         if path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link: {address}{path}")
         self.stdout.flush()
-        supervise([workers(), whatsapp(), server, *([trial_model()] if trial_is_offered() else [])])
+        supervise([workers(), whatsapp(), server, trial_model()], clusters.beat, clusters.leave)
 
 
 def _is_being_tried_out() -> bool:

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from raiz.server.supervisor import supervise
+from raiz.jobs.supervisor import supervise
+from raiz.server import clusters
 from raiz.server.workers import workers
 from raiz.whatsapp.service import whatsapp
 
@@ -14,4 +15,4 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         self.stdout.write("The workers are running. Ctrl-C stops them.")
         self.stdout.flush()
-        supervise([workers(), whatsapp()])
+        supervise([workers(), whatsapp()], clusters.beat, clusters.leave)
