@@ -11,10 +11,10 @@ import pytest
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connection
-from django.utils.module_loading import import_string
 from django_q.models import Schedule
 from rest_framework.test import APIClient
 
+from evals.privacy.models import Policy
 from raiz.workspaces.models import Secret, User
 from tests.upgrade.record import PASSWORD, SECRET, SECRET_KEY
 
@@ -75,9 +75,10 @@ def test_what_the_release_stored_opens_whole(upgrade, work, model, settings, cli
     read_again = {address: api.get(f"/v1/raiz{address}").json() for address in answers}
     assert list(losses(answers, read_again)) == []
     assert Secret.objects.get().value == SECRET
-    assert (
-        len([import_string(schedule.func) for schedule in Schedule.objects.all()]) >= _rows(vendor)["django_q_schedule"]
-    )
+    # Schedules gave way to due times in the rows themselves. The monitor's was compared above, as `nextCheckAt`.
+    assert not Schedule.objects.exists()
+    policy = Policy.objects.get()
+    assert policy.next_erasure_at.isoformat(" ") in _stored_schedules(vendor)
 
     assert client.login(username=User.objects.get().email, password=PASSWORD)
     (agent,) = answers["/agents?limit=100"]["data"]
@@ -101,6 +102,6 @@ def test_what_the_release_stored_opens_whole(upgrade, work, model, settings, cli
         assert (run["status"], run["passed"]) == ("completed", run["total"])
 
 
-def _rows(vendor):
+def _stored_schedules(vendor):
     with ZipFile(RELEASE / f"{vendor}-backup.zip") as backup:
-        return json.loads(backup.read("manifest.json"))["rows"]
+        return backup.read("django_q_schedule.jsonl").decode()
