@@ -79,6 +79,11 @@ class BegunTurn:
             return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history)
 
 
+def longest_turn(turn_timeout: float) -> float:
+    """The seconds that a turn is given, from its beginning until it is saved."""
+    return turn_timeout + PATIENCE + TIME_TO_SAVE
+
+
 @needs(Scope.WRITE_CONVERSATIONS, Scope.READ_AGENTS)
 def reply(actor: Actor, conversation_id: str) -> Message:
     """The agent takes a turn. If it fails, the conversation is handed to the team."""
@@ -111,7 +116,7 @@ def begin_turn(conversation: Conversation, *, is_handed_back: bool = False) -> B
 
     conversation.turn_position = conversation.next_position
     conversation.next_position += 1
-    conversation.turn_deadline = timezone.now() + timedelta(seconds=provider.turn_timeout + PATIENCE + TIME_TO_SAVE)
+    conversation.turn_deadline = timezone.now() + timedelta(seconds=longest_turn(provider.turn_timeout))
     conversation.save()
     version_id = agent.live_id if content.sha256 == agent.live.stored.sha256 else None
     integrations = integrations_of(conversation.workspace_id, simulating=not is_live)

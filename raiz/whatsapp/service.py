@@ -12,7 +12,9 @@ from contextlib import suppress
 from threading import Event
 
 from django import db
+from django.conf import settings
 
+from raiz.conversations.turns import longest_turn
 from raiz.jobs.supervisor import Service, stop_with_parent
 from raiz.whatsapp.inbound import dispatch, voice_notes
 from raiz.whatsapp.models import Channel
@@ -54,7 +56,7 @@ def lanes() -> list[Lane]:
 
 
 def whatsapp() -> Service:
-    return Service("WhatsApp channel", _serve)
+    return Service("WhatsApp channel", _serve, grace=longest_turn(settings.RAIZ_TURN_TIMEOUT))
 
 
 def _serve() -> None:

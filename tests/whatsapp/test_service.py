@@ -109,8 +109,9 @@ def test_two_processes_answer_many_contacts_at_once_and_each_once(start, meta, m
     assert (sorted(graph.texts), len(model.requests)) == (list("012345"), 6)
 
 
-def test_stopped_during_a_turn_it_finishes_the_turn_and_sends_the_reply(start, meta, model, graph):
+def test_stopped_during_a_turn_it_finishes_the_turn_and_sends_the_reply(start, meta, model, graph, settings):
     service = start()
+    assert service._grace > settings.RAIZ_TURN_TIMEOUT
 
     def reply_while_stopping(request):
         service.signal(signal.SIGTERM)
