@@ -64,7 +64,7 @@ def serve(size: int) -> tuple[str, str]:
     call_command("migrate", verbosity=0)
     user, client = User.objects.create(email="editor@example.com", name="Editor"), Client()
     member = Membership.objects.create(workspace=Workspace.objects.create(name="Clínica"), user=user, role="editor")
-    agent = create_agent(member.actor, {"name": "Citas", "instructions": "…", "flow": large_flow(size)})
+    agent = create_agent(member.actor, name="Citas", instructions="…", flow=large_flow(size))
     client.force_login(user)
     server = LiveServerThread("localhost", lambda application: application)  # type: ignore[arg-type]
     server.daemon = True

@@ -23,7 +23,7 @@ MAKE_AGENT = """
 from raiz.agents.operations import create_agent
 from raiz.common.access import Actor
 from raiz.workspaces.models import Workspace
-print(create_agent(Actor.system(Workspace.objects.create(name="Clínica")), {"name": "Citas", "instructions": "…"}).id)
+print(create_agent(Actor.system(Workspace.objects.create(name="Clínica")), name="Citas", instructions="…").id)
 """
 
 

@@ -4,11 +4,11 @@ from evals.cases.operations import record_feedback, update_case, write_case
 from evals.cases.serializers import CaseChanges, FeedbackInput, WrittenInput
 from evals.runs.evaluations.operations import start_evaluation
 from evals.runs.replays.operations import start_replay
-from raiz.agents.operations import create_agent
 from raiz.common.ids import new_id
 from raiz.conversations.operations import create_conversation
 from raiz.web.serializers import validated
 from raiz.workspaces.models import Membership, User
+from tests.edge import call
 
 EXPECTATION = "Ofrecer otra sede cuando la pedida no tiene cupos."
 SLOTS_TOOL = {
@@ -51,7 +51,7 @@ def team(text, **fields):
 
 
 def make_agent(actor, **fields):
-    return create_agent(actor, {"name": "Citas", "instructions": "Agendas citas por WhatsApp.", **fields})
+    return call("agents.create", actor, **{"name": "Citas", "instructions": "Agendas citas por WhatsApp.", **fields})
 
 
 def make_conversation(actor, agent, messages=None, **fields):

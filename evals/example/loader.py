@@ -12,12 +12,13 @@ from evals.example.folder import CLINIC, blaming, read_agent, read_conversations
 from evals.example.script import Script, perform
 from raiz.agents.models import Agent
 from raiz.agents.operations import agents_of, create_agent
+from raiz.agents.serializers import AgentInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import Message
 from raiz.conversations.operations import create_conversation
-from raiz.web.serializers import validated
+from raiz.web.serializers import arguments, validated
 from raiz.workspaces.models import Workspace
 
 FEEDBACK_FIELDS = ("feedbackKind", "expectation", "preferredResponse")
@@ -33,7 +34,7 @@ def load(actor: Actor, folder: Path = CLINIC) -> Agent:
         if loaded := agents_of(actor).filter(name=str(fields.get("name")).strip()).order_by("id").first():
             return loaded
         with blaming(folder / "agent.yaml"):
-            agent = create_agent(actor, fields)
+            agent = create_agent(actor, **arguments(AgentInput, fields))
         now, scripts = timezone.now(), {}
         for place, written in conversations:
             with blaming(place):

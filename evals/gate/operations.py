@@ -111,10 +111,18 @@ def estimate_missing(
 
 
 @needs(Scope.WRITE_AGENTS)
-def publish_without_cases(actor: Actor, agent_id: str, seen: Json) -> Agent:
-    """Override the gate with a fixed reason, but only while that reason is true. `seen` has the expected versions."""
+def publish_without_cases(
+    actor: Actor, agent_id: str, *, expected_version: int | None = None, expected_draft_version: int | None = None
+) -> Agent:
+    """Override the gate with a fixed reason, but only while that reason is true."""
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         if Coverage(agent, agent.draft.content).kept:
             raise InvalidState(_("A case was kept in the meantime. Replay it before you publish."))
-        return publish_draft(actor, agent_id, seen | {"overrideReason": _("There was no kept case to test it on.")})
+        return publish_draft(
+            actor,
+            agent_id,
+            expected_version=expected_version,
+            expected_draft_version=expected_draft_version,
+            override_reason=_("There was no kept case to test it on."),
+        )

@@ -15,6 +15,7 @@ from evals.runs.costs.views import show_estimate
 from raiz.agents.drafts import get_draft, publish_draft, update_draft
 from raiz.agents.labels import FIELDS
 from raiz.agents.problems import flow_problems
+from raiz.agents.serializers import DraftChanges, PublishInput
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page, show_dialog
@@ -32,12 +33,14 @@ def publish(request: PageRequest, agent_id: str) -> HttpResponse:
     seen = {name: form.data[name] for name in ("expectedVersion", "expectedDraftVersion") if name in form.data}
     with form:
         if form.data.get("how") == "without_cases":
-            agent = operations.publish_without_cases(request.actor, agent_id, seen)
+            agent = operations.publish_without_cases(request.actor, agent_id, **arguments(PublishInput, seen))
         elif form.data.get("how") == "override":
             reason = form.data.get("overrideReason", "")
-            agent = publish_draft(request.actor, agent_id, seen | {"overrideReason": reason})
+            agent = publish_draft(request.actor, agent_id, **arguments(PublishInput, seen | {"overrideReason": reason}))
         else:
-            agent = publish_draft(request.actor, agent_id, seen | {"evalRunId": form.data.get("evalRunId")})
+            agent = publish_draft(
+                request.actor, agent_id, **arguments(PublishInput, seen | {"evalRunId": form.data.get("evalRunId")})
+            )
         return done(_("Published as version %(number)s") % {"number": agent.live.number}, "draft-changed")
     # All of it is drawn again: the draft may no longer be the one that was shown.
     return show_dialog(request, PUBLISH, _draft_context(request, agent_id, form))
@@ -53,7 +56,7 @@ def settle(request: PageRequest, agent_id: str, field: str) -> HttpResponse:
             "expectedVersion": form.data.get("expectedDraftVersion"),
             "expectedAgentVersion": form.data.get("expectedVersion"),
         }
-        update_draft(request.actor, agent_id, {field: chosen.fields().get(field), **seen})
+        update_draft(request.actor, agent_id, **arguments(DraftChanges, {field: chosen.fields().get(field), **seen}))
     return show_dialog(request, PUBLISH, _draft_context(request, agent_id, form), "draft-changed")
 
 

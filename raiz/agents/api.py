@@ -1,5 +1,4 @@
 from raiz.agents import drafts, operations
-from raiz.agents.models import Draft, DraftEdit
 from raiz.agents.serializers import (
     AgentChanges,
     AgentInput,
@@ -12,23 +11,8 @@ from raiz.agents.serializers import (
     SettingChangeOutput,
     VersionOutput,
 )
-from raiz.common.access import Actor, needs
 from raiz.web.api.routes import Route
-from raiz.web.paging import Page, PageQuery
-from raiz.web.serializers import validated
-
-
-@needs(*drafts.list_draft_edits.scopes)
-def list_draft_edits(actor: Actor, agent_id: str, query: object) -> Page[DraftEdit]:
-    """The draft's history, newest first."""
-    return drafts.list_draft_edits(actor, agent_id, **validated(PageQuery, query))
-
-
-@needs(*drafts.bring_back.scopes)
-def bring_back(actor: Actor, agent_id: str, edit_id: str, data: object) -> Draft:
-    """Put back what one entry of the history replaced, and take out what it added. The rest of the draft stays."""
-    return drafts.bring_back(actor, agent_id, edit_id, **validated(BringBackInput, data))
-
+from raiz.web.paging import PageQuery
 
 routes = [
     Route("agents.create", "POST /agents", operations.create_agent, AgentOutput, AgentInput, status=201),
@@ -54,11 +38,13 @@ routes = [
     Route("drafts.get", "GET /agents/{id}/draft", drafts.get_draft, DraftOutput),
     Route("drafts.update", "PATCH /agents/{id}/draft", drafts.update_draft, DraftOutput, DraftChanges),
     Route("drafts.discard", "DELETE /agents/{id}/draft", drafts.discard_draft),
-    Route("drafts.history", "GET /agents/{id}/draft/history", list_draft_edits, DraftEditOutput, query=PageQuery),
+    Route(
+        "drafts.history", "GET /agents/{id}/draft/history", drafts.list_draft_edits, DraftEditOutput, query=PageQuery
+    ),
     Route(
         "drafts.bringBack",
         "POST /agents/{id}/draft/history/{editId}/bring-back",
-        bring_back,
+        drafts.bring_back,
         DraftOutput,
         BringBackInput,
     ),

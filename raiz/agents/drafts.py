@@ -1,20 +1,19 @@
+from typing import Unpack
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic.alias_generators import to_camel
 
 from raiz.agents import history
 from raiz.agents.history import Action
 from raiz.agents.models import Agent, Draft, DraftEdit
-from raiz.agents.operations import content_fields, find_agent, lock_agent
+from raiz.agents.operations import ContentFields, content_fields, find_agent, lock_agent
 from raiz.agents.publishing import go_live, keep_differences
-from raiz.agents.serializers import DraftChanges, PublishInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.paging import Page, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, Paging, paged
 
 
 class DraftConflict(DomainError):
@@ -27,17 +26,23 @@ def get_draft(actor: Actor, agent_id: str) -> Draft:
 
 
 @needs(Scope.WRITE_AGENTS)
-def update_draft(actor: Actor, agent_id: str, data: object) -> Draft:
+def update_draft(
+    actor: Actor,
+    agent_id: str,
+    *,
+    expected_version: int | None = None,
+    expected_agent_version: int | None = None,
+    **fields: Unpack[ContentFields],
+) -> Draft:
     """Saving a field also settles its conflict with live: `expectedAgentVersion` keeps that from going unseen.
 
     An invalid flow can be saved.
     """
-    fields = validated(DraftChanges, data)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        expect_version(agent.draft.version, fields.get("expected_version"))
-        expect_version(agent.version, fields.get("expected_agent_version"))
-        write_draft(actor, agent, {to_camel(name): value for name, value in content_fields(fields).items()})
+        expect_version(agent.draft.version, expected_version)
+        expect_version(agent.version, expected_agent_version)
+        write_draft(actor, agent, content_fields(fields))
     return agent.draft
 
 
@@ -64,10 +69,10 @@ def restore_version(actor: Actor, agent_id: str, version_id: str, *, expected_ve
 
 
 @needs(Scope.READ_AGENTS)
-def list_draft_edits(actor: Actor, agent_id: str, *, limit: int = 25, cursor: str | None = None) -> Page[DraftEdit]:
+def list_draft_edits(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[DraftEdit]:
     """The draft's history, newest first."""
     edits = find_agent(actor, agent_id).draft_edits.defer("replaced")
-    return paged(edits, {"limit": limit} | ({"cursor": cursor} if cursor else {}), ("-number",))
+    return paged(edits, paging, ("-number",))
 
 
 @needs(Scope.READ_AGENTS)
@@ -99,16 +104,23 @@ def write_draft(
 
 
 @needs(Scope.WRITE_AGENTS)
-def publish_draft(actor: Actor, agent_id: str, data: object) -> Agent:
-    fields = validated(PublishInput, data)
+def publish_draft(
+    actor: Actor,
+    agent_id: str,
+    *,
+    expected_version: int | None = None,
+    expected_draft_version: int | None = None,
+    eval_run_id: str | None = None,
+    override_reason: str | None = None,
+) -> Agent:
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        expect_version(agent.version, fields.get("expected_version"))
-        expect_version(agent.draft.version, fields.get("expected_draft_version"))
+        expect_version(agent.version, expected_version)
+        expect_version(agent.draft.version, expected_draft_version)
         if conflicts := agent.draft.conflicts:
             message = _("The live agent changed since the draft edited: %(fields)s. Save them again, or discard them.")
             raise DraftConflict(message % {"fields": ", ".join(conflicts)}, conflicts=conflicts)
-        if go_live(actor, agent, agent.draft.content, fields.get("eval_run_id"), fields.get("override_reason")):
+        if go_live(actor, agent, agent.draft.content, eval_run_id, override_reason):
             agent.version += 1
             agent.updated_at = timezone.now()
             agent.save()

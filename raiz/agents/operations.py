@@ -1,6 +1,7 @@
 import time
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
-from typing import Unpack
+from typing import TypedDict, Unpack
 
 from django.db import transaction
 from django.db.models import QuerySet, prefetch_related_objects
@@ -10,20 +11,35 @@ from pydantic.alias_generators import to_camel
 from raiz.agents.models import Agent, AgentVersion, Draft, SettingChange
 from raiz.agents.problems import require_valid_flow
 from raiz.agents.publishing import go_live
-from raiz.agents.serializers import AgentChanges, AgentInput
-from raiz.agents.signals import deleting_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.runtime.content import Content
-from raiz.web.paging import DEFAULT_LIMIT, Page, PageQuery, Paging, paged, past_cursor
-from raiz.web.serializers import validated
+from raiz.runtime.content import Content, Document, Flow, Skill, Tool
+from raiz.web.paging import DEFAULT_LIMIT, Page, Paging, paged, past_cursor
 
 DELETED_AT_ONCE = 500
 ROOM_FOR_OTHERS = 0.11  # Seconds. A writer that is waiting for SQLite looks again every 0.1.
 
 PAGE_OF_KNOWLEDGE = 20 * 2**20  # Bytes.
+
+# Each app that depends on agents adds its step here as it loads. The steps run in order, under the agent's lock, in
+# each transaction that deletes part of an agent. One may refuse the deletion by raising a DomainError.
+before_deleting: list[Callable[[Agent], None]] = []
+
+
+class ContentFields(TypedDict, total=False):
+    """Some of an agent's content. A part may be given as its class or as that class's fields."""
+
+    instructions: str
+    skills: Sequence[Skill | Json]
+    integration_skills: Sequence[Tool | Json]
+    model: str
+    reasoning_effort: str | None
+    knowledge: Sequence[Document | Json]
+    flow: Flow | Json | None
+    language: str
+    timezone: str
 
 
 def agents_of(actor: Actor) -> QuerySet[Agent]:
@@ -40,23 +56,29 @@ def lock_agent(actor: Actor, agent_id: str) -> Agent:
     return found(Agent.objects.filter(workspace=actor.workspace).select_for_update(no_key=True), agent_id)
 
 
-def content_fields(fields: Json) -> Json:
+def content_fields(fields: Mapping[str, object]) -> Json:
     """Those that are content, named as in the API."""
     return {to_camel(name): value for name, value in fields.items() if name in Content.model_fields}
 
 
 @needs(Scope.WRITE_AGENTS)
-def create_agent(actor: Actor, data: object) -> Agent:
-    fields = validated(AgentInput, data)
-    content = Content.model_validate(content_fields(fields))
+def create_agent(
+    actor: Actor,
+    *,
+    name: str,
+    layout: Json | None = None,
+    settings: dict[str, bool] | None = None,
+    **fields: Unpack[ContentFields],
+) -> Agent:
+    content = Content.model_validate(fields)
     require_valid_flow(content)
     first = AgentVersion(number=1, created_by=actor.name)
     with transaction.atomic():
         agent = actor.workspace.agents.create(
-            name=fields["name"],
+            name=name,
             live_id=first.id,
-            layout=fields.get("layout", {}),
-            chosen_settings=fields.get("settings", {}),
+            layout=layout or {},
+            chosen_settings=settings or {},
         )
         first.agent, first.stored = agent, agent.store(content)
         first.save(force_insert=True)
@@ -65,8 +87,8 @@ def create_agent(actor: Actor, data: object) -> Agent:
 
 
 @needs(Scope.READ_AGENTS)
-def list_agents(actor: Actor, query: object) -> Page[Agent]:
-    return paged(agents_of(actor), validated(PageQuery, query))
+def list_agents(actor: Actor, **paging: Unpack[Paging]) -> Page[Agent]:
+    return paged(agents_of(actor), paging)
 
 
 @needs(Scope.READ_AGENTS)
@@ -75,23 +97,33 @@ def get_agent(actor: Actor, agent_id: str) -> Agent:
 
 
 @needs(Scope.WRITE_AGENTS)
-def update_agent(actor: Actor, agent_id: str, data: object) -> Agent:
+def update_agent(
+    actor: Actor,
+    agent_id: str,
+    *,
+    name: str | None = None,
+    layout: Json | None = None,
+    settings: dict[str, bool] | None = None,
+    expected_version: int | None = None,
+    eval_run_id: str | None = None,
+    override_reason: str | None = None,
+    **fields: Unpack[ContentFields],
+) -> Agent:
     """A field that is sent replaces the whole field, except `settings`, which merges. Content goes through the gate."""
-    fields = validated(AgentChanges, data)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        expect_version(agent.version, fields.get("expected_version"))
+        expect_version(agent.version, expected_version)
         # The gate comes first, so that it counts as it stood before this request.
         content = agent.content.replacing(content_fields(fields))
-        published = go_live(actor, agent, content, fields.get("eval_run_id"), fields.get("override_reason"))
-        switched = {name: value for name, value in fields.get("settings", {}).items() if agent.settings[name] != value}
+        published = go_live(actor, agent, content, eval_run_id, override_reason)
+        switched = {setting: value for setting, value in (settings or {}).items() if agent.settings[setting] != value}
         for setting, value in switched.items():
             agent.setting_changes.create(setting=setting, value=value, created_by=actor.name)
-        if published or switched or fields.get("name", agent.name) != agent.name:
+        if published or switched or name not in (None, agent.name):
             agent.version += 1
             agent.updated_at = timezone.now()
-        agent.name = fields.get("name", agent.name)
-        agent.layout = fields.get("layout", agent.layout)
+        agent.name = name or agent.name
+        agent.layout = agent.layout if layout is None else layout
         agent.chosen_settings |= switched
         agent.save()
     return agent
@@ -104,8 +136,13 @@ def delete_agent(actor: Actor, agent_id: str) -> None:
         time.sleep(ROOM_FOR_OTHERS)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        deleting_agent.send(Agent, agent=agent)
+        _prepare_deletion(agent)
         agent.delete()
+
+
+def _prepare_deletion(agent: Agent) -> None:
+    for step in before_deleting:
+        step(agent)
 
 
 @transaction.atomic
@@ -115,7 +152,7 @@ def _delete_some_conversations(actor: Actor, agent_id: str) -> bool:
     batch = list(agent.conversations.order_by().values_list("pk", flat=True)[:DELETED_AT_ONCE])
     if len(batch) < DELETED_AT_ONCE:
         return False
-    deleting_agent.send(Agent, agent=agent)
+    _prepare_deletion(agent)
     agent.conversations.filter(pk__in=batch).delete()
     return True
 
@@ -145,6 +182,6 @@ def get_version(actor: Actor, agent_id: str, version_id: str) -> AgentVersion:
 
 
 @needs(Scope.READ_AGENTS)
-def list_setting_changes(actor: Actor, agent_id: str, query: object) -> Page[SettingChange]:
+def list_setting_changes(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[SettingChange]:
     """Who switched the gate, and when."""
-    return paged(find_agent(actor, agent_id).setting_changes.all(), validated(PageQuery, query))
+    return paged(find_agent(actor, agent_id).setting_changes.all(), paging)

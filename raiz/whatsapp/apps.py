@@ -6,7 +6,7 @@ class WhatsAppConfig(AppConfig):
     name = "raiz.whatsapp"
 
     def ready(self) -> None:
-        from raiz.agents.signals import deleting_agent
+        from raiz.agents.operations import before_deleting
         from raiz.conversations import hooks
         from raiz.conversations.signals import erasing
         from raiz.whatsapp.erasure import forget_agent, forget_conversations, guard_agent_in_use
@@ -14,5 +14,5 @@ class WhatsAppConfig(AppConfig):
 
         hooks.after_turn.append(follow_turn)
         erasing.connect(forget_conversations)
-        deleting_agent.connect(guard_agent_in_use)
+        before_deleting.append(guard_agent_in_use)
         pre_delete.connect(forget_agent, "agents.Agent")

@@ -30,7 +30,7 @@ def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
 
 
-def guard_agent_in_use(agent: Agent, **signal: Any) -> None:
+def guard_agent_in_use(agent: Agent) -> None:
     """Deleting it would leave contacts unanswered, with nobody told. Some may remain from a number that it once had."""
     if agent.channels.filter(is_connected=True).exists():
         raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))

@@ -5,10 +5,10 @@ from django.urls import reverse
 
 from raiz.accounts import urls
 from raiz.accounts.invitations import invite
-from raiz.agents.operations import create_agent
 from raiz.conversations.operations import create_conversation
 from raiz.workspaces.keys import create_key
 from raiz.workspaces.secrets import set_secret
+from tests.edge import call
 
 FOR_EVERY_MEMBER = {"profile", "password", "members"}
 FOR_ADMINS = [
@@ -34,8 +34,8 @@ def test_a_viewer_is_offered_no_new_agent_and_cannot_make_one(browser_of, viewer
 
 
 def test_the_home_page_shows_only_this_workspaces_agents(browser_of, editor, outsider):
-    create_agent(editor, {"name": "Nuestro", "instructions": "Agenda."})
-    create_agent(outsider, {"name": "Ajeno", "instructions": "Agenda."})
+    call("agents.create", editor, name="Nuestro", instructions="Agenda.")
+    call("agents.create", outsider, name="Ajeno", instructions="Agenda.")
     text = browser_of(editor).get("/").text
     assert "Nuestro" in text
     assert "Ajeno" not in text
@@ -45,7 +45,7 @@ def test_the_home_page_shows_only_this_workspaces_agents(browser_of, editor, out
 def test_a_pages_queries_do_not_grow_with_its_rows(browser_of, admin, path):
     client, counts = browser_of(admin), []
     for number in range(3):
-        agent = create_agent(admin, {"name": "Citas", "instructions": "Agenda."})
+        agent = call("agents.create", admin, name="Citas", instructions="Agenda.")
         create_conversation(admin, {"agentId": agent.id})
         create_key(admin, {"name": "CI", "scopes": ["raiz:agents:read"]})
         set_secret(admin, f"S{number}", {"value": "x", "host": "example.com"})

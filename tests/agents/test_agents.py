@@ -1,50 +1,51 @@
 import pytest
 
-from raiz.agents.drafts import DraftConflict, discard_draft, get_draft, publish_draft, update_draft
+from raiz.agents.drafts import DraftConflict, discard_draft, get_draft
 from raiz.agents.models import Agent
-from raiz.agents.operations import delete_agent, update_agent
+from raiz.agents.operations import delete_agent
 from raiz.agents.problems import FlowInvalid
 from raiz.common.errors import InvalidInput, VersionConflict
 from raiz.conversations.models import Message
+from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_kept_case, make_replay
 
 
 def test_the_version_counts_every_change_but_the_layout(editor, agent):
     changes = [{"layout": {"a": {"x": 1, "y": 2}}}, {"name": "Otro"}, {"name": "Otro"}, {"instructions": "Nuevas."}]
-    assert [update_agent(editor, agent.id, change).version for change in changes] == [1, 2, 2, 3]
+    assert [call("agents.update", editor, agent.id, **change).version for change in changes] == [1, 2, 2, 3]
     assert agent.versions.count() == 2
 
 
 def test_the_draft_holds_only_what_differs_from_live(editor, agent):
-    draft = update_draft(editor, agent.id, {"instructions": agent.content.instructions, "model": "arbolito/top"})
+    draft = call("drafts.update", editor, agent.id, instructions=agent.content.instructions, model="arbolito/top")
     assert draft.candidate == {"model": "arbolito/top"}
-    update_agent(editor, agent.id, {"model": "arbolito/top"})
+    call("agents.update", editor, agent.id, model="arbolito/top")
     assert get_draft(editor, agent.id).candidate == {}
 
 
 def test_a_conflict_blocks_publishing_until_the_field_is_saved_again(editor, agent):
-    update_draft(editor, agent.id, {"instructions": "Del borrador."})
-    update_agent(editor, agent.id, {"instructions": "Arreglo urgente."})
-    assert update_draft(editor, agent.id, {"language": "en"}).conflicts == ["instructions"]
+    call("drafts.update", editor, agent.id, instructions="Del borrador.")
+    call("agents.update", editor, agent.id, instructions="Arreglo urgente.")
+    assert call("drafts.update", editor, agent.id, language="en").conflicts == ["instructions"]
     with pytest.raises(DraftConflict):
-        publish_draft(editor, agent.id, {})
-    update_draft(editor, agent.id, {"instructions": "Del borrador."})
-    assert publish_draft(editor, agent.id, {}).content.instructions == "Del borrador."
+        call("drafts.publish", editor, agent.id)
+    call("drafts.update", editor, agent.id, instructions="Del borrador.")
+    assert call("drafts.publish", editor, agent.id).content.instructions == "Del borrador."
 
 
 def test_a_stale_draft_is_neither_saved_nor_published(editor, agent):
-    seen = update_draft(editor, agent.id, {"instructions": "Una."}).version
+    seen = call("drafts.update", editor, agent.id, instructions="Una.").version
     discard_draft(editor, agent.id)
     with pytest.raises(VersionConflict):
-        update_draft(editor, agent.id, {"instructions": "Otra.", "expectedVersion": seen})
+        call("drafts.update", editor, agent.id, instructions="Otra.", expectedVersion=seen)
     with pytest.raises(VersionConflict):
-        publish_draft(editor, agent.id, {"expectedDraftVersion": seen})
+        call("drafts.publish", editor, agent.id, expectedDraftVersion=seen)
 
 
 def test_an_invalid_flow_is_saved_but_never_goes_live(editor, agent):
     broken = {"flow": FLOW | {"edges": []}}
-    update_draft(editor, agent.id, broken)
-    for attempt in (lambda: publish_draft(editor, agent.id, {}), lambda: make_agent(editor, **broken)):
+    call("drafts.update", editor, agent.id, **broken)
+    for attempt in (lambda: call("drafts.publish", editor, agent.id), lambda: make_agent(editor, **broken)):
         with pytest.raises(FlowInvalid):
             attempt()
 
@@ -77,7 +78,7 @@ def tool(**fields):
 )
 def test_bad_content_is_refused_by_field(editor, agent, bad):
     with pytest.raises(InvalidInput) as refusal:
-        update_agent(editor, agent.id, bad)
+        call("agents.update", editor, agent.id, **bad)
     assert refusal.value.details.keys() == bad.keys()
 
 

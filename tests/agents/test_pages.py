@@ -3,10 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from raiz.agents.drafts import get_draft, update_draft
-from raiz.agents.operations import get_agent, update_agent
+from raiz.agents.drafts import get_draft
+from raiz.agents.operations import get_agent
 from raiz.agents.resources import mark_of
 from raiz.conversations.models import Conversation
+from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent
 
 SKILL = {"name": "Reagendar", "description": "Cuando piden mover una cita", "instructions": "Busca otra."}
@@ -31,8 +32,8 @@ def url(agent):
 def test_the_pages_ask_no_more_of_the_database_as_versions_and_settings_grow(client, editor, agent, url):
     def queries(changes):
         for number in changes:
-            update_agent(editor, agent.id, {"instructions": f"Versión {number}", "settings": {"evalGateStrict": True}})
-            update_agent(editor, agent.id, {"settings": {"evalGateStrict": False}})
+            call("agents.update", editor, agent.id, instructions=f"Versión {number}", settings={"evalGateStrict": True})
+            call("agents.update", editor, agent.id, settings={"evalGateStrict": False})
         with CaptureQueriesContext(connection) as asked:
             assert [client.get(url(name)).status_code for name in ("canvas", "versions")] == [200, 200]
         return len(asked)
@@ -41,7 +42,7 @@ def test_the_pages_ask_no_more_of_the_database_as_versions_and_settings_grow(cli
 
 
 def test_a_viewer_and_an_outsider_can_change_nothing(client, editor, viewer, outsider, agent, url, model):
-    update_draft(editor, agent.id, {"instructions": "Otras"})
+    call("drafts.update", editor, agent.id, instructions="Otras")
     mark = mark_of(agent.content.skills[0])
     attempts = {
         url("discard"): {},
@@ -65,7 +66,7 @@ def test_a_viewer_and_an_outsider_can_change_nothing(client, editor, viewer, out
 
 def test_restoring_a_version_changes_only_the_draft(client, editor, agent, url):
     first = agent.live_id
-    update_agent(editor, agent.id, {"instructions": "Vendes seguros."})
+    call("agents.update", editor, agent.id, instructions="Vendes seguros.")
     assert "<ins>Vendes" in client.get(url("versions")).text
     assert "<del>Vendes" in client.get(url("versions"), {"version": first, "view": "draft"}).text
     client.post(url("restore", first))
@@ -75,7 +76,7 @@ def test_restoring_a_version_changes_only_the_draft(client, editor, agent, url):
 
 @pytest.mark.parametrize("setting", ["evalGate", "evalGateStrict"])
 def test_a_switch_applies_at_once_and_says_who_did_it(client, editor, agent, url, setting):
-    update_agent(editor, agent.id, {"settings": {"evalGate": True} | {setting: False}})
+    call("agents.update", editor, agent.id, settings={"evalGate": True} | {setting: False})
     assert "Lo activó" in client.post(url("switch", setting), {setting: "on"}).text
     assert get_agent(editor, agent.id).settings[setting] is True
     client.post(url("switch", setting))
@@ -84,7 +85,7 @@ def test_a_switch_applies_at_once_and_says_who_did_it(client, editor, agent, url
 
 def test_a_resource_that_someone_else_edited_is_replaced_only_on_request(client, editor, admin, agent, url):
     address, mine = url("edit_resource", "skills", mark_of(agent.content.skills[0])), SKILL | {"instructions": "Mía"}
-    update_draft(admin, agent.id, {"skills": [SKILL | {"instructions": "Suya"}]})
+    call("drafts.update", admin, agent.id, skills=[SKILL | {"instructions": "Suya"}])
     assert "\nMía</textarea>" in client.post(address, mine).text
     assert get_draft(editor, agent.id).content.skills[0].instructions == "Suya"
     client.post(address, mine | {"overwrite": "on"})
@@ -111,6 +112,6 @@ def test_a_tools_fault_is_shown_beside_its_field(client, editor, agent, url, typ
 
 def test_the_test_chat_says_why_it_cannot_start(client, editor, agent, url):
     assert client.post(url("test_chat"), {"text": "Hola"}).context["error"].code == "MODEL_NOT_CONFIGURED"
-    update_draft(editor, agent.id, {"flow": FLOW | {"edges": []}})
+    call("drafts.update", editor, agent.id, flow=FLOW | {"edges": []})
     assert client.post(url("test_chat"), {"text": "Hola"}).context["error"].code == "FLOW_INVALID"
     assert not Conversation.objects.exists()

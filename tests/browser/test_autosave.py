@@ -2,8 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent, update_agent
+from raiz.agents.operations import get_agent
 from tests.browser.canvas import card, instructions, opened, saved
+from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent
 
 
@@ -20,7 +21,7 @@ def canvas(page, agent):
 def test_autosave_never_settles_a_conflict_with_live(canvas, editor, admin, agent, assert_accessible, console_errors):
     instructions(canvas).fill("Del borrador")
     saved(canvas, editor, agent)
-    update_agent(admin, agent.id, {"instructions": "En vivo"})
+    call("agents.update", admin, agent.id, instructions="En vivo")
     instructions(canvas).fill("Del borrador, y más")
     expect(canvas.locator("#conflicts-notice")).to_be_visible()
     assert_accessible(canvas)

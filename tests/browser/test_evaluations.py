@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.first_visit import setup_path
-from raiz.agents.drafts import get_draft, update_draft
+from raiz.agents.drafts import get_draft
+from tests import edge
 from tests.browser.test_accounts import fill_account, press
 from tests.browser.test_canvas import card, opened
 from tests.factories import (
@@ -210,7 +211,7 @@ def test_a_reason_shows_its_evidence_and_a_viewer_only_reads(
 def test_a_repeat_says_whether_the_change_helped(page, editor, agent, model, work, assert_accessible):
     model.agent = lambda request: None if "Mejorado" in request["messages"][0]["content"] else BAD
     before = work(make_evaluation(editor, agent, count=6))
-    update_draft(editor, agent.id, {"instructions": "Mejorado."})
+    edge.call("drafts.update", editor, agent.id, instructions="Mejorado.")
     page.goto(f"/runs/{before.id}")
     press(page, "Repetir con el borrador actual")
     press(page, "Repetir")

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from evals.cases.models import Case
 from evals.cases.operations import sample_cases
 from evals.runs.replays.views.results import DRAWN_AT_ONCE
-from raiz.agents.drafts import update_draft
 from raiz.agents.operations import get_agent
 from raiz.conversations.operations import add_message
+from tests.edge import call
 from tests.factories import (
     EXPECTATION,
     SLOTS_TOOL,
@@ -179,7 +179,7 @@ def test_a_viewer_reads_every_screen_of_the_loop_and_is_offered_no_change(
 ):
     kept = make_kept_case(editor, agent, toolResults=[{"name": "buscar_cupos", "arguments": {}, "result": "Nada"}])
     waiting = make_case(editor, make_conversation(editor, agent))
-    update_draft(editor, agent.id, {"instructions": "Otras."})
+    call("drafts.update", editor, agent.id, instructions="Otras.")
     run = make_replay(editor, agent, feedbackCaseId=kept.id)
     page = open_page(viewer, viewport={"width": 390, "height": 844})
     for url, text in [

@@ -2,8 +2,8 @@ import pytest
 
 from evals.reports.comparisons.operations import compare_evaluations, compare_replays, repeat_evaluation
 from evals.runs.evaluations.models import Evaluation
-from raiz.agents.drafts import update_draft
 from raiz.common.errors import InvalidInput, InvalidState
+from tests.edge import call
 from tests.factories import bot, contact, make_agent, make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Raw
 
@@ -19,7 +19,7 @@ def repeated(editor, baseline, work):
 
 
 def test_a_repeat_meets_the_same_customers_and_shows_what_the_draft_broke(api, editor, agent, baseline, work):
-    update_draft(editor, agent.id, {"instructions": "ROTO"})
+    call("drafts.update", editor, agent.id, instructions="ROTO")
     made = api.post(f"/v1/raiz/evaluations/{baseline.id}/repeat", {"confirmCost": True}).json()
     repeat = work(Evaluation.objects.get(pk=made["id"]))
     customers = [list(one.results.order_by("position").values("scenario", "personality")) for one in (baseline, repeat)]

@@ -1,7 +1,6 @@
 import pytest
 from django.utils import timezone
 
-from raiz.agents.drafts import update_draft
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
 from raiz.conversations.operations import add_message
@@ -9,6 +8,7 @@ from raiz.conversations.playground import start_test_chat
 from raiz.conversations.sweeps import fail_interrupted_turns
 from raiz.conversations.turns import TurnFailed, TurnInProgress, begin_turn, finish_turn, reply
 from raiz.runtime.turn import Turn
+from tests.edge import call
 from tests.factories import FLOW, contact, make_agent, make_conversation
 from tests.scripted_model import REPLY, Calls, Raw
 
@@ -19,7 +19,7 @@ def waiting(editor, agent, model):
 
 
 def test_traffic_gets_the_live_agent_and_the_test_chat_the_draft(editor, agent, waiting, model):
-    update_draft(editor, agent.id, {"instructions": "BORRADOR"})
+    call("drafts.update", editor, agent.id, instructions="BORRADOR")
     chat = start_test_chat(editor, agent.id)
     add_message(editor, chat.id, contact("Hola"))
     live, tried = reply(editor, waiting.id), reply(editor, chat.id)

@@ -1,11 +1,11 @@
-from raiz.agents.drafts import update_draft
+from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay
 
 
 def test_each_dialog_that_starts_a_run_has_its_estimate(client, editor, outsider, agent, priced, work):
     case = make_kept_case(editor, agent)
     run = work(make_replay(editor, agent))
-    update_draft(editor, agent.id, {"instructions": "Ofrece otra sede."})
+    call("drafts.update", editor, agent.id, instructions="Ofrece otra sede.")
     client.force_login(editor.user)
     dialogs = [
         (f"/replays/{run.id}/again", f"/replays/{run.id}/estimate", 6),

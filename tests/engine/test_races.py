@@ -9,8 +9,8 @@ from rest_framework.test import APIClient
 
 from evals.runs.engine.models import Run
 from evals.runs.engine.runner import work_on
-from raiz.agents.drafts import update_draft
 from raiz.conversations.models import Conversation
+from tests.edge import call
 from tests.factories import make_agent, make_conversation, make_evaluation, make_kept_case, make_replay
 from tests.faults.processes import wait_for
 from tests.scripted_model import Raw
@@ -54,7 +54,7 @@ def test_of_editors_who_save_one_draft_at_once_one_wins(race, agent):
 
 def test_of_publishes_at_once_one_makes_the_version(race, editor, agent):
     for number in ROUNDS:
-        update_draft(editor, agent.id, {"instructions": f"Regla {number}"})
+        call("drafts.update", editor, agent.id, instructions=f"Regla {number}")
         agent.refresh_from_db()
         publish = ("post", f"/agents/{agent.id}/draft/publish", {"expectedVersion": agent.version})
         assert sorted(race(*[publish] * 4)) == [200, 409, 409, 409]
@@ -65,7 +65,7 @@ def test_a_run_is_never_both_deleted_and_cited_by_a_version(race, work, editor, 
     make_kept_case(editor, agent)
     for number in ROUNDS:
         change = {"instructions": f"Regla {number}"}
-        update_draft(editor, agent.id, change)
+        call("drafts.update", editor, agent.id, **change)
         run = work(make_replay(editor, agent, candidate=change))
         publish = ("post", f"/agents/{agent.id}/draft/publish", {"evalRunId": run.id})
         published, deleted = race(publish, ("delete", f"/eval-runs/{run.id}"))

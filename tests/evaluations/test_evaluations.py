@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from evals.runs.engine.operations import delete_run
 from evals.runs.evaluations.operations import NoConversations, list_results
-from raiz.agents.drafts import update_draft
-from raiz.agents.operations import update_agent
 from raiz.common.errors import InvalidInput
 from raiz.conversations.operations import delete_conversation
+from tests.edge import call
 from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_case, make_conversation, make_evaluation
 from tests.scripted_model import BAD, REPLY, Calls, Raw
 
@@ -60,9 +59,9 @@ def test_the_customer_sees_neither_instructions_nor_tool_results(editor, model, 
 
 
 def test_it_runs_the_draft_as_it_stood(editor, agent, model, work):
-    update_draft(editor, agent.id, {"instructions": "PRIMERA"})
+    call("drafts.update", editor, agent.id, instructions="PRIMERA")
     evaluation = make_evaluation(editor, agent, count=1)
-    update_draft(editor, agent.id, {"instructions": "SEGUNDA"})
+    call("drafts.update", editor, agent.id, instructions="SEGUNDA")
     work(evaluation)
     assert all("PRIMERA" in prompt for prompt in model.prompts("agent") + model.prompts("judge"))
 
@@ -140,8 +139,8 @@ def test_a_transcript_too_long_for_the_judge_is_an_error(editor, agent, closed, 
 
 
 def test_the_judge_reads_each_version_that_wrote_the_conversation(editor, agent, model, work):
-    second = update_agent(editor, agent.id, {"instructions": "SEGUNDA"}).live_id
-    update_agent(editor, agent.id, {"instructions": "TERCERA"})
+    second = call("agents.update", editor, agent.id, instructions="SEGUNDA").live_id
+    call("agents.update", editor, agent.id, instructions="TERCERA")
     said = [bot("Uno", agentVersionId=agent.live_id), contact("Hola"), bot("Dos", agentVersionId=second)]
     make_conversation(editor, agent, said, status="closed")
     work(make_evaluation(editor, agent, "live"))

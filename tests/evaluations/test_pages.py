@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 
 from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.ranking import Ranking
-from raiz.agents.drafts import update_draft
 from raiz.conversations.operations import delete_conversation
+from tests.edge import call
 from tests.factories import bot, contact, make_conversation, make_evaluation
 from tests.scripted_model import BAD, Raw
 
@@ -107,7 +107,7 @@ def test_a_failed_run_says_what_to_do_and_a_cancelled_one_what_it_kept(admin, ag
 def test_the_configuration_shows_what_the_draft_has_changed_since(editor, agent, model, work):
     run = work(make_evaluation(editor, agent))
     assert "<ins>" not in read(editor, f"/evaluations/{run.id}/configuration")
-    update_draft(editor, agent.id, {"instructions": "Agendas citas por WhatsApp. Saluda."})
+    call("drafts.update", editor, agent.id, instructions="Agendas citas por WhatsApp. Saluda.")
     assert re.search(r"<ins>[^<]*Saluda", read(editor, f"/evaluations/{run.id}/configuration"))
 
 

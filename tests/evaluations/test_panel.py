@@ -13,7 +13,7 @@ from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.panel.operations import list_rows
 from evals.runs.replays.models import Replay
-from raiz.agents.drafts import update_draft
+from tests.edge import call
 from tests.evaluations.test_pages import client_of, make_traffic
 from tests.factories import SLOTS_TOOL, make_conversation, make_evaluation, make_kept_case, make_replay
 
@@ -50,7 +50,7 @@ def test_each_origin_takes_only_its_own_fields(editor, agent, send):
     case = make_kept_case(editor, agent)
     make_kept_case(editor, agent)
     make_traffic(editor, agent, "Bien")
-    update_draft(editor, agent.id, {"instructions": "Saluda."})
+    call("drafts.update", editor, agent.id, instructions="Saluda.")
     for fields in ({}, {"origin": "live", "name": "Semana"}, {"origin": "replay", "name": "", "caseIds": [case.id]}):
         assert send(fields).status_code == 204
     simulated, live = Evaluation.objects.order_by("id")
@@ -92,13 +92,13 @@ def test_a_refusal_is_beside_its_field_and_keeps_what_was_typed(send, fields, pl
 def test_the_form_names_the_tools_that_are_really_called(editor, agent, panel):
     request = {"request": {"method": "POST", "url": "https://agenda.example/citas"}, "inSimulation": "call"}
     real, sampled = SLOTS_TOOL | request | {"name": "agendar"}, SLOTS_TOOL | request | {"name": "cancelar"}
-    update_draft(editor, agent.id, {"integrationSkills": [SLOTS_TOOL, real, sampled | {"inSimulation": "sample"}]})
+    call("drafts.update", editor, agent.id, integrationSkills=[SLOTS_TOOL, real, sampled | {"inSimulation": "sample"}])
     assert re.findall("<code>(.*?)</code>", panel("/new")) == ["agendar"]
 
 
 def test_the_form_warns_when_another_alias_is_the_same_model(editor, agent, panel, settings):
     assert "ambos son" not in panel("/new")
-    update_draft(editor, agent.id, {"model": "arbolito/top"})
+    call("drafts.update", editor, agent.id, model="arbolito/top")
     assert "ambos son agent" in panel("/new")
     settings.RAIZ_MODEL_ALIASES = {"arbolito/top": "mayor"}
     assert "ambos son" not in panel("/new")

@@ -10,10 +10,10 @@ from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
 from evals.cases.models import Case
-from raiz.agents.operations import create_agent
 from raiz.common.access import Actor
 from raiz.conversations.operations import create_conversation
 from raiz.workspaces.keys import create_key
+from tests.edge import call
 
 TOOL = "raiz_evalCases_create"
 SCOPES = ["raiz:conversations:write", "raiz:agents:read"]
@@ -26,7 +26,7 @@ def authorization(member, scopes=SCOPES):
 
 @pytest.fixture
 def feedback(editor):
-    agent = create_agent(editor, {"name": "Citas", "instructions": "Agenda citas."})
+    agent = call("agents.create", editor, name="Citas", instructions="Agenda citas.")
     messages = [{"role": "contact", "text": "¿Hay cita?"}, {"role": "agent", "text": "No."}]
     conversation = create_conversation(editor, {"agentId": agent.id, "messages": messages}).row
     ids = {"conversationId": conversation.id, "replyMessageId": conversation.messages.last().id}

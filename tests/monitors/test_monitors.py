@@ -12,9 +12,10 @@ from evals.monitors.schedule import start_check, start_overdue
 from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.templatetags.accounts import as_html
-from raiz.agents.operations import delete_agent, update_agent
+from raiz.agents.operations import delete_agent
 from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.models import Conversation, Message
+from tests.edge import call
 from tests.factories import bot, contact
 from tests.insights.clinic import add_closed
 from tests.monitors.history import let_pass, make_monitor
@@ -60,7 +61,7 @@ def test_a_drop_after_a_publish_reaches_the_team_and_shows_in_the_trend(
     next_day()
     assert (editor.user.notifications.count(), mailoutbox) == (0, [])
 
-    update_agent(editor, agent.id, {"instructions": "Inventa.", "name": "Citas\n& más"})
+    call("agents.update", editor, agent.id, instructions="Inventa.", name="Citas\n& más")
     traffic(8, BAD)
     next_day()
     checks = api.get(f"{address}/checks").json()["data"]

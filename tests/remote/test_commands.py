@@ -4,10 +4,11 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from raiz.agents.drafts import get_draft, update_draft
+from raiz.agents.drafts import get_draft
 from raiz.agents.operations import get_agent
 from raiz.remote.commands import remote
 from raiz.workspaces.keys import create_key
+from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case
 from tests.scripted_model import BAD, REPLY, Raw
 
@@ -93,7 +94,7 @@ def test_a_pulled_file_pushes_back_unchanged(raiz, editor, agent, file):
 
 
 def test_push_neither_overwrites_an_editors_draft_nor_passes_the_gate(raiz, editor, agent):
-    update_draft(editor, agent.id, {"instructions": "De la recepción."})
+    call("drafts.update", editor, agent.id, instructions="De la recepción.")
     assert "--force" in raiz("push", "change.json").output
     assert raiz("push", "change.json", "--publish").exit_code == 1
     raiz("push", "change.json", "--force")

@@ -8,9 +8,9 @@ from django.urls import reverse
 
 from evals.cases.models import Case
 from evals.runs.replays.models import Replay
-from raiz.agents.drafts import update_draft
 from raiz.conversations.operations import delete_conversation
 from raiz.workspaces.providers import provider_of
+from tests.edge import call
 from tests.factories import EXPECTATION, bot, contact, make_conversation, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Raw
 
@@ -54,7 +54,7 @@ def test_no_screen_of_the_loop_asks_more_of_the_database_as_its_rows_grow(client
             counts.append(len(asked))
         return counts
 
-    update_draft(editor, agent.id, CHANGE)
+    call("drafts.update", editor, agent.id, **CHANGE)
     assert queries(2) == queries(4)
 
 
@@ -63,7 +63,7 @@ def test_a_viewer_reads_and_is_refused_every_change_and_an_outsider_finds_nothin
 ):
     case = make_kept_case(editor, agent, toolResults=[{"name": "buscar", "arguments": {}, "result": 1}])
     run, chat = work(make_replay(editor, agent, feedbackCaseId=case.id)), case.conversation_id
-    update_draft(editor, agent.id, CHANGE)
+    call("drafts.update", editor, agent.id, **CHANGE)
     changes = [
         reverse(name, args=ids)
         for name, *ids in [
@@ -101,7 +101,7 @@ def test_results_put_failures_first_and_mark_an_unstable_case(client, work, edit
 def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, editor, agent, model):
     run = work(make_replay(editor, agent, feedbackCaseId=make_kept_case(editor, agent).id))
     assert "necesita una nueva" not in shown(client, "replays:results", run.id)
-    update_draft(editor, agent.id, CHANGE)
+    call("drafts.update", editor, agent.id, **CHANGE)
     assert "necesita una nueva" in shown(client, "replays:results", run.id)
 
 
@@ -109,7 +109,7 @@ def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, wo
     on_trial = replace(provider_of(agent.workspace_id), is_trial=True)
     monkeypatch.setattr("evals.gate.standing.provider_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
-    update_draft(editor, agent.id, CHANGE)
+    call("drafts.update", editor, agent.id, **CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))
     places = [("replays:results", run.id), ("comparisons:show", run.id), ("publishing:dialog", agent.id)]
     assert {"modelo pequeño" in shown(client, *place) for place in places} == {False}

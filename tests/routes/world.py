@@ -11,7 +11,6 @@ from evals.runs.judge_checks.opinions import give_opinion
 from evals.runs.replays.operations import start_replay
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.invitations import invite
-from raiz.agents.drafts import update_draft
 from raiz.agents.resources import mark_of
 from raiz.conversations.playground import say_in_test_chat
 from raiz.imports.operations import create_import
@@ -20,6 +19,7 @@ from raiz.workspaces.connections import ConnectionForm, add_connection
 from raiz.workspaces.keys import create_key
 from raiz.workspaces.secrets import set_secret
 from tests import factories as make
+from tests.edge import call
 from tests.factories import bot, contact
 from tests.scripted_model import BAD, Calls
 from tests.whatsapp.conftest import settle
@@ -41,7 +41,7 @@ def build_world(admin, model, work, word):
         "knowledge": [{"title": word, "text": word}],
     }
     agent = make.make_agent(admin, name=f"Citas {word}", instructions=f"Eres {word}.", flow=make.FLOW, **resources)
-    update_draft(admin, agent.id, {"instructions": f"Eres {word}, y saludas."})
+    call("drafts.update", admin, agent.id, instructions=f"Eres {word}, y saludas.")
     said = [contact(f"Soy {word}"), bot(f"{BAD} {word}", nodeId="saludo", endNodeId="agendar")]
     make.make_conversation(admin, agent, said, status="closed", contact={"name": word})
     still_open = make.make_conversation(admin, agent, [*said, contact("¿Hay cupo?")])

@@ -6,8 +6,8 @@ class EngineConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.runs.engine.operations import before_deleting_agent, erase_from_runs
-        from raiz.agents.signals import deleting_agent
+        from raiz.agents.operations import before_deleting
         from raiz.conversations.signals import erasing
 
-        deleting_agent.connect(before_deleting_agent)
+        before_deleting.append(before_deleting_agent)
         erasing.connect(erase_from_runs)

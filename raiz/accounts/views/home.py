@@ -4,6 +4,7 @@ from django.shortcuts import render
 
 from raiz.accounts.overview import first_steps, summarize_agents
 from raiz.agents.operations import create_agent
+from raiz.agents.serializers import AgentInput
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
@@ -22,6 +23,6 @@ def new_agent(request: PageRequest) -> HttpResponse:
     form = Form(request, {"language": request.user.language, "timezone": request.user.timezone})
     if form.is_posted:
         with form:
-            agent = create_agent(request.actor, form.data | {"settings": {"evalGate": True}})
+            agent = create_agent(request.actor, **form.arguments(AgentInput, settings={"evalGate": True}))
             return go_to(request, f"/agents/{agent.id}")
     return render(request, "home/_new_agent.html", {"form": form, "languages": settings.LANGUAGES})

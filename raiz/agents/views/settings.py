@@ -9,14 +9,16 @@ from django_htmx.http import trigger_client_event
 from raiz.agents import labels
 from raiz.agents.models import Agent
 from raiz.agents.operations import delete_agent, get_agent, list_setting_changes, update_agent
+from raiz.agents.serializers import AgentChanges
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.serializers import arguments
 
 
 def switches(request: PageRequest, agent: Agent) -> list[Json]:
-    newest_first = list_setting_changes(request.actor, agent.id, {"limit": 100}).rows
+    newest_first = list_setting_changes(request.actor, agent.id, limit=100).rows
     latest = {change.setting: change for change in reversed(newest_first)}
     return [
         {"name": name, "label": label, "help": text, "is_on": agent.settings[name], "change": latest.get(name)}
@@ -28,7 +30,7 @@ def switches(request: PageRequest, agent: Agent) -> list[Json]:
 @page
 @require_POST
 def switch(request: PageRequest, agent_id: str, name: str) -> HttpResponse:
-    agent = update_agent(request.actor, agent_id, {"settings": {name: name in request.POST}})
+    agent = update_agent(request.actor, agent_id, **arguments(AgentChanges, {"settings": {name: name in request.POST}}))
     response = render(request, "agents/_switches.html", {"agent": agent, "switches": switches(request, agent)})
     return trigger_client_event(response, "draft-changed")
 

@@ -29,11 +29,7 @@ def versions(request: PageRequest, agent_id: str) -> HttpResponse:
         chosen = None if agent.draft.candidate else agent.live
     context = {
         "agent": agent,
-        "page": list_versions(
-            request.actor,
-            agent_id,
-            **validated(PageQuery, {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}),
-        ),
+        "page": list_versions(request.actor, agent_id, **_paging(request)),
         "chosen": chosen,
         "previous": chosen and agent.versions.filter(number=chosen.number - 1).first(),
         "view": request.GET.get("view", ""),
@@ -56,7 +52,7 @@ def restore(request: PageRequest, agent_id: str, version_id: str) -> HttpRespons
 def history(request: PageRequest, agent_id: str) -> HttpResponse:
     """`?edit=` chooses an entry, which may have left the history since a link to it was made."""
     agent = get_agent(request.actor, agent_id)
-    edits = drafts.list_draft_edits(request.actor, agent_id, cursor=request.GET.get("cursor"))
+    edits = drafts.list_draft_edits(request.actor, agent_id, **_paging(request))
     context: Json = {"agent": agent, "page": edits}
     if edit_id := request.GET.get("edit") or (edits.rows and edits.rows[0].id):
         with suppress(NotFound):
@@ -73,6 +69,10 @@ def bring_back(request: PageRequest, agent_id: str, edit_id: str) -> HttpRespons
     except VersionConflict:
         return _look_again(request, reverse("agents:history", args=[agent_id], query={"edit": edit_id}))
     return _to_canvas(request, agent_id, _("Brought back to the draft"))
+
+
+def _paging(request: PageRequest) -> Json:
+    return validated(PageQuery, {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {})
 
 
 def _draft_on_screen(request: PageRequest) -> int | None:
