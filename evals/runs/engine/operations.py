@@ -100,7 +100,7 @@ def erase_from_runs(conversations: QuerySet[Conversation], **signal: object) -> 
         kind.erase(conversations)
 
 
-def before_deleting_agent(agent: Agent, **signal: object) -> None:
+def before_deleting_agent(agent: Agent) -> None:
     _hold(agent.runs.all())
     Notification.objects.filter(facts__agentId=agent.id).delete()
 
