@@ -3,6 +3,7 @@ import pytest
 from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
 from evals.reports.comparisons.operations import repeat_evaluation
+from evals.runs.engine.serializers import CapInput
 from evals.runs.replays.operations import replay_again
 from raiz.llm.prices import Price
 from tests.edge import call
@@ -65,3 +66,30 @@ def test_every_way_to_start_takes_a_cap(editor, agent, cases, priced, work, monk
     assert (first.max_cost_usd, second.max_cost_usd) == (2, 1)
     assert replay_again(editor, first.id, cap).max_cost_usd == 3
     assert repeat_evaluation(editor, work(make_evaluation(editor, agent)).id, cap).max_cost_usd == 3
+
+
+def test_a_repeat_keeps_its_cap_unless_it_is_given_another(api, editor, agent, priced, work):
+    run = work(make_evaluation(editor, agent, maxCostUsd=3, maxTokens=9000))
+    for given, cap in [({}, (3, 9000)), ({"maxCostUsd": 1}, (1, 9000)), ({"maxTokens": None}, (3, None))]:
+        made = api.post(f"/v1/raiz/evaluations/{run.id}/repeat", {"confirmCost": True, **given}).json()
+        assert (made["maxCostUsd"], made["maxTokens"]) == cap
+
+
+def test_a_cap_holds_while_scenarios_are_written(editor, agent, model, work):
+    model.latency = 0.02
+    run = work(make_evaluation(editor, agent, count=300, maxTokens=4 * 110))
+    assert (run.error_code, len(model.requests)) == ("CAP_REACHED", 4)
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "meant"),
+    [
+        *(("maxCostUsd", typed, 0.05) for typed in ("0,05", "0.05", ",05", "0,050", " US$ 0,05", "$0.05")),
+        *(("maxCostUsd", typed, None) for typed in ("1,500", "1.500,50", "1,500.50")),
+        *(("maxTokens", typed, 50_000) for typed in ("50000", "50.000", "50,000", "50 000")),
+        ("maxTokens", "50,5", None),
+    ],
+)
+def test_a_cap_is_read_as_people_type_it_or_refused(field, typed, meant):
+    cap = CapInput(data={field: typed})
+    assert (list(cap.validated_data.values()) if cap.is_valid() else [None]) == [meant]
