@@ -58,8 +58,8 @@ def test_with_no_transcription_model_nothing_is_downloaded(note, graph, monkeypa
 
 @pytest.mark.parametrize(
     ("seconds", "padding", "stated", "downloads"),
-    [(3, voice_notes.MAX_BYTES, {}, 0), (3, voice_notes.MAX_BYTES, {"file_size": 10}, 1)],
-    ids=["too large", "larger than Meta said"],
+    [(301, 0, {}, 1), (3, voice_notes.MAX_BYTES, {}, 0), (3, voice_notes.MAX_BYTES, {"file_size": 10}, 1)],
+    ids=["too long", "too large", "larger than Meta said"],
 )
 def test_audio_past_a_limit_never_reaches_the_provider(note, model, graph, seconds, padding, stated, downloads):
     graph.audio, graph.about_audio = recording(seconds) + bytes(padding), stated

@@ -1,6 +1,7 @@
 """A contact's audio becomes text before the agent answers it. The audio is only ever held in memory."""
 
 import asyncio
+import io
 import logging
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from tinytag import TinyTag, TinyTagException
 
 from raiz.conversations import store
 from raiz.llm.calls import Allowance, Speech
@@ -63,6 +65,8 @@ def _words(channel: Channel, media_id: str, language: str) -> str:
         if not connection.in_atomic_block:
             connection.close()  # PostgreSQL has few connections, and this may take a while.
         audio, media_type = graph.download_media(channel, media_id, MAX_BYTES)
+        if _seconds(audio) > MAX_SECONDS:
+            return ""
         words = async_to_sync(_listen)(provider, Speech(provider.transcriber, audio, media_type, language))
         return words if len(words) <= MAX_CHARACTERS else ""
     except (graph.GraphError, Failed, ProviderDown, TimeoutError) as fault:
@@ -70,6 +74,14 @@ def _words(channel: Channel, media_id: str, language: str) -> str:
     except Exception:
         logger.exception("A voice note was not transcribed.")
     return ""
+
+
+def _seconds(audio: bytes) -> float:
+    """Zero for a format that does not say, which only the limit of size then bounds."""
+    try:
+        return TinyTag.get(file_obj=io.BytesIO(audio), tags=False).duration or 0
+    except TinyTagException:
+        return 0
 
 
 async def _listen(provider: Provider, speech: Speech) -> str:
