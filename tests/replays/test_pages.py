@@ -74,7 +74,8 @@ def test_a_viewer_reads_and_is_refused_every_change_and_an_outsider_finds_nothin
             ("cases:add_tool_result", case.id),
             ("cases:remove_tool_result", case.id, 0),
             ("replays:propose", case.id),
-            *((f"replays:{name}", run.id) for name in ("again", "apply", "cancel")),
+            *((f"replays:{name}", run.id) for name in ("again", "apply")),
+            ("runs:cancel", run.id),
             *((name, agent.id) for name in ("publishing:dialog", "publishing:replay")),
             ("publishing:settle", agent.id, "instructions"),
         ]
