@@ -6,7 +6,7 @@ import pytest
 
 from evals.runs.costs.sizes import tokens
 from evals.runs.evaluations.estimates import estimate_evaluation
-from evals.runs.judge_checks.checks import estimate_judge_check, start_judge_check
+from evals.runs.judge_checks.operations import estimate_judge_check, start_judge_check
 from evals.runs.replays.estimates import estimate_replay
 from raiz.common.errors import NotFound
 from tests.edge import call
@@ -54,7 +54,7 @@ def test_a_replay_and_a_proposal(editor, agent, model, work):
 def test_what_is_missing_and_a_check_of_the_judge(editor, agent, model, work):
     cases = [make_kept_case(editor, agent, CHAT, preferredResponse=text) for text in (None, None, "Hay en la Sur.")]
     body = {"agentId": agent.id, "confirmCost": True}
-    assert_close(estimate_judge_check(editor, body), work(start_judge_check(editor, body)), model)
+    assert_close(estimate_judge_check(editor, agent.id), work(start_judge_check(editor, agent.id)), model)
     work(make_replay(editor, agent, caseIds=[cases[0].id]))
     model.requests.clear()
     rest = [case.id for case in cases[1:]]

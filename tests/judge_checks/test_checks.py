@@ -7,7 +7,7 @@ from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
 from evals.privacy.operations import update_policy
 from evals.runs.engine.operations import cancel_run
-from evals.runs.judge_checks.checks import get_judge_check, start_judge_check
+from evals.runs.judge_checks.operations import get_judge_check, start_judge_check
 from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.operations import delete_conversation
 from tests.factories import EXPECTATION, bot, contact, make_case, make_conversation, make_kept_case
@@ -26,7 +26,7 @@ def judge_by_the_reply(request):
 
 
 def make_check(actor, agent):
-    return start_judge_check(actor, {"agentId": agent.id, "confirmCost": True})
+    return start_judge_check(actor, agent.id)
 
 
 def case_with(editor, agent, original, preferred=None, **changes):

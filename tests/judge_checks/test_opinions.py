@@ -3,8 +3,9 @@ import pytest
 from evals.checks.statistics import rate_interval
 from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
-from evals.runs.judge_checks.opinions import get_agreement, give_opinion, withdraw_opinion
+from evals.runs.judge_checks.opinions import get_agreement, withdraw_opinion
 from raiz.common.errors import Forbidden, InvalidState, NotFound
+from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD
 
@@ -40,10 +41,10 @@ def test_agreement_counts_verdicts_for_each_criterion_and_judge(api, admin, edit
     by_other = make_evaluation(editor, agent, count=1, criteria=criteria).results.get()
     type(by_other).objects.filter(pk=by_other.pk).update(findings=first.findings, finished_at=first.finished_at)
     for result in (first, *others, by_other):
-        give_opinion(editor, {"resultId": result.id, "criterion": "relevance", "agrees": True})
-    give_opinion(admin, {"resultId": first.id, "criterion": "relevance", "agrees": False})
-    give_opinion(admin, {"resultId": first.id, "criterion": "tono_amable", "agrees": True})
-    give_opinion(admin, {"resultId": failed.id, "agrees": False})
+        call("opinions.create", editor, resultId=result.id, criterion="relevance", agrees=True)
+    call("opinions.create", admin, resultId=first.id, criterion="relevance", agrees=False)
+    call("opinions.create", admin, resultId=first.id, criterion="tono_amable", agrees=True)
+    call("opinions.create", admin, resultId=failed.id, agrees=False)
     rows = api.get(f"/v1/raiz/agents/{agent.id}/judge-agreement").json()["data"]
     assert [(row["judge"], row["criterion"], row["name"], row["agreed"], row["reviewed"]) for row in rows] == [
         ("judge", None, "Verdicts on cases", 0, 1),
@@ -62,7 +63,7 @@ def test_there_is_no_opinion_on_what_was_not_judged(api, editor, agent, failed, 
         {"resultId": unscored.results.get().id, "criterion": "relevance"},
     ):
         with pytest.raises(InvalidState):
-            give_opinion(editor, body | {"agrees": True})
+            call("opinions.create", editor, **body | {"agrees": True})
     for body in ({"resultId": failed.id, "criterion": "relevance"}, {"resultId": unscored.results.get().id}):
         assert list(api.post(OPINIONS, body | {"agrees": True}).json()["error"]["details"]) == ["criterion"]
 
@@ -72,9 +73,9 @@ def test_only_the_workspaces_editors_give_one_and_only_its_author_withdraws_it(
 ):
     body = {"resultId": failed.id, "agrees": True}
     with pytest.raises(Forbidden):
-        give_opinion(viewer, body)
+        call("opinions.create", viewer, **body)
     with pytest.raises(NotFound):
-        give_opinion(outsider, body)
+        call("opinions.create", outsider, **body)
     with pytest.raises(NotFound):
-        withdraw_opinion(admin, give_opinion(editor, body).row.id)
+        withdraw_opinion(admin, call("opinions.create", editor, **body).row.id)
     assert get_agreement(viewer, agent.id).rows[0].reviewed == 1

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evals.cases.operations import update_case
-from evals.runs.judge_checks.opinions import give_opinion
+from tests.edge import call
 from tests.factories import make_kept_case, make_replay
 from tests.judge_checks.test_checks import make_check
 
@@ -23,7 +23,7 @@ def test_a_check_has_its_page_and_stays_out_of_the_panel(client, editor, outside
 def test_a_viewer_reads_opinions_and_has_no_controls(client, editor, viewer, agent, model, work):
     make_kept_case(editor, agent)
     result, check = work(make_replay(editor, agent)).results.get(), work(make_check(editor, agent))
-    give_opinion(editor, {"resultId": result.id, "agrees": False})
+    call("opinions.create", editor, resultId=result.id, agrees=False)
     client.force_login(viewer.user)
     addresses = (f"/replays/{result.run_id}", f"/judge-checks/{check.id}", f"/agents/{agent.id}/judge")
     pages = [client.get(address).text for address in addresses]
@@ -41,7 +41,7 @@ def test_queries_do_not_grow_with_rows(client, editor, agent, model, work, addre
             make_kept_case(editor, agent)
         replay, check = work(make_replay(editor, agent)), work(make_check(editor, agent))
         for result in replay.results.all():
-            give_opinion(editor, {"resultId": result.id, "agrees": False})
+            call("opinions.create", editor, resultId=result.id, agrees=False)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address.format(replay=replay.id, check=check.id, agent=agent.id)).status_code == 200
         counts.append(len(queries))

@@ -6,8 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evals.monitors.operations import create_monitor
 from evals.reports.comparisons.operations import repeat_evaluation
-from evals.runs.judge_checks.checks import start_judge_check
-from evals.runs.judge_checks.opinions import give_opinion
+from evals.runs.judge_checks.operations import start_judge_check
 from evals.runs.replays.operations import start_replay
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.invitations import invite
@@ -62,8 +61,8 @@ def build_world(admin, model, work, word):
     connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
     set_secret(admin, word, {"value": word, "host": "agenda.example"})
     key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
-    check = work(start_judge_check(admin, {"agentId": agent.id, **CONFIRMED}))
-    opinion = give_opinion(admin, {"resultId": replay.results.get().id, "agrees": False}).row
+    check = work(start_judge_check(admin, agent.id))
+    opinion = call("opinions.create", admin, resultId=replay.results.get().id, agrees=False).row
     Channel.objects.update(phone_number_id="999")  # The fake Graph API has one number, which an earlier world took.
     channel = make_channel(admin, agent)
     Meta(channel).delivers(f"Soy {word}")

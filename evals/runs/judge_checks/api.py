@@ -1,6 +1,6 @@
 from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
-from evals.runs.judge_checks import checks, opinions
+from evals.runs.judge_checks import operations, opinions
 from evals.runs.judge_checks.models import JudgeCheck
 from evals.runs.judge_checks.serializers import (
     AgreementOutput,
@@ -18,7 +18,7 @@ routes = [
     Route(
         "judgeChecks.create",
         "POST /judge-checks",
-        checks.start_judge_check,
+        operations.start_judge_check,
         JudgeCheckOutput,
         JudgeCheckInput,
         status=201,
@@ -27,7 +27,7 @@ routes = [
     Route(
         "judgeChecks.estimate",
         "POST /judge-checks/estimate",
-        checks.estimate_judge_check,
+        operations.estimate_judge_check,
         EstimateOutput,
         JudgeCheckEstimateInput,
     ),

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -10,14 +11,12 @@ from evals.checks.statistics import Interval, rate_interval
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.models import EvaluationResult
 from evals.runs.judge_checks.models import Opinion
-from evals.runs.judge_checks.serializers import OpinionInput, OpinionQuery
 from evals.runs.replays.models import ReplayResult, Verdict
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidInput, InvalidState, NotFound
 from raiz.common.lookups import found
 from raiz.web.paging import Page, filters, paged
-from raiz.web.serializers import validated
 
 Result = ReplayResult | EvaluationResult
 
@@ -66,10 +65,9 @@ def find_result(actor: Actor, result_id: str) -> Result:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def give_opinion(actor: Actor, data: object) -> Stored[Opinion]:
+def give_opinion(actor: Actor, result_id: str, *, agrees: bool, criterion: str | None = None) -> Stored[Opinion]:
     """Agree or disagree with a verdict or a score, in place of your earlier opinion. It changes no run and no gate."""
-    fields = validated(OpinionInput, data)
-    result, criterion = find_result(actor, fields["result_id"]), fields.get("criterion") or ""
+    result, criterion = find_result(actor, result_id), criterion or ""
     custom_name = _custom_name(result, criterion)
     if not was_judged(result, criterion):
         raise InvalidState(_("The judge did not rule on this, or its conversation was deleted."))
@@ -79,7 +77,7 @@ def give_opinion(actor: Actor, data: object) -> Stored[Opinion]:
             result_id=result.id,
             criterion=criterion,
             author=author_of(actor),
-            defaults=about | {"agrees": fields["agrees"], "author_name": actor.name},
+            defaults=about | {"agrees": agrees, "author_name": actor.name},
         )
     )
 
@@ -91,8 +89,7 @@ def withdraw_opinion(actor: Actor, opinion_id: str) -> None:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_opinions(actor: Actor, data: object) -> Page[Opinion]:
-    query = validated(OpinionQuery, data)
+def list_opinions(actor: Actor, **query: Any) -> Page[Opinion]:
     return paged(opinions_of(actor).filter(**filters(query)), query)
 
 

@@ -11,8 +11,9 @@ from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import delete_run, list_runs
 from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
 from evals.runs.evaluations.models import EvaluationResult
-from evals.runs.judge_checks import checks, opinions
+from evals.runs.judge_checks import operations, opinions
 from evals.runs.judge_checks.models import JudgeCheck, Opinion, Outcome
+from evals.runs.judge_checks.serializers import JudgeCheckInput, OpinionInput
 from evals.runs.judge_checks.templatetags.opinions import opinion
 from evals.runs.replays.models import ReplayResult
 from raiz.agents.operations import get_agent
@@ -31,7 +32,7 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
     newest = {"agentId": agent.id, "limit": LISTED}
     cursor = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
     listed = list_runs(actor, JudgeCheck, **validated(RunQuery, newest | cursor))
-    disputed = opinions.list_opinions(actor, newest | {"agrees": False}).rows
+    disputed = opinions.list_opinions(actor, run__agent_id=agent.id, agrees=False, limit=LISTED).rows
     context = {
         "agent": agent,
         "kept": count_cases(actor, agent.id)["kept"],
@@ -45,24 +46,26 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
 
 @page
 def start(request: PageRequest, agent_id: str) -> HttpResponse:
-    request.actor.require(*checks.start_judge_check.scopes)
+    request.actor.require(*operations.start_judge_check.scopes)
     agent, form = get_agent(request.actor, agent_id), Form(request, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
-            check = checks.start_judge_check(request.actor, form.data | {"agentId": agent.id, "confirmCost": True})
+            check = operations.start_judge_check(
+                request.actor, **form.arguments(JudgeCheckInput, agentId=agent.id, confirmCost=True)
+            )
             return go_to(request, reverse("judging:results", args=[check.id]))
     return render(request, "judging/_start.html", {"agent": agent, "form": form})
 
 
 @page
 def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
-    body = {"agentId": get_agent(request.actor, agent_id).id}
-    return show_estimate(request, lambda: checks.estimate_judge_check(request.actor, body))
+    agent = get_agent(request.actor, agent_id)
+    return show_estimate(request, lambda: operations.estimate_judge_check(request.actor, agent.id))
 
 
 @page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
-    run, shows_all = checks.get_judge_check(request.actor, run_id), "all" in request.GET
+    run, shows_all = operations.get_judge_check(request.actor, run_id), "all" in request.GET
     shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
     cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
     rows = [
@@ -81,7 +84,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
 @page
 @require_POST
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
-    agent_id = checks.get_judge_check(request.actor, run_id).agent_id
+    agent_id = operations.get_judge_check(request.actor, run_id).agent_id
     delete_run(request.actor, run_id)
     return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
 
@@ -94,7 +97,9 @@ def opine(request: PageRequest, result_id: str) -> HttpResponse:
     if "withdraw" in asked:
         opinions.withdraw_opinion(actor, asked["withdraw"])
     else:
-        opinions.give_opinion(actor, {"resultId": result_id, "criterion": criterion or None, "agrees": agrees})
+        actor.require(*opinions.give_opinion.scopes)
+        given = {"resultId": result_id, "criterion": criterion or None, "agrees": agrees}
+        opinions.give_opinion(actor, **validated(OpinionInput, given))
     result = opinions.find_result(actor, result_id)
     answer = render(request, "judging/_opinion.html", opinion(actor, result.run, result, criterion))
     return (

@@ -1,5 +1,7 @@
 """Operations on checks of the judge."""
 
+from typing import Unpack
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -9,30 +11,29 @@ from evals.cases.models import Case, Status
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.forecast import Forecast
 from evals.runs.engine import operations as runs
+from evals.runs.engine.cap import Cap
 from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult
 from evals.runs.judge_checks.questions import questions
-from evals.runs.judge_checks.serializers import MAX_CASES, JudgeCheckEstimateInput, JudgeCheckInput
+from evals.runs.judge_checks.serializers import MAX_CASES
 from evals.runs.replays.operations import CasesUnavailable
 from raiz.agents.operations import find_agent, lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.lookups import found
-from raiz.web.serializers import validated
 from raiz.workspaces.providers import configured_provider
 
 MEASURED_CASES = 50
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def start_judge_check(actor: Actor, data: object) -> JudgeCheck:
+def start_judge_check(actor: Actor, agent_id: str, case_ids: list[str] | None = None, **cap: Unpack[Cap]) -> JudgeCheck:
     """Ask the judge about each kept case's original reply and preferred response, whose verdicts are known."""
-    fields = validated(JudgeCheckInput, data)
     with transaction.atomic():
-        agent = lock_agent(actor, fields["agent_id"])
+        agent = lock_agent(actor, agent_id)
         # Locking the cases keeps their conversations from being erased while their text is copied.
-        cases = cases_to_check(agent.cases.select_for_update(no_key=True), fields.get("case_ids"))
+        cases = cases_to_check(agent.cases.select_for_update(no_key=True), case_ids)
         judge = configured_provider(agent.workspace_id).judge
         check = JudgeCheck(agent=agent, kind="judge_check", stored=agent.live.stored, model_names={"judge": judge})
-        runs.start(actor, check, [JudgeCheckResult.of(case) for case in cases], fields)
+        runs.start(actor, check, [JudgeCheckResult.of(case) for case in cases], cap)
     return check
 
 
@@ -43,11 +44,12 @@ def get_judge_check(actor: Actor, check_id: str) -> JudgeCheck:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def estimate_judge_check(actor: Actor, data: object) -> Estimate:
+def estimate_judge_check(
+    actor: Actor, agent_id: str, case_ids: list[str] | None = None, **cap: Unpack[Cap]
+) -> Estimate:
     """The calls, tokens and money that this check of the judge would take."""
-    fields = validated(JudgeCheckEstimateInput, data)
-    agent = find_agent(actor, fields["agent_id"])
-    cases, provider = cases_to_check(agent.cases.all(), fields.get("case_ids")), configured_provider(agent.workspace_id)
+    agent = find_agent(actor, agent_id)
+    cases, provider = cases_to_check(agent.cases.all(), case_ids), configured_provider(agent.workspace_id)
     forecast, measured = Forecast(agent.content, {"judge": provider.judge}), cases[:MEASURED_CASES]
     forecast.weight = len(cases) / len(measured)
     for case, given in zip(measured, inputs_of(measured), strict=True):
