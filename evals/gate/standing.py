@@ -13,6 +13,7 @@ from evals.runs.replays.models import AttemptRecord, Replay, Verdict
 from evals.runs.replays.serializers import MAX_REPEATS
 from raiz.agents.models import Agent
 from raiz.common.json import Json
+from raiz.llm.lineup import split
 from raiz.runtime.content import Content
 from raiz.workspaces.providers import provider_of
 
@@ -99,17 +100,23 @@ class Coverage:
     """What every attempt at exactly this content says about the cases that are kept now, as they read now.
 
     Attempts pool across runs and judges. They do not pool across the agent's models: what an alias meant before says
-    nothing, good or bad, about what it means now.
+    nothing, good or bad, about what it means now. A model of the same name at another address may or may not be the
+    same one, so its failures count and its passes do not.
     """
 
     def __init__(self, agent: Agent, content: Content) -> None:
         self.agent, self.content, self.provider = agent, content, provider_of(agent.workspace_id)
         self.model, self.is_trial = self.provider.resolve(content.model), self.provider.is_trial
         self._on_any_model = AttemptRecord.objects.filter(stored__agent=agent, stored__sha256=content.sha256)
-        self._records = self._on_any_model.filter(model=self.model, trial_model=self.is_trial)
+        origins, name = ["", self.provider.provider_for(self.model).origin], split(self.model)[1]
+        self._is_todays = Q(model=self.model, trial_model=self.is_trial, origin__in=origins)
+        has_its_name = Q(model=name) | Q(model__endswith=f"::{name}")
+        failed_elsewhere = has_its_name & Q(verdict=Verdict.FAILED, trial_model=self.is_trial)
+        self._records = self._on_any_model.filter(self._is_todays | failed_elsewhere)
         # Read before the attempts, so that a run which ends in between still counts as running.
         runs = Replay.objects.filter(agent=agent, stored__sha256=content.sha256, trial_model=self.is_trial)
-        self.runs = list(runs.filter(model_names__agent=self.model).order_by("-created_at", "-id"))
+        runs = runs.filter(model_names__agent=self.model).order_by("-created_at", "-id")
+        self.runs = [run for run in runs if run.model_origins.get("agent", "") in origins]
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
@@ -214,7 +221,7 @@ class Coverage:
     @cached_property
     def earlier_model(self) -> str | None:
         """Another model on which this content passed a kept case that it has not passed on today's."""
-        elsewhere = self._on_any_model.exclude(model=self.model, trial_model=self.is_trial)
+        elsewhere = self._on_any_model.exclude(self._is_todays)
         passes = elsewhere.filter(verdict=Verdict.PASSED).values_list("model", "wording").annotate(newest=Max("id"))
         if not passes.exists():
             return None

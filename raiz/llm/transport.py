@@ -14,8 +14,9 @@ import aiohttp
 import genai_prices.data_snapshot
 import httpx2
 import openai
-import openai.resources.chat
-import openai.resources.responses
+from openai.resources.chat import AsyncChat
+from openai.resources.chat.completions import AsyncCompletions
+from openai.resources.responses import AsyncResponses
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ContentFilterError, ModelConnectionError, ModelHTTPError, UserError
 from pydantic_ai.models import Model
@@ -55,8 +56,8 @@ WORD_OR_MARKS = re.compile(r"\w+|[^\w\s]+")
 OLLAMA_CUTS = {2**power + slack for power in range(10, 20) for slack in range(-1, 4)}
 SMALLEST_CONTEXT = 1000  # Tokens. A lower count is a server that counts badly, not a full context.
 
-# This and the SDK's resources above load at first use. Here that is before workers fork, and not once in each.
-genai_prices.data_snapshot.get_snapshot()
+# The libraries load these at first use. Here that is before workers fork, and not once in each of them.
+_LOADED = (AsyncChat, AsyncCompletions, AsyncResponses, genai_prices.data_snapshot.get_snapshot())
 
 
 class Transport:

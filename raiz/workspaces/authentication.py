@@ -27,6 +27,7 @@ def actor_for_header(authorization: str) -> Actor:
 
 
 def _count_request(key: ApiKey) -> None:
+    """DRF's throttle keeps a list of every request's time, which at half the default rate costs ten times this."""
     if not settings.RAIZ_RATE_LIMIT:
         return
     minute, second = divmod(int(time.time()), 60)

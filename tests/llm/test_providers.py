@@ -366,6 +366,6 @@ def test_an_address_alone_tells_its_kind(given, kind, url):
 
 
 def test_a_worker_is_forked_with_what_a_call_needs_and_no_further_sdk():
-    wanted = ["pydantic_ai.direct", "genai_prices.data", "openai.resources.chat", "anthropic", "google.genai"]
+    wanted = ["pydantic_ai.direct", "genai_prices.data", "openai.lib.streaming", "anthropic", "google.genai"]
     script = f"import sys, raiz.llm.client; print([name in sys.modules for name in {wanted}])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == str([True] * 3 + [False] * 2)

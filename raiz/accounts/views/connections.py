@@ -162,7 +162,8 @@ def _row(role: str, label: str, lineup: Lineup, options: list[tuple[str, str]]) 
         options = [("", _("Same as the agents")), *options]
     if role == TRANSCRIPTION:
         options = [*options, (OFF, _("Do not transcribe"))]
-    return {"role": role, "label": label, "options": options, "meant": split(lineup.model_for(role))[1]}
+    meant = split(lineup.model_for(role))[1] or _("None: they are not transcribed")
+    return {"role": role, "label": label, "options": options, "meant": meant}
 
 
 def _as_chosen(lineup: Lineup) -> Json:
