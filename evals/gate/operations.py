@@ -57,13 +57,20 @@ def list_model_changes(actor: Actor, agent_id: str | None = None) -> list[Covera
     """The live contents that were proved on a model that no longer answers for them."""
     agents = agents_of(actor).filter(pk=agent_id) if agent_id else agents_of(actor)
     of_live = AttemptRecord.objects.filter(stored__in=agents.values("live__stored"))
-    tried = list(of_live.values_list("stored__agent", "model", "trial_model").distinct())
+    tried = list(of_live.values_list("stored__agent", "model", "trial_model", "origin").distinct())
     provider = provider_of(actor.workspace.id)
     if not (tried and provider.is_configured):
         return []
     by_id = agents.in_bulk({one for one, *_rest in tried})
-    now = {one: (provider.resolve(agent.content.model), provider.is_trial) for one, agent in by_id.items()}
-    changed = sorted({one for one, model, is_trial in tried if (model, is_trial) != now[one]})
+    now = {one: provider.resolve(agent.content.model) for one, agent in by_id.items()}
+    changed = sorted(
+        {
+            one
+            for one, model, is_trial, origin in tried
+            if (model, is_trial) != (now[one], provider.is_trial)
+            or origin not in ("", provider.provider_for(model).origin)
+        }
+    )
     coverages = (Coverage(by_id[one], by_id[one].content) for one in changed)
     return [coverage for coverage in coverages if coverage.earlier_model]
 
