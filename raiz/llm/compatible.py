@@ -21,6 +21,7 @@ COMPATIBLE = OpenAIModelProfile(
     supports_json_schema_output=True,
     supports_json_object_output=True,
     openai_chat_supports_max_completion_tokens=False,
+    context_window=None,
     thinking_tags=NO_THINKING_TAGS,
 )
 DEEPSEEK = OpenAIModelProfile(

@@ -17,6 +17,7 @@ import openai
 from openai.resources.chat import AsyncChat
 from openai.resources.chat.completions import AsyncCompletions
 from openai.resources.responses import AsyncResponses
+from openai.types.chat import ChatCompletion
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ContentFilterError, ModelConnectionError, ModelHTTPError, UserError
 from pydantic_ai.models import Model
@@ -56,8 +57,16 @@ WORD_OR_MARKS = re.compile(r"\w+|[^\w\s]+")
 OLLAMA_CUTS = {2**power + slack for power in range(10, 20) for slack in range(-1, 4)}
 SMALLEST_CONTEXT = 1000  # Tokens. A lower count is a server that counts badly, not a full context.
 
-# The libraries load these at first use. Here that is before workers fork, and not once in each of them.
-_LOADED = (AsyncChat, AsyncCompletions, AsyncResponses, genai_prices.data_snapshot.get_snapshot())
+
+def _warm_up() -> None:
+    """The libraries load these at first use. Here that is before workers fork, and not once in each of them."""
+    _resources = AsyncChat, AsyncCompletions, AsyncResponses
+    ChatCompletion.model_rebuild()
+    with contextlib.suppress(LookupError):  # Looking an address up compiles the patterns of the table of prices.
+        genai_prices.data_snapshot.get_snapshot().find_provider(None, None, "unknown")
+
+
+_warm_up()
 
 
 class Transport:
@@ -66,7 +75,9 @@ class Transport:
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
         # This timeout is per read. The client times the whole call.
-        self._http = _GuardedHttp(timeout=httpx2.Timeout(3600, connect=10), verify=_trusted_authorities())
+        self._http = _GuardedHttp(
+            timeout=httpx2.Timeout(3600, connect=10), verify=_trusted_authorities(provider.url.startswith("https:"))
+        )
         self._models: dict[str, Model] = {}
         self._schema_modes: dict[str, SchemaMode] = {}
 
@@ -227,8 +238,9 @@ class _GuardedHttp(openai.DefaultAioHttpClient):
 
 
 @cache
-def _trusted_authorities() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()  # Reading them costs as much CPU as twenty calls.
+def _trusted_authorities(is_https: bool) -> ssl.SSLContext:
+    """Reading them costs as much CPU as twenty calls, so plain HTTP gets a context that trusts none."""
+    return httpx2.create_ssl_context() if is_https else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _ignores(schema: Json, said: ModelSays) -> bool:
