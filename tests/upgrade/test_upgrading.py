@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -19,8 +20,14 @@ from raiz.workspaces.models import Secret, User
 from tests.upgrade.record import PASSWORD, SECRET, SECRET_KEY
 
 RELEASE = Path(__file__).with_name("0.1.0")
-# Fields that read otherwise since that release. The changelog says why.
-CHANGED = {"evalGateStrict"}
+# What reads otherwise since that release, as patterns for what `losses` says. The changelog gives each reason.
+CHANGED = [
+    r"\.evalGateStrict: was False, is True",
+    r"\.inSimulation: was 'call', is '\(gone\)'",
+    r"/draft\.problems: was \[\], is .*every tool needs an address",
+    r"/monitors.*\.criteria: was \[\{'key': 'hallucination'\}.*, is \[\{'key': 'hallucination'\}",
+    r"/privacy\.maskPersonalData: was False, is True",
+]
 
 
 def recorded(name):
@@ -55,7 +62,7 @@ def restore_the_other_databases_backup(tmp_path):
 def losses(then, now, place=""):
     """Where `now` no longer says what `then` did. It may say more."""
     if isinstance(then, dict) and isinstance(now, dict):
-        for name in then.keys() - CHANGED:
+        for name in then:
             yield from losses(then[name], now.get(name, "(gone)"), f"{place}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for position, pair in enumerate(zip(then, now, strict=True)):
@@ -73,7 +80,7 @@ def test_what_the_release_stored_opens_whole(upgrade, work, model, settings, cli
     api = APIClient(HTTP_AUTHORIZATION=key)
 
     read_again = {address: api.get(f"/v1/raiz{address}").json() for address in answers}
-    assert list(losses(answers, read_again)) == []
+    assert [loss for loss in losses(answers, read_again) if not re.search("|".join(CHANGED), loss)] == []
     assert Secret.objects.get().value == SECRET
     # Schedules gave way to due times in the rows themselves. The monitor's was compared above, as `nextCheckAt`.
     assert not Schedule.objects.exists()
