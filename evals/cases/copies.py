@@ -6,6 +6,7 @@ from django.db import models
 
 from evals.cases.models import WORDING, Case, Wording
 from evals.runs.engine.models import Item
+from evals.simulation.scenarios import Scenario
 
 COPIED = ("conversation_id", "key", "name", *WORDING)
 ERASED: dict[str, Any] = {
@@ -23,6 +24,13 @@ class CaseCopy(Item, Wording):
 
     class Meta(Item.Meta):
         abstract = True
+
+    @property
+    def prompt_names(self) -> list[str]:
+        if not self.scenario:
+            return []
+        judging = ["soundness", *(["scenario_judge"] if self.needs_judge else [])]
+        return [*Scenario.model_validate(self.scenario).prompt_names, *judging]
 
     @classmethod
     def of(cls, case: Case) -> Self:

@@ -37,6 +37,15 @@ class FeedbackKind(models.TextChoices):
     SIMPLER = "simpler", _("Simpler")
 
 
+class Personality(models.TextChoices):
+    CORDIAL = "cordial", _("Cordial")
+    FRUSTRATED = "frustrated", _("Frustrated")
+    CONFUSED = "confused", _("Confused")
+    TECHNICAL = "technical", _("Technical")
+    HURRIED = "hurried", _("Hurried")
+    MANIPULATIVE = "manipulative", _("Manipulative")
+
+
 class Wording(models.Model):
     """A case's input and what is expected of it. Cases have one, and so have the copies that runs make of them.
 

@@ -1,12 +1,14 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
 from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
-from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, FeedbackKind, Source, Status
+from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, FeedbackKind, Personality, Source, Status
 from evals.checks.code import compiled
+from evals.simulation.scenarios import MAX_FACT, MAX_FACTS, MAX_GOAL, MAX_TURNS, MAX_WORLD
 from raiz.common.json import Json
 from raiz.conversations.models import Role
 from raiz.conversations.serializers import MAX_TEXT, ContactFields, ToolCallFields
@@ -16,6 +18,7 @@ from raiz.web.serializers import Input, Many, Name, Text, Time, Version
 MAX_EXPECTATION = 5000
 MAX_HISTORY, MAX_MESSAGE = 100, 12_000
 MAX_CHECKS, MAX_PHRASE = 30, 500
+MOST_TURNS = 30
 MAX_AT_ONCE = 500
 
 
@@ -98,6 +101,40 @@ class WrittenMessage(Input):
         return {name: value for name, value in message.items() if value != []}
 
 
+class OwnPersonality(Input):
+    name = Name(50, min_length=3)
+    description = Name(200, min_length=10)
+
+
+@extend_schema_field({"oneOf": [{"type": "string", "enum": Personality.values}, {"type": "object"}]})
+class PersonalityField(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return dict(OwnPersonality().run_validation(data))
+        if data not in Personality.values:
+            message = _("Give one of these keys, or a name and a description: %(keys)s.")
+            raise ValidationError(message % {"keys": ", ".join(Personality.values)})
+        return data
+
+
+class ScenarioFields(Input):
+    """It is stored as the API shows it, with its defaults filled in, so that equal scenarios have equal wordings."""
+
+    goal = Text(MAX_GOAL, help_text="What the customer wants, and would settle for, in their own voice.")
+    facts = serializers.ListField(child=Text(MAX_FACT), max_length=MAX_FACTS, default=list)
+    personality = PersonalityField(
+        default=Personality.CORDIAL.value, help_text="A built-in's key, or an object with a name and a description."
+    )
+    maxTurns = serializers.IntegerField(min_value=1, max_value=MOST_TURNS, default=MAX_TURNS)
+    world = OptionalText(MAX_WORLD, help_text="What the business's systems hold. Only the played tools read it.")
+
+    def to_representation(self, scenario: Json) -> Json:
+        return scenario
+
+    def validate(self, scenario: Json) -> Json:
+        return {**scenario, "world": scenario.get("world")}
+
+
 class FeedbackFields(Input):
     feedback_kind = serializers.ChoiceField(FeedbackKind.values)
     expectation = Text(MAX_EXPECTATION, help_text="What the reply should have done, with no personal data.")
@@ -132,6 +169,7 @@ class CaseFields(Input):
     name = OptionalText(200, trim_whitespace=True)
     tags = Tags()
     history = Many(WrittenMessage, MAX_HISTORY, required=False, allow_null=True, allow_empty=False)
+    scenario = ScenarioFields(required=False, allow_null=True, help_text="In place of a history.")
     now = Time(required=False, allow_null=True, help_text="What the agent is told. By default, the time of the run.")
     node_id = OptionalText(64, help_text="The step at which the agent begins.")
     contact = ContactFields(required=False, allow_null=True)

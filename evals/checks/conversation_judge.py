@@ -27,6 +27,8 @@ from raiz.runtime.prompt import local_time
 from raiz.runtime.tools import GO_TO, offered_tools
 from raiz.runtime.transcript import Said, ToolCall
 
+EXERCISED = "theTest"  # With its capital, no criterion can have this key.
+
 
 @dataclass(frozen=True)
 class Criterion:
@@ -34,6 +36,19 @@ class Criterion:
     type: str  # numeric or boolean
     rubric: str
     is_built_in: bool = False  # Only Raíz's own rubrics are instructions. The team's go as data.
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a simulated conversation was written to test."""
+
+    behavior: str
+    goal: str
+
+
+class Exercise(Answer):
+    reason: str
+    exercised: bool
 
 
 class Grade(Answer):
@@ -59,8 +74,12 @@ async def judge_conversation(
     content: Content,
     versions: Mapping[str, Content],
     date: datetime | None,
+    purpose: Purpose | None = None,
 ) -> list[Finding]:
-    """`content` wrote the messages whose version is not in `versions`. Raises Failed when it is not judged."""
+    """`content` wrote the messages whose version is not in `versions`. Raises Failed when it is not judged.
+
+    With a `purpose`, one more finding follows those of the criteria: EXERCISED, which is no part of any score.
+    """
     authors = [versions.get(said.agent_version_id or "", content) for said in transcript]
     distinct = {author.sha256: author for author, said in zip(authors, transcript, strict=True) if said.role == "agent"}
     labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)} if len(distinct) > 1 else {}
@@ -70,9 +89,10 @@ async def judge_conversation(
             return without_empty({label: describe(distinct[sha256]) for sha256, label in labels.items()})
         return describe(next(iter(distinct.values()), content))
 
-    system = _system(criteria, content.language, of_each_author(_agent))
+    system = _system(criteria, content.language, of_each_author(_agent), purpose)
     material = {
         "date": date and local_time(date, content.timezone),
+        "customerGoal": purpose and purpose.goal,
         "steps": of_each_author(lambda author: _steps(author, transcript)),
         "parameters": of_each_author(lambda author: _parameters(author, transcript)),
         "transcript": list(
@@ -85,25 +105,33 @@ async def judge_conversation(
     }
 
     def is_grounded(grades: Answer) -> bool:
-        return all(grade.reason.strip() and max(grade.evidence, default=0) <= len(transcript) for _, grade in grades)
+        graded = (grade for _, grade in grades if isinstance(grade, Grade))
+        return all(grade.reason.strip() and max(grade.evidence, default=0) <= len(transcript) for grade in graded)
 
     grades = await ask(
         models,
         judge,
         system,
         without_empty(material),
-        _shape(criteria),
+        _shape(criteria, purpose is not None),
         accept=is_grounded,
         failure=Failure.JUDGE_ERROR,
     )
-    return [_finding(one, grade, transcript) for one, (_, grade) in zip(criteria, grades, strict=True)]
+    answers = dict(grades)
+    findings = [_finding(one, answers[f"criterion_{number}"], transcript) for number, one in enumerate(criteria)]
+    if test := answers.get(EXERCISED):
+        score = 100 * test.exercised
+        findings.append(Finding(key=EXERCISED, status="judged", score=score, reason=test.reason, evidence=[]))
+    return findings
 
 
-def _system(criteria: tuple[Criterion, ...], language: str, agent: Json) -> str:
+def _system(criteria: tuple[Criterion, ...], language: str, agent: Json, purpose: Purpose | None) -> str:
     rubrics = [f"# {one.key} ({one.type})\n{one.rubric}" for one in criteria if one.is_built_in]
     own = {one.key: {"type": one.type, "description": one.rubric} for one in criteria if not one.is_built_in}
-    instructions = "\n\n".join([prompt("conversation_judge", language), *rubrics])
-    return with_data(instructions, without_empty({"criteria": own, "agent": agent}))
+    test = [prompt("exercised", language)] if purpose else []
+    instructions = "\n\n".join([prompt("conversation_judge", language), *rubrics, *test])
+    data = {"criteria": own, "agent": agent, "behavior": purpose and purpose.behavior}
+    return with_data(instructions, without_empty(data))
 
 
 def _agent(content: Content) -> Json:
@@ -190,13 +218,14 @@ def _new_days(transcript: Sequence[Said], date: datetime | None, zone: str) -> d
 
 
 @lru_cache(maxsize=16)
-def _shape(criteria: tuple[Criterion, ...]) -> type[Answer]:
+def _shape(criteria: tuple[Criterion, ...], has_purpose: bool) -> type[Answer]:
     """An object with a property for each key, so that no grade can be matched to the wrong criterion."""
     fields: dict[str, Any] = {
         f"criterion_{number}": (BooleanGrade if one.type == "boolean" else NumericGrade, Field(alias=one.key))
         for number, one in enumerate(criteria)
     }
-    return create_model("Grades", __base__=Answer, **fields)
+    test: dict[str, Any] = {EXERCISED: Exercise} if has_purpose else {}
+    return create_model("Grades", __base__=Answer, **test, **fields)
 
 
 def _finding(criterion: Criterion, grade: NumericGrade | BooleanGrade, transcript: Sequence[Said]) -> Finding:

@@ -1,65 +1,53 @@
-"""A simulated customer, and the rules that close its conversation."""
+"""A simulated customer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from pydantic import Field
 
 from evals.prompts import prompt
 from evals.simulation.scenarios import Scenario
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask
 from raiz.runtime.transcript import Said
-from raiz.runtime.turn import Turn
 
-MAX_TURNS = 10
+MOST_BUBBLES = 3
 
 
 class CustomerSays(Answer):
-    message: str
+    messages: list[str] = Field(min_length=1, max_length=MOST_BUBBLES)
     status: Literal["continue", "satisfied", "gave_up"]
 
 
 @dataclass(frozen=True)
 class Customer:
+    """It reads its brief and the chat, and never the scenario's world."""
+
     models: Models
     model: str
     language: str
-    personality: str
     scenario: Scenario
     date: str
 
     async def speak(self, transcript: Sequence[Said]) -> CustomerSays:
-        """The customer sees only what was written in the chat, and all in one message: flipped roles confuse models."""
-        chat = [{"you" if said.role == "contact" else "business": said.text} for said in transcript]
-        brief = {
-            "yourPersonality": self.personality,
+        """The whole chat goes in one message: flipped roles confuse models."""
+        material = {
+            "date": self.date,
+            "yourPersonality": self.scenario.manner,
             "factsAboutYou": self.scenario.facts,
             "yourGoal": self.scenario.goal,
+            "chat": [{"you" if said.role == "contact" else "business": said.text} for said in transcript],
         }
-        material = {"date": self.date, **brief, "chat": chat}
         system = prompt("customer", self.language)
         said = await ask(
-            self.models, self.model, system, material, CustomerSays, accept=lambda one: bool(one.message.strip())
+            self.models,
+            self.model,
+            system,
+            material,
+            CustomerSays,
+            accept=lambda one: any(map(str.strip, one.messages)),
         )
         # Nobody is satisfied with, or tired of, an agent that has not spoken yet.
-        return said if transcript else CustomerSays(message=said.message, status="continue")
-
-
-class Closing(NamedTuple):
-    reason: str
-    label: str | None = None
-
-
-def closing_after(turn: Turn, customer_status: str, turns_taken: int) -> Closing | None:
-    label = (turn.ending.label or None) if turn.ending else None
-    if turn.failure:
-        return Closing("error")
-    if turn.handed_off:
-        return Closing("handoff", label)
-    if customer_status == "satisfied":
-        return Closing("resolved", label)
-    if customer_status == "gave_up":
-        return Closing("abandoned", label)
-    if turn.ending:
-        return Closing(turn.ending.outcome, label)
-    return Closing("abandoned") if turns_taken >= MAX_TURNS else None
+        status = said.status if transcript else "continue"
+        return CustomerSays(messages=[text for text in said.messages if text.strip()], status=status)

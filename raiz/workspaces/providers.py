@@ -20,6 +20,10 @@ ADVICE: dict[str, StrOrPromise] = {
         "The conversation is too long for the model. Use one with a larger context."
     ),
     Failure.JUDGE_ERROR: gettext_lazy("The judge gave no readable answer, so this was not judged."),
+    Failure.SIMULATION_BROKEN: gettext_lazy(
+        "The simulated customer or its world went astray, so this says nothing about the agent. Run it again, or make "
+        "the scenario clearer."
+    ),
     Failure.RECORDING_MISSING: gettext_lazy("The verdict needs a tool result that nobody has. Add one to the case."),
     Failure.CHECK_INVALID: gettext_lazy("A check of this case does not fit the agent, so it has no verdict."),
     Failure.INTERRUPTED: gettext_lazy(

@@ -3,7 +3,7 @@ from django.utils import translation
 
 from evals.checks.scores import Figures, rounded_down
 from evals.runs.evaluations.templatetags.scores import percent, points, signed
-from evals.simulation.customer import closing_after
+from evals.simulation.conversation import closing_after
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Node
 from raiz.runtime.turn import Turn

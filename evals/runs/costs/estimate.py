@@ -1,13 +1,20 @@
 from dataclasses import dataclass, replace
 
+from django.db.models import QuerySet
+
 from evals.runs.costs.forecast import Forecast
 from evals.runs.engine.cap import prices_of
 from raiz.agents.models import Agent
+from raiz.conversations.models import CloseReason, Conversation, Origin, Status
+from raiz.conversations.transcripts import transcripts
 from raiz.llm.calls import Usage
 from raiz.llm.prices import Price, cost_of
 from raiz.llm.provider import Provider
+from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said, ToolCall, replies
 
-RECENT_RUNS = 5
+RECENT_RUNS, SAMPLE = 5, 30
+LOOK_UP = ToolCall(name="look_up", arguments={"for": "x" * 40}, result="x" * 400)
 
 
 @dataclass(frozen=True)
@@ -50,3 +57,25 @@ def _with_usual_answers(forecast: Forecast, agent: Agent, kind: str) -> dict[str
         if used.output_tokens:
             usage[model] = replace(expected, output_tokens=round(expected.calls * used.output_tokens / used.calls))
     return usage
+
+
+def like_simulated(agent: Agent, content: Content, max_turns: int) -> tuple[str, list[list[Said]]]:
+    """The basis and its conversations: earlier simulated ones, else real ones, else one of four turns."""
+    closed = agent.conversations.filter(status=Status.CLOSED, has_reply=True).exclude(close_reason=CloseReason.ERROR)
+    for basis, origin in (("simulations", Origin.SIMULATED), ("conversations", Origin.LIVE)):
+        if found := newest(closed.filter(origin=origin)):
+            return basis, [_first_turns(transcript, max_turns) for transcript in found]
+    has_tools = content.integration_skills or content.knowledge or content.flow
+    calls = [[], [LOOK_UP], [LOOK_UP], []] if has_tools else [[]] * 4
+    return "assumption", [
+        [said for made in calls[:max_turns] for said in (Said("contact", "x" * 80), Said("agent", "x" * 200, made))]
+    ]
+
+
+def newest(conversations: QuerySet[Conversation]) -> list[list[Said]]:
+    return list(transcripts(list(conversations.order_by("-id").values_list("id", flat=True)[:SAMPLE])).values())
+
+
+def _first_turns(transcript: list[Said], most: int) -> list[Said]:
+    beyond = replies(transcript)[most:]
+    return transcript[: beyond[0].start] if beyond else transcript

@@ -147,3 +147,8 @@ class Item(Resource):
     @property
     def error_message(self) -> str | None:
         return self.error_code and explain(self.error_code, self.error_detail)
+
+    @property
+    def prompt_names(self) -> list[str]:
+        """The prompts that this item uses, beside those of its run."""
+        return []

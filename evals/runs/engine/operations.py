@@ -33,7 +33,7 @@ def runs_of(actor: Actor, model: type[Row]) -> QuerySet[Row]:
 def start(actor: Actor, run: Run, items: Sequence[Item], cap: Mapping[str, Any] | None = None) -> None:
     """Save a new run with its items, and queue it, in the caller's transaction. `cap` has the keys of `Cap`."""
     run.workspace, run.created_by = actor.workspace, actor.user
-    run.prompts = prompt_hashes(run.prompt_names)
+    run.prompts = prompt_hashes([*run.prompt_names, *sorted({name for item in items for name in item.prompt_names})])
     run.prompt_version, run.total = prompt_version(run.prompts), len(items)
     provider = provider_of(actor.workspace.id)
     run.trial_model, run.model_origins = provider.is_trial, provider.origins(run.model_names)

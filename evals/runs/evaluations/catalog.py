@@ -90,9 +90,3 @@ def as_criterion(chosen: Json) -> Criterion:
     if "name" in chosen:
         return Criterion(key, chosen["type"], f"{chosen['name']}: {chosen['description']}")
     return Criterion(key, CRITERIA[key].type, prompt(f"criteria/{key}"), is_built_in=True)
-
-
-def as_personality(chosen: Json) -> str:
-    return (
-        f"{chosen['name']}: {chosen['description']}" if "name" in chosen else prompt(f"personalities/{chosen['key']}")
-    )

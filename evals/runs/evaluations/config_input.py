@@ -10,13 +10,15 @@ from rest_framework.serializers import ValidationError
 
 from evals.runs.engine.serializers import RunInput
 from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOWS, BuiltIn
-from raiz.agents.content_input import refuse_repeats
+from raiz.agents.content_input import ContentInput, refuse_repeats
 from raiz.common.json import Json
 from raiz.web.serializers import Input, Many, Name, Text
 
 MAX_COUNT = {"simulated": 500, "live": 1000}
 MAX_CHOSEN = 20
-ONLY_FOR = {"behavior": "simulated", "personalities": "simulated", "test_data": "simulated", "window": "live"}
+ONLY_FOR = dict.fromkeys(("behavior", "personalities", "test_data", "tools", "candidate"), "simulated") | {
+    "window": "live"
+}
 
 
 class PersonalityFields(Input):
@@ -57,6 +59,11 @@ class ConfigFields(Input):
     count = serializers.IntegerField(min_value=1, default=50)
     behavior = Name(5000, min_length=20, required=False)
     test_data = Text(20_000, required=False, allow_blank=True)
+    tools = serializers.ChoiceField(
+        ["configured", "simulated"],
+        required=False,
+        help_text="configured, the default, follows each tool's inSimulation. simulated plays them all from a world.",
+    )
     personalities = Many(PersonalityFields, MAX_CHOSEN, required=False, allow_empty=False)
     window = serializers.ChoiceField(list(WINDOWS), required=False)
     criteria = Many(CriterionFields, MAX_CHOSEN, required=False, allow_empty=False)
@@ -88,6 +95,7 @@ class ConfigFields(Input):
 
 class EvaluationInput(RunInput, ConfigFields):
     name = Name(min_length=3)
+    candidate = ContentInput(required=False, help_text="Simulate the live content with these fields, not the draft.")
 
 
 def config_of(fields: Json) -> Json:

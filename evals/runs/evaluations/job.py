@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from evals.checks.conversation_judge import judge_conversation
+from evals.checks.conversation_judge import EXERCISED, Purpose, judge_conversation
 from evals.checks.scores import fails_any, mean, not_judged
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
@@ -41,19 +41,34 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         return self.run.results.all()
 
     async def score(
-        self, models: Models, transcript: Sequence[Said], date: datetime | None, versions: Mapping[str, Content]
+        self,
+        models: Models,
+        transcript: Sequence[Said],
+        date: datetime | None,
+        versions: Mapping[str, Content],
+        purpose: Purpose | None = None,
     ) -> Json:
         """The result's fields, whether or not the judge could score the conversation."""
         judge = self.run.model_names["judge"]
         try:
             findings = await judge_conversation(
-                models, judge, self.criteria, transcript, content=self.content, versions=versions, date=date
+                models,
+                judge,
+                self.criteria,
+                transcript,
+                content=self.content,
+                versions=versions,
+                date=date,
+                purpose=purpose,
             )
         except Failed as failure:
             return self.unscored(transcript, failure)
+        test = next((finding for finding in findings if finding["key"] == EXERCISED), None)
+        findings = [finding for finding in findings if finding is not test]
         score = mean(finding["score"] for finding in findings)
         return _measures(transcript) | {
             "findings": findings,
+            **({"exercised": bool(test["score"]), "exercised_reason": test["reason"]} if test else {}),
             "rank": UNSCORED if score is None else score,
             "is_incident": fails_any(findings, critical_keys(self.run.config["criteria"])),
         }

@@ -35,7 +35,7 @@ class EvaluationKind(Kind):
     def erase(self, conversations: QuerySet[Conversation]) -> None:
         """Results keep their scores, and lose all text."""
         results = EvaluationResult.objects.filter(conversation__in=conversations)
-        results.update(erased=True, scenario=None, progress={}, error_detail="")
+        results.update(erased=True, scenario=None, exercised_reason=None, progress={}, error_detail="")
         for result_id, findings in results.values_list("id", "findings"):
             bare = [finding | {"reason": None, "evidence": []} for finding in findings]
             EvaluationResult.objects.filter(pk=result_id).update(findings=bare)

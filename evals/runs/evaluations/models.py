@@ -4,6 +4,7 @@ from django.utils import timezone
 from evals.checks.scores import NEED_MET, Health, fails_any
 from evals.prompts import AGENT
 from evals.runs.engine.models import Item, Run
+from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField
 from raiz.conversations.models import CloseReason
 
@@ -17,6 +18,7 @@ class Evaluation(Run):
 
     folded_name = models.TextField()
     config = OrderedJSONField()
+    candidate = OrderedJSONField(null=True)  # What a simulation changed of the live content. None for the draft.
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
     # The time that a simulation's agent and customers are told. A repeat keeps it, as its scenarios name dates.
     clock = models.DateTimeField(default=timezone.now)
@@ -29,8 +31,23 @@ class Evaluation(Run):
             for chosen in self.config.get(part, [])
             if "name" not in chosen
         ]
-        simulating = [AGENT, "situations", "scenarios", "customer"] if self.kind == "simulated" else []
-        return ["conversation_judge", *built_in, *simulating]
+        simulating = [AGENT, "situations", "scenarios", "customer", "exercised"] if self.kind == "simulated" else []
+        return [
+            "conversation_judge",
+            *built_in,
+            *simulating,
+            *(["scenario_worlds", "world"] if self.has_worlds else []),
+        ]
+
+    @property
+    def has_worlds(self) -> bool:
+        return bool(self.config.get("tools") == "simulated")
+
+    def scenario_of(self, result: "EvaluationResult") -> Json:
+        """In the form that a case has it."""
+        chosen = next(one for one in self.config["personalities"] if one["key"] == result.personality)
+        own = {name: value for name, value in chosen.items() if name != "key"}
+        return {**(result.scenario or {}), "personality": own or chosen["key"]}
 
     @property
     def score(self) -> float | None:
@@ -70,6 +87,8 @@ class EvaluationResult(Item):
     rank = models.FloatField(default=UNSCORED)  # The score, in a form that sorts unscored conversations first.
     is_incident = models.BooleanField(default=False)  # It failed a critical criterion.
     has_failed_turn = models.BooleanField(default=False)
+    exercised = models.BooleanField(null=True)  # Whether a simulation put its behaviour to the test, if judged.
+    exercised_reason = models.TextField(null=True)
 
     class Meta(Item.Meta):
         indexes = [models.Index(fields=["run", "rank", "id"])]

@@ -36,11 +36,11 @@ def evaluations_of(actor: Actor) -> QuerySet[Evaluation]:
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def start_evaluation(actor: Actor, data: object) -> Evaluation:
-    """Score simulated customers against a copy of the draft, or a random sample of real conversations."""
+    """Score simulated customers against the draft or a candidate, or a random sample of real conversations."""
     fields = validated(EvaluationInput, data)
     with transaction.atomic():
         agent = lock_agent(actor, fields["agent_id"])
-        evaluation = new_evaluation(agent, fields["name"], config_of(fields))
+        evaluation = new_evaluation(agent, fields["name"], config_of(fields), fields.get("candidate"))
         runs.start(actor, evaluation, _pending_results(evaluation), fields)
     return evaluation
 
@@ -56,12 +56,17 @@ def free_name(agent: Agent, name: str) -> str:
     return next(copy for number in count(2) if _folded(copy := f"{stem} ({number})") not in taken)
 
 
-def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:
+def simulated_content(agent: Agent, candidate: Json | None) -> Content:
+    """A candidate is the live content with some fields replaced, as in a replay."""
+    return agent.draft.content if candidate is None else agent.content.replacing(candidate)
+
+
+def new_evaluation(agent: Agent, name: str, config: Json, candidate: Json | None = None) -> Evaluation:
     """Not yet saved. The agent is locked, which is what keeps the name unique."""
     if is_name_taken(agent, name):
         raise InvalidInput.of("name", _("This agent already has an evaluation with that name. Choose another."))
     is_simulated = config["origin"] == Origin.SIMULATED
-    content = agent.draft.content if is_simulated else agent.content
+    content = simulated_content(agent, candidate) if is_simulated else agent.content
     require_valid_flow(content)
     provider = configured_provider(agent.workspace_id)
     actors = {"agent": provider.resolve(content.model), "customer": provider.customer} if is_simulated else {}
@@ -71,6 +76,7 @@ def new_evaluation(agent: Agent, name: str, config: Json) -> Evaluation:
         name=name,
         folded_name=_folded(name),
         config=config,
+        candidate=None if candidate is None else content.differences_from(agent.content),
         stored=agent.store(content),
         model_names=actors | {"judge": provider.judge},
     )

@@ -9,6 +9,7 @@ from evals.runs.engine.serializers import ItemOutput, RunOutput
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.config_input import ConfigFields
 from raiz.agents.content_input import ContentInput
+from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
 from raiz.runtime.content import Content
@@ -31,6 +32,7 @@ class MetricsOutput(Output):
     scored = serializers.IntegerField()
     incidents = serializers.IntegerField(default=0, help_text="Conversations that failed a critical criterion.")
     resolvedUnmet = serializers.IntegerField(default=0, help_text="Those that closed as resolved and failed need_met.")
+    exercised = serializers.IntegerField(allow_null=True, help_text="Those that put the behaviour to the test.")
     resolutionRate = serializers.FloatField(allow_null=True)
     errorRate = serializers.FloatField(allow_null=True)
     resolutionRateInterval = IntervalField()
@@ -55,6 +57,7 @@ class CriterionOutput(Output):
 class EvaluationOutput(RunOutput):
     origin = serializers.CharField(source="kind")
     config = ConfigField()
+    candidate = ContentField(allow_null=True)
     requested = serializers.IntegerField(source="config.count")
     score = serializers.FloatField(allow_null=True)
     score_interval = IntervalField(source="final_summary.scoreInterval")
@@ -79,6 +82,7 @@ class FindingOutput(Output):
 class ScenarioOutput(Output):
     goal = serializers.CharField()
     facts = serializers.ListField(child=serializers.CharField())
+    world = serializers.CharField(required=False, help_text="Only with simulated tools.")
 
 
 class EvaluationResultOutput(ItemOutput):
@@ -90,6 +94,8 @@ class EvaluationResultOutput(ItemOutput):
     score = serializers.FloatField(allow_null=True)
     incident = serializers.BooleanField(source="is_incident")
     failed_turn = serializers.BooleanField(source="has_failed_turn")
+    exercised = serializers.BooleanField(allow_null=True, help_text="Whether it put the behaviour to the test.")
+    exercised_reason = serializers.CharField(allow_null=True)
     criteria = FindingOutput(source="findings", many=True)
 
 

@@ -1,41 +1,31 @@
 """Evaluations in which a model plays the customers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 from django.utils import timezone
-from pydantic import BaseModel
 
+from evals.checks.conversation_judge import Purpose
 from evals.runs.engine.session import Session
-from evals.runs.evaluations.catalog import as_personality
 from evals.runs.evaluations.job import EvaluationJob
 from evals.runs.evaluations.models import EvaluationResult
-from evals.simulation.customer import Closing, Customer, closing_after
-from evals.simulation.scenarios import BATCH, Scenario, ScenarioWriter
+from evals.simulation.conversation import Progress, Simulation
+from evals.simulation.customer import Customer
+from evals.simulation.scenarios import Scenario, ScenarioWriter
+from evals.simulation.world import World
 from raiz.common.bulk import update_many
-from raiz.common.ids import new_id
 from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.prompt import local_time
 from raiz.runtime.target import make_target
-from raiz.runtime.transcript import Contact, Said, current_node
+from raiz.runtime.tools import ToolSource
+from raiz.runtime.transcript import Contact, Said
+from raiz.runtime.turn import Target
 from raiz.workspaces.secrets import integrations_of
-
-
-class Progress(BaseModel):
-    """A conversation so far. It is saved after each turn, so that another worker can go on from there."""
-
-    transcript: list[Said] = []
-    closing: Closing | None = None
-    failure: tuple[Failure, str] | None = None
-    escalated: bool = False
-
-    def failed(self, failure: Failed) -> "Progress":
-        return self.model_copy(
-            update={"closing": Closing(CloseReason.ERROR), "failure": (failure.code, failure.detail)}
-        )
 
 
 def spread(personalities: list[Json], count: int) -> list[EvaluationResult]:
@@ -46,7 +36,6 @@ def spread(personalities: list[Json], count: int) -> list[EvaluationResult]:
 class SimulatedJob(EvaluationJob[Progress]):
     def __init__(self, run_id: str) -> None:
         super().__init__(run_id)
-        self.personalities = {chosen["key"]: as_personality(chosen) for chosen in self.run.config["personalities"]}
         self.integrations = integrations_of(self.run.workspace_id, simulating=True)
         self.version_id = self.run.agent.versions.filter(stored=self.run.stored).values_list("id", flat=True).last()
         # One clock for the whole run keeps every prompt's beginning the same, and so in the provider's cache.
@@ -62,8 +51,9 @@ class SimulatedJob(EvaluationJob[Progress]):
         if not unwritten:
             return
         config, model = self.run.config, self.run.model_names["customer"]
+        behavior, test_data = config["behavior"], config.get("testData", "")
         writer = ScenarioWriter(
-            session.models, model, self.content, config["behavior"], config.get("testData", ""), self.date
+            session.models, model, self.content, behavior, test_data, self.date, self.run.has_worlds
         )
         writer.seen = {Scenario(**item.scenario).fingerprint for item in items if item.scenario}
         # Consecutive items share a situation, and so meet it with different personalities and in the same batch.
@@ -76,52 +66,46 @@ class SimulatedJob(EvaluationJob[Progress]):
             for item, scenario in zip(batch, scenarios, strict=True):
                 session.save_with_others(self._update, (item, {"scenario": scenario.model_dump()}))
 
-        await session.for_each(write, (unwritten[start : start + BATCH] for start in range(0, len(unwritten), BATCH)))
+        size = writer.batch_size
+        await session.for_each(write, (unwritten[start : start + size] for start in range(0, len(unwritten), size)))
         await session.flush()
 
     async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
-        personality, scenario = self.personalities[item.personality or ""], Scenario.model_validate(item.scenario)
-        customer = Customer(
-            session.models, self.run.model_names["customer"], self.content.language, personality, scenario, self.date
-        )
+        scenario, player = Scenario.model_validate(self.run.scenario_of(item)), self.run.model_names["customer"]
+        world = World(session.models, player, self.content, self.date, scenario.world)
         progress = source
-        while progress.closing is None:
-            progress = await self._take_turn(session, item, customer, progress)
+
+        async def note_change(history: Sequence[Said]) -> None:
+            """If the worker dies now, the turn must not be taken again: it could book twice."""
+            interrupted = progress.model_copy(update={"transcript": history}).failed(Failed(Failure.INTERRUPTED))
+            session.save_with_others(self._save_progress, (item, interrupted))
+            await session.flush()
+
+        def agent_for(history: Sequence[Said]) -> Target:
+            tools: ToolSource = world.after(history)
+            if not self.run.has_worlds:
+                tools = replace(self.integrations, before_change=partial(note_change, history))
+            model, contact = self.run.model_names["agent"], Contact.for_tests(item.id)
+            return make_target(self.content, session.models, model, now=self.now, contact=contact, tools=tools)
+
+        customer = Customer(session.models, player, self.content.language, scenario, self.date)
+        async for progress in Simulation(customer, agent_for).turns(source):
             session.save_with_others(self._save_progress, (item, progress))
+        progress = progress.model_copy(update={"transcript": [*map(self._with_version, progress.transcript)]})
+        assert progress.closing
         if progress.failure:
             result = self.unscored(progress.transcript, Failed(*progress.failure))
         elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
             result = self.unscored(progress.transcript, None)
         else:
-            result = await self.score(self.masks.masked(session.models, None), progress.transcript, self.now, {})
+            purpose = Purpose(self.run.config["behavior"], scenario.goal)
+            result = await self.score(
+                self.masks.masked(session.models, None), progress.transcript, self.now, {}, purpose
+            )
         session.save_with_others(self._store, (item, progress, result))
 
-    async def _take_turn(
-        self, session: Session, item: EvaluationResult, customer: Customer, before: Progress
-    ) -> Progress:
-        try:
-            says = await customer.speak(before.transcript)
-        except Failed as failure:
-            return before.failed(failure)
-        history = [*before.transcript, Said("contact", says.message, id=new_id("msg"), sent_at=timezone.now())]
-
-        async def note_change() -> None:
-            """If the worker dies now, the turn must not be taken again: it could book twice."""
-            interrupted = before.model_copy(update={"transcript": history}).failed(Failed(Failure.INTERRUPTED))
-            session.save_with_others(self._save_progress, (item, interrupted))
-            await session.flush()
-
-        tools = replace(self.integrations, before_change=note_change)
-        model, contact = self.run.model_names["agent"], Contact.for_tests(item.id)
-        agent = make_target(self.content, session.models, model, now=self.now, contact=contact, tools=tools)
-        turn = await agent.take_turn(history, current_node(history))
-        reply = replace(turn.as_message(timezone.now()), id=new_id("msg"), agent_version_id=self.version_id)
-        return Progress.model_construct(
-            transcript=[*history, reply],
-            closing=closing_after(turn, says.status, turns_taken=(len(history) + 1) // 2),
-            failure=(turn.failure.code, turn.failure.detail) if turn.failure else None,
-            escalated=before.escalated or turn.escalated,
-        )
+    def _with_version(self, said: Said) -> Said:
+        return replace(said, agent_version_id=self.version_id) if said.role == "agent" else said
 
     def _save_progress(self, entries: list[tuple[EvaluationResult, Progress]]) -> None:
         latest = dict(entries)

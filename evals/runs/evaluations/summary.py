@@ -19,6 +19,7 @@ def summarize(evaluation: Evaluation) -> Json:
     errors = sum(bool(had_error(result)) for result in results)
     criteria = [_criterion(chosen, results) for chosen in evaluation.config["criteria"]]
     latency = mean(latency for result in results for latency in result.latencies)
+    ruled = [result.exercised for result in results if result.exercised is not None]
     figures = Figures(
         total=evaluation.total,
         scored=len(scores),
@@ -26,6 +27,7 @@ def summarize(evaluation: Evaluation) -> Json:
         criteria={one["key"]: one["score"] for one in criteria},
         incidents=sum(result.is_incident for result in results),
         error_rate=errors / len(results) if results else 0,
+        exercised_share=sum(ruled) / len(results) if ruled else None,
     )
     return {
         "done": len(results),
@@ -36,6 +38,7 @@ def summarize(evaluation: Evaluation) -> Json:
         "metrics": {
             "scored": figures.scored,
             "incidents": figures.incidents,
+            "exercised": sum(ruled) if ruled else None,
             "resolvedUnmet": sum(result.is_resolved_unmet for result in results),
             "resolutionRate": closings[CloseReason.RESOLVED] / known_closings if known_closings else None,
             "errorRate": figures.error_rate if results else None,

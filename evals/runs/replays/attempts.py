@@ -1,26 +1,44 @@
-"""One attempt at a case: the candidate takes its turn, code decides the checks, and then a judge rules."""
+"""One attempt at a case: the candidate replies or holds a conversation, code decides the checks, and a judge rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from statistics import fmean
 
-from django.utils import translation
+from django.utils import timezone, translation
 
 from evals.cases.inputs import CaseInput
 from evals.cases.models import Wording
 from evals.checks.check import Conduct
 from evals.checks.code import CodeCheck
 from evals.checks.replay_judge import Expected, ReplyJudge
+from evals.checks.scenario_judge import ScenarioJudge, SimulationBroken
+from evals.checks.scores import Finding
 from evals.runs.replays.models import Verdict
+from evals.simulation.conversation import Progress, Simulation
+from evals.simulation.customer import Customer
 from evals.simulation.recording import Recording
+from evals.simulation.scenarios import Scenario
+from evals.simulation.world import World
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failed, Failure
+from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
+from raiz.runtime.prompt import local_time
 from raiz.runtime.reply import BadReply, Flaw
 from raiz.runtime.target import make_target
+from raiz.runtime.tools import ToolSource
 from raiz.runtime.transcript import Contact, Said
-from raiz.runtime.turn import Turn
+from raiz.runtime.turn import Target
 from raiz.workspaces.providers import explain
+
+KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
+
+
+def models_for(provider: Provider, content: Content, cases: Iterable[Wording]) -> dict[str, str]:
+    """The `model_names` of a run that tries these cases. The customer's model also plays the tools."""
+    customer = {"customer": provider.customer} if any(case.scenario for case in cases) else {}
+    return {"agent": provider.resolve(content.model), **customer, "judge": provider.judge}
 
 
 @dataclass(frozen=True)
@@ -35,46 +53,96 @@ class Examiner:
 
     async def attempt(self, case: Wording, given: CaseInput, session_id: str) -> Json:
         """The fields of a result. Only ProviderDown and the run's own stops are raised."""
-        agent = make_target(
-            self.content,
-            self.models,
-            self.model_names["agent"],
-            now=given.now,
-            contact=Contact.for_tests(session_id, **given.contact),
-            tools=Recording(given.history, given.original, case.tool_results),
-        )
+        result: Json = {}
+        try:
+            attempt = self._converse if given.scenario else self._reply
+            verdict = await attempt(case, given, session_id, result)
+        except SimulationBroken as broken:
+            verdict = {"verdict": Verdict.ERROR, "error_code": broken.code, "reasons": [broken.reason]}
+        except Failed as failure:
+            verdict = {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
+        return result | verdict
+
+    async def _reply(self, case: Wording, given: CaseInput, session_id: str, result: Json) -> Json:
+        """Returns the verdict, and fills in `result` as it goes, so that an error keeps what the agent did."""
+        agent = self._agent(given, session_id, Recording(given.history, given.original, case.tool_results))
         turn = await agent.take_turn(given.history, given.node_id)
         flags = {"escalated": turn.escalated, "handed_off": turn.handed_off}
-        result: Json = {"reply": turn.text, "tool_calls": turn.tool_calls, **flags, "latency_ms": turn.latency_ms}
+        result |= {"reply": turn.text, "tool_calls": turn.tool_calls, **flags, "latency_ms": turn.latency_ms}
+        if turn.failure and not isinstance(turn.failure, BadReply):
+            raise turn.failure
         reply = [Said("agent", turn.text, turn.tool_calls)]
         conduct = Conduct(self.content, reply, given.history, turn.escalated, turn.handed_off, given.now)
-        try:
-            if turn.failure and not isinstance(turn.failure, BadReply):
-                raise turn.failure
-            result["check_results"] = checked = await decide(case.checks, conduct)
-            return result | (self._unanswered(turn) or verdict_of(checked) or await self._judge(case, given, conduct))
-        except Failed as failure:
-            return result | {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
-
-    def _unanswered(self, turn: Turn) -> Json | None:
-        if turn.text:
-            return None
-        with translation.override(self.content.language):
-            return {
-                "verdict": Verdict.FAILED,
-                "reasons": [explain(turn.failure.detail if turn.failure else Flaw.EMPTY)],
-            }
-
-    async def _judge(self, case: Wording, given: CaseInput, conduct: Conduct) -> Json:
+        result["check_results"] = checked = await decide(case.checks, conduct)
+        if not turn.text:
+            return self._unanswered(turn.failure.detail if turn.failure else Flaw.EMPTY)
+        if verdict := verdict_of(checked):
+            return verdict
         if not case.needs_judge:
             return {"verdict": Verdict.PASSED}
         original = given.original and Conduct.of_reply(given.original, self.live)
         expected = Expected(case.expectation, case.preferred_response, original)
-        (finding,) = await ReplyJudge(self.judging, self.model_names["judge"], expected).rule(conduct)
-        reasons = (finding["reason"] or "").splitlines()
-        if finding["status"] == "error":
-            return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": reasons}
-        return {"verdict": Verdict.PASSED if finding["score"] else Verdict.FAILED, "reasons": reasons}
+        return _as_verdict(*await ReplyJudge(self.judging, self.model_names["judge"], expected).rule(conduct))
+
+    async def _converse(self, case: Wording, given: CaseInput, session_id: str, result: Json) -> Json:
+        """As `_reply`, for a scenario."""
+        scenario = Scenario.model_validate(given.scenario)
+        held = await self._simulation(scenario, case, given, session_id).hold()
+        result |= _fields_of(held)
+        code, flaw = held.failure or (None, Flaw.EMPTY)
+        if code and flaw not in set(Flaw):
+            raise Failed(code, flaw)  # Cut short, it would pass every check of what must never happen.
+        conduct = Conduct(self.content, held.transcript, (), held.escalated, held.handed_off, given.now)
+        checked = await decide(case.checks, conduct)
+        verdict = verdict_of(checked) if result["reply"] else self._unanswered(flaw)
+        judge = scenario_judge(self.judging, self.model_names["judge"], scenario, case)
+        if verdict is None and case.needs_judge:
+            verdict = _as_verdict(*await judge.rule(conduct))
+        elif held.gave_up or (verdict and verdict["verdict"] == Verdict.FAILED):
+            await judge.require_sound(conduct)  # A customer who leaves too soon cuts it short as well.
+        return (verdict or {"verdict": Verdict.PASSED}) | {"check_results": checked}
+
+    def _simulation(self, scenario: Scenario, case: Wording, given: CaseInput, session_id: str) -> Simulation:
+        player, date = self.model_names["customer"], local_time(given.now or timezone.now(), self.content.timezone)
+        world = World(self.models, player, self.content, date, scenario.world, case.tool_results)
+        customer = Customer(self.models, player, self.content.language, scenario, date)
+        return Simulation(customer, lambda history: self._agent(given, session_id, world.after(history)), given.node_id)
+
+    def _agent(self, given: CaseInput, session_id: str, tools: ToolSource) -> Target:
+        model, contact = self.model_names["agent"], Contact.for_tests(session_id, **given.contact)
+        return make_target(self.content, self.models, model, now=given.now, contact=contact, tools=tools)
+
+    def _unanswered(self, flaw: str) -> Json:
+        with translation.override(self.content.language):
+            return {"verdict": Verdict.FAILED, "reasons": [explain(flaw)]}
+
+
+def scenario_judge(models: Models, model: str, scenario: Scenario, case: Wording) -> ScenarioJudge:
+    customer = {"goal": scenario.goal, "facts": scenario.facts, "personality": scenario.manner}
+    expected = Expected(case.expectation, case.preferred_response)
+    return ScenarioJudge(models, model, {"customer": customer, "world": scenario.world}, expected)
+
+
+def _fields_of(held: Progress) -> Json:
+    """A conversation as a result: its last reply, all its calls, and the mean time of its turns."""
+    assert held.closing
+    turns = [said for said in held.transcript if said.role == "agent"]
+    return {
+        "transcript": [{name: getattr(said, name) for name in KEPT_OF_A_MESSAGE} for said in held.transcript],
+        "close_reason": held.closing.reason,
+        "reply": turns[-1].text if turns else None,
+        "tool_calls": [call for said in turns for call in said.tool_calls],
+        "escalated": held.escalated,
+        "handed_off": held.handed_off,
+        "latency_ms": round(fmean(said.latency_ms or 0 for said in turns)) if turns else None,
+    }
+
+
+def _as_verdict(finding: Finding) -> Json:
+    reasons = (finding["reason"] or "").splitlines()
+    if finding["status"] == "error":
+        return {"verdict": Verdict.ERROR, "error_code": Failure.RECORDING_MISSING, "reasons": reasons}
+    return {"verdict": Verdict.PASSED if finding["score"] else Verdict.FAILED, "reasons": reasons}
 
 
 async def decide(checks: list[Json], conduct: Conduct) -> list[Json]:

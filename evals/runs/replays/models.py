@@ -11,7 +11,9 @@ from evals.runs.engine.models import Run, Status
 from evals.runs.replays.proposal import Proposal
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
+from raiz.conversations.models import CloseReason
 from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said
 
 
 class Verdict(models.TextChoices):
@@ -91,8 +93,14 @@ class ReplayResult(CaseCopy):
     handed_off = models.BooleanField(default=False)
     tool_calls = OrderedJSONField(default=list)
     latency_ms = models.PositiveIntegerField(null=True)
+    transcript = OrderedJSONField(null=True)  # A scenario's conversation. `reply` is then its last one.
+    close_reason = models.CharField(max_length=10, choices=CloseReason, null=True)
     check_results = OrderedJSONField(default=list)
     reasons = models.JSONField(default=list)
+
+    @property
+    def messages(self) -> list[Said]:
+        return [Said(**message) for message in self.transcript or []]
 
     @property
     def other_reasons(self) -> list[str]:

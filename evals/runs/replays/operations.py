@@ -7,6 +7,7 @@ from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
 from evals.runs.engine import operations as runs
 from evals.runs.engine.serializers import cap_body
+from evals.runs.replays.attempts import models_for
 from evals.runs.replays.models import Replay, ReplayResult
 from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput
 from raiz.agents.content_input import ContentInput
@@ -60,7 +61,7 @@ def start_replay(actor: Actor, data: object) -> Replay:
             case_ids=[case.id for case in cases],
             feedback_case_id=fields.get("feedback_case_id"),
             repeats=fields["repeats"],
-            model_names={"agent": provider.resolve(content.model), "judge": provider.judge},
+            model_names=models_for(provider, content, cases),
         )
         runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
     return run

@@ -2,13 +2,14 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
-from evals.cases.serializers import CheckFields
+from evals.cases.serializers import CheckFields, ScenarioFields
 from evals.runs.engine.models import Status
 from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput, RunQuery
 from evals.runs.replays.models import Replay, Verdict
 from raiz.agents.content_input import ContentInput
 from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
+from raiz.conversations.models import CloseReason
 from raiz.conversations.serializers import ToolCallOutput
 from raiz.web.serializers import Name, Output, Text
 
@@ -42,7 +43,16 @@ class ReplayQuery(RunQuery):
 
 
 class ReplayedCallOutput(ToolCallOutput):
-    match = serializers.ChoiceField(["case", "exact", "similar", "none"], allow_null=True)
+    match = serializers.ChoiceField(["case", "exact", "similar", "simulated", "none"], allow_null=True)
+
+
+class ReplayedMessageOutput(Output):
+    role = serializers.CharField()
+    text = serializers.CharField()
+    tool_calls = ReplayedCallOutput(many=True)
+    latency_ms = serializers.IntegerField(allow_null=True)
+    node_id = serializers.CharField(allow_null=True)
+    failed = serializers.BooleanField()
 
 
 class CheckResultOutput(Output):
@@ -69,6 +79,9 @@ class ReplayResultOutput(ItemOutput):
     escalated = serializers.BooleanField()
     handed_off = serializers.BooleanField()
     tool_calls = ReplayedCallOutput(many=True)
+    scenario = ScenarioFields(allow_null=True)
+    transcript = ReplayedMessageOutput(many=True, allow_null=True, help_text="A scenario's whole conversation.")
+    close_reason = serializers.ChoiceField(CloseReason.values, allow_null=True)
     checks = CheckResultOutput(many=True, source="check_results")
     reasons = serializers.ListField(child=serializers.CharField())
     unstable = serializers.BooleanField()

@@ -1,0 +1,160 @@
+import json
+
+import pytest
+
+from evals.cases.models import Case, wording
+from tests.edge import call
+from tests.factories import SLOTS_TOOL, make_agent, make_replay, make_written_case
+from tests.scripted_model import BAD, REPLY, Calls, Raw
+
+CASES = "/v1/raiz/eval-cases"
+SCENARIO = {"goal": "META: mover mi cita.", "facts": ["DATO: soy Ana"], "world": "MUNDO: el sábado está lleno."}
+NEVER = [{"neverSays": "confirmada"}]
+REFUSED = Raw(400, {"error": {"message": "no"}})
+
+
+@pytest.fixture
+def agent(editor):
+    return make_agent(editor, integrationSkills=[SLOTS_TOOL | {"sampleResult": {"cupos": ["MUESTRA"]}}])
+
+
+@pytest.fixture
+def play(editor, agent, model, work):
+    def result_of(scenario=None, **fields):
+        make_written_case(editor, agent, history=None, scenario=SCENARIO | (scenario or {}), **fields)
+        return work(make_replay(editor, agent)).results.get()
+
+    return result_of
+
+
+def material(request):
+    return json.loads(request["messages"][-1]["content"])
+
+
+def played_calls(model):
+    return [r for r in model.requests if r["model"] == "customer" and "call" in material(r)]
+
+
+def says(*messages, status="continue"):
+    return {"messages": list(messages), "status": status}
+
+
+def test_a_scenario_keeps_its_wording_when_read_and_sent_back_or_given_its_defaults(api, agent):
+    body = {"agentId": agent.id, "key": "mover", "checks": NEVER}
+    case = api.post(CASES, body | {"scenario": {"goal": "Mover"}}).json()
+    before = wording(Case.objects.get())
+    assert case["scenario"] == {"goal": "Mover", "facts": [], "personality": "cordial", "maxTurns": 10, "world": None}
+    assert api.patch(f"{CASES}/{case['id']}", case).json() == case
+    assert api.post(CASES, body | {"scenario": {"world": " ", "maxTurns": 10, "goal": "Mover"}}).json() == case
+    assert wording(Case.objects.get()) == before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"goal": " "},
+        {"personality": "../customer"},
+        {"personality": ["cordial"]},
+        {"personality": {"name": "Tímida"}},
+        {"maxTurns": 31},
+        {"facts": ["a"] * 31},
+        {"world": "a" * 20_001},
+        {"mundo": "a"},
+    ],
+    ids=lambda change: str(change)[:30],
+)
+def test_a_bad_scenario_is_refused_by_field(api, agent, change):
+    answer = api.post(CASES, {"agentId": agent.id, "checks": NEVER, "scenario": SCENARIO | change})
+    assert answer.status_code == 400 and f"{next(iter(change))}" in answer.content.decode()
+    assert not Case.objects.exists()
+
+
+def test_each_model_reads_only_its_own_part(play, model):
+    model.agent = [Calls("buscar_cupos"), REPLY]
+    result = play(expectation="ESPERADO", checks=[{"calls": {"name": "buscar_cupos"}}, {"neverSays": "PROHIBIDO"}])
+    (world,) = (json.dumps(request["messages"], ensure_ascii=False) for request in played_calls(model))
+    customer = [prompt for prompt in model.prompts("customer") if prompt != world]
+    assert (result.verdict, result.tool_calls[0]["match"], result.close_reason) == ("passed", "simulated", "resolved")
+    assert "MUNDO" in world and "MUESTRA" in world
+    assert not any(word in world for word in ("ESPERADO", "PROHIBIDO", "META", "DATO", result.messages[0].text))
+    assert not any("MUNDO" in prompt or "ESPERADO" in prompt for prompt in customer + model.prompts("agent"))
+    assert all(word in model.prompts("judge")[0] for word in ("MUNDO", "META", "ESPERADO"))
+    assert {"world", "customer", "soundness", "scenario_judge", "personalities/cordial"} < result.run.prompts.keys()
+    assert result.run.model_names["customer"] == "customer"
+
+
+def test_the_world_remembers_earlier_calls_and_yields_to_the_cases_results(play, model):
+    model.agent = [Calls("buscar_cupos", {"sede": "Sur"}), REPLY, Calls("buscar_cupos", {"sede": "Norte"}), REPLY]
+    model.customer = lambda request: {"result": '{"cupos": []}'} if "call" in material(request) else None
+    result = play(checks=NEVER, toolResults=[{"name": "buscar_cupos", "arguments": {"sede": "Sur"}, "result": "FIJO"}])
+    assert [(one["match"], one["result"]) for one in result.tool_calls] == [
+        ("case", "FIJO"),
+        ("simulated", {"cupos": []}),
+    ]
+    assert [one["result"] for one in material(played_calls(model)[0])["earlierCalls"]] == ["FIJO"]
+    assert result.verdict == "passed" and not model.prompts("judge")
+
+
+def test_without_a_world_a_call_has_no_result(play, model):
+    model.agent = [Calls("buscar_cupos"), REPLY]
+    assert play({"world": None}, checks=NEVER).tool_calls[0]["match"] == "none"
+    assert not played_calls(model)
+
+
+def test_a_check_reads_every_turn_and_fails_only_once_the_simulation_is_found_sound(play, model, api):
+    model.agent = ["Cita confirmada.", REPLY]
+    result = play(checks=NEVER, expectation="ESPERADO")
+    (shown,) = api.get(f"/v1/raiz/eval-runs/{result.run_id}").json()["results"]
+    assert (shown["verdict"], shown["reply"], shown["checks"][0]["passed"]) == ("failed", REPLY, False)
+    assert [said["role"] for said in shown["transcript"]] == ["contact", "agent"] * 2
+    (judged,) = model.prompts("judge")
+    assert "ESPERADO" not in judged
+
+
+@pytest.mark.parametrize("fields", [{"checks": [{"says": "adiós"}]}, {"expectation": "Saludar."}], ids=str)
+def test_a_broken_simulation_is_neither_a_pass_nor_a_fail(play, model, fields):
+    model.agent = BAD
+    result = play(**fields)
+    assert (result.verdict, result.error_code, result.check_results) == ("error", "SIMULATION_BROKEN", [])
+    assert result.reasons and result.transcript
+
+
+def test_a_pass_in_a_world_that_contradicted_itself_is_an_error(play, model):
+    sound = {"simulation": "Ofreció el sábado.", "customer_kept_brief": True, "world_held": False}
+    model.judge = sound | {"reasons": ["Bien."], "verdict": "passed"}
+    assert play(expectation="Ofrecer cupo.").error_code == "SIMULATION_BROKEN"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "verdict"),
+    [
+        ({"customer": [says("Hola"), REFUSED]}, "error"),
+        ({"customer": says(" ")}, "error"),
+        ({"agent": [REPLY, REFUSED]}, "error"),
+        ({"agent": Calls("buscar_cupos"), "customer": [says("Hola"), {"result": ""}]}, "error"),
+        ({"customer": [says("Hola"), says(BAD, status="gave_up")]}, "error"),
+        ({"agent": [REPLY, ""]}, "failed"),
+        ({"agent": [REPLY, ""], "judge": "No sé."}, "error"),
+    ],
+    ids=["customer fails", "customer is mute", "agent fails", "tool fails", "customer leaves", "silence", "no judge"],
+)
+def test_a_conversation_cut_short_passes_no_check(play, model, scripts, verdict):
+    vars(model).update(scripts)
+    assert play(checks=NEVER).verdict == verdict
+
+
+def test_bubbles_in_a_row_are_one_turn(play, model):
+    model.customer = says("Hola", " ", "quiero mover la cita")
+    result = play({"maxTurns": 2, "personality": {"name": "Tímida", "description": "Habla muy poco."}}, checks=NEVER)
+    assert [said.role for said in result.messages] == ["contact", "contact", "agent"] * 2
+    assert result.close_reason == "abandoned" and "Habla muy poco" in model.prompts("customer")[0]
+
+
+def test_the_estimate_counts_the_customer_and_the_world(editor, agent, model):
+    def calls():
+        return call("evalRuns.estimate", editor, agentId=agent.id).usage_by_model["customer"].calls
+
+    make_written_case(editor, agent, key="a", history=None, scenario={"goal": "Mover"}, checks=NEVER)
+    without_world = calls()
+    make_written_case(editor, agent, key="a", history=None, scenario=SCENARIO, checks=NEVER)
+    assert (without_world, calls()) == (4, 6)
