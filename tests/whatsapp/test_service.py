@@ -30,7 +30,7 @@ def start(meta, model):
 
     def start():
         started.append(whatsapp())
-        started[-1].start()
+        started[-1].follow_wishes()
         return started[-1]
 
     yield start
@@ -46,14 +46,14 @@ def until(condition):
 
 
 def kill(service):
-    service.signal(signal.SIGKILL)
+    service._signal(signal.SIGKILL)
 
 
 def test_killed_while_storing_a_message_it_answers_once_after_a_restart(start, meta, graph, monkeypatch):
     meta.delivers("Hola")
     with monkeypatch.context() as patch:
         patch.setattr(messages, "threads_of", lambda thread: signal.raise_signal(signal.SIGKILL))
-        start().process.join(30)
+        start()._process.join(30)
     assert (Event.objects.count(), Conversation.objects.count()) == (1, 0)
     start()
     until(lambda: Delivery.objects.filter(state="sent").exists())
@@ -64,7 +64,7 @@ def test_killed_during_a_turn_it_repeats_nothing_and_tells_the_team(start, meta,
     service = start()
     model.agent = lambda request: kill(service)
     meta.delivers("Agéndame")
-    until(lambda: not service.process.is_alive())
+    until(lambda: not service._process.is_alive())
     settle()
     Conversation.objects.update(turn_deadline=timezone.now())
     fail_interrupted_turns()
@@ -77,7 +77,7 @@ def test_killed_with_a_reply_stored_it_sends_it_after_a_restart(start, meta, mod
     meta.delivers("Hola")
     with monkeypatch.context() as patch:
         patch.setattr(sender, "send_next", lambda key: signal.raise_signal(signal.SIGKILL))
-        start().process.join(30)
+        start()._process.join(30)
     assert (len(chat()), graph.attempts) == (2, [])
     start()
     until(lambda: Delivery.objects.filter(state="sent").exists())
@@ -88,7 +88,7 @@ def test_killed_while_whatsapp_holds_the_reply_it_never_sends_it_again(start, me
     service = start()
     graph.script = [lambda: kill(service)]
     meta.delivers("Hola")
-    until(lambda: not service.process.is_alive())
+    until(lambda: not service._process.is_alive())
     settle()
     Delivery.objects.update(due_at=timezone.now())
     settle()
@@ -114,13 +114,13 @@ def test_stopped_during_a_turn_it_finishes_the_turn_and_sends_the_reply(start, m
     assert service._grace > settings.RAIZ_TURN_TIMEOUT
 
     def reply_while_stopping(request):
-        service.signal(signal.SIGTERM)
-        service.process.join(4 * TICK)  # Long enough for it to have gone, if it would.
+        service.ask_to_stop()
+        service._process.join(4 * TICK)  # Long enough for it to have gone, if it would.
         return REPLY
 
     model.agent = reply_while_stopping
     meta.delivers("Hola")
-    until(lambda: not service.process.is_alive())
+    until(lambda: not service._process.is_alive())
     assert (graph.texts, Delivery.objects.get().state) == ([REPLY], "sent")
 
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 import httpx2
 import pytest
 
-from raiz.llm.provider import Provider
 from raiz.whatsapp import graph as graph_api
 from raiz.whatsapp.inbound import voice_notes
 from raiz.whatsapp.models import VoiceNote
@@ -26,8 +25,8 @@ def recording(seconds):
 
 
 @pytest.fixture
-def note(meta, model, graph, monkeypatch):
-    monkeypatch.setattr(Provider, "transcriber", "whisper")
+def note(meta, model, graph, settings):
+    settings.RAIZ_TRANSCRIPTION_MODEL = "whisper"
     model.transcript, graph.audio = WORDS, recording(3)
     sent = message("audio", {"id": MEDIA_ID, "voice": True, "mime_type": "audio/ogg; codecs=opus"}, ago=3)
     meta.delivers(sent)
@@ -50,8 +49,8 @@ def test_when_transcribing_fails_the_agent_is_told_that_it_could_not_hear(note, 
     assert (chat(), bool(model.audio)) == (NOT_HEARD, True)
 
 
-def test_with_no_transcription_model_nothing_is_downloaded(note, graph, monkeypatch):
-    monkeypatch.setattr(Provider, "transcriber", "")
+def test_with_no_transcription_model_nothing_is_downloaded(note, graph, settings):
+    settings.RAIZ_TRANSCRIPTION_MODEL = ""
     settle()
     assert (chat(), graph.downloads) == (NOT_HEARD, 0)
 

@@ -15,7 +15,8 @@ from tinytag import TinyTag, TinyTagException
 from raiz.conversations import store
 from raiz.llm.calls import Allowance, Speech
 from raiz.llm.errors import Failed, ProviderDown
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
+from raiz.llm.provider import TRANSCRIPTION
 from raiz.server.provider_watch import models_for_reply
 from raiz.whatsapp import graph
 from raiz.whatsapp.inbound.texts import labelled
@@ -60,14 +61,14 @@ def _words(channel: Channel, media_id: str, language: str) -> str:
     """Empty if it cannot be heard, whatever the cause: the contact is answered all the same."""
     try:
         provider = provider_of(channel.workspace_id)
-        if not provider.transcriber:
+        if not (model := provider.model_for(TRANSCRIPTION)):
             return ""
         if not connection.in_atomic_block:
             connection.close()  # PostgreSQL has few connections, and this may take a while.
         audio, media_type = graph.download_media(channel, media_id, MAX_BYTES)
         if _seconds(audio) > MAX_SECONDS:
             return ""
-        words = async_to_sync(_listen)(provider, Speech(provider.transcriber, audio, media_type, language))
+        words = async_to_sync(_listen)(provider, Speech(model, audio, media_type, language))
         return words if len(words) <= MAX_CHARACTERS else ""
     except (graph.GraphError, Failed, ProviderDown, TimeoutError) as fault:
         logger.warning("A voice note was not transcribed.", extra={"code": getattr(fault, "code", "TIMEOUT")})
@@ -84,6 +85,6 @@ def _seconds(audio: bytes) -> float:
         return 0
 
 
-async def _listen(provider: Provider, speech: Speech) -> str:
+async def _listen(provider: Lineup, speech: Speech) -> str:
     async with models_for_reply(provider) as models, asyncio.timeout(TIME_TO_TRANSCRIBE):
         return await models.transcribe(speech, Allowance(TIME_TO_TRANSCRIBE))
