@@ -22,7 +22,7 @@ from raiz.conversations import hooks, store, waiting
 from raiz.conversations.models import HEARD, Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
 from raiz.llm.errors import Failed, Failure
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
 from raiz.runtime.integrations import Integrations
 from raiz.runtime.target import make_target
@@ -63,7 +63,7 @@ class BegunTurn:
     history: list[Said]
     content: Content
     version_id: str | None
-    provider: Provider
+    provider: Lineup
     integrations: Integrations
     contact: Contact
 

@@ -187,7 +187,7 @@ def _as_response(said: ModelSays) -> ai.ModelResponse:
         # Its reasoning and signatures go back untouched, and its calls as the turn mended them.
         mended = iter(said.tool_requests)
         parts = [
-            replace(part, tool_name=(one := next(mended)).name, args=one.arguments)
+            replace(cast(Any, part), tool_name=(one := next(mended)).name, args=one.arguments)
             if isinstance(part, ai.ToolCallPart)
             else part
             for part in said.native.parts

@@ -216,7 +216,8 @@ class _GuardedHttp(openai.DefaultAioHttpClient):
     """What every SDK sends through. It follows no redirect, which could take a key to another address."""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        response = await super().send(request, **options | {"stream": True, "follow_redirects": False})
+        options.update(stream=True, follow_redirects=False)
+        response = await super().send(request, **options)
         body = bytearray()
         try:
             async for chunk in response.aiter_bytes():

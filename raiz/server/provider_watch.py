@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from raiz.llm.client import Faults, ModelClient
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
 from raiz.server.models import ProviderFault, WaitingReply
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ RIGHT_OF_WAY = timedelta(seconds=30)
 
 
 @asynccontextmanager
-async def models_for_reply(provider: Provider) -> AsyncIterator[ModelClient]:
+async def models_for_reply(provider: Lineup) -> AsyncIterator[ModelClient]:
     """For a turn that someone is waiting for. Once it is rate-limited, runs give way until it ends."""
     waiting = WaitingReply(account=provider.account)
 
@@ -41,11 +41,11 @@ async def models_for_reply(provider: Provider) -> AsyncIterator[ModelClient]:
                     await sync_to_async(record_faults)(provider, faults)
 
 
-def is_reply_waiting(provider: Provider) -> bool:
+def is_reply_waiting(provider: Lineup) -> bool:
     return WaitingReply.objects.filter(account=provider.account, until__gt=timezone.now()).exists()
 
 
-def record_faults(provider: Provider, faults: Faults) -> None:
+def record_faults(provider: Lineup, faults: Faults) -> None:
     minute = timezone.now().replace(second=0, microsecond=0)
     for (model, code), count in faults.items():
         kind = {"account": provider.account, "model": model, "code": code, "minute": minute}

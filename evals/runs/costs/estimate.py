@@ -8,8 +8,8 @@ from raiz.agents.models import Agent
 from raiz.conversations.models import CloseReason, Conversation, Origin, Status
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.calls import Usage
+from raiz.llm.lineup import Lineup
 from raiz.llm.prices import Price, cost_of
-from raiz.llm.provider import Provider
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said, ToolCall, replies
 
@@ -25,7 +25,7 @@ class Estimate:
     prices: dict[str, Price | None]
 
     @classmethod
-    def of(cls, forecast: Forecast, agent: Agent, provider: Provider, kind: str, items: int, basis: str) -> "Estimate":
+    def of(cls, forecast: Forecast, agent: Agent, provider: Lineup, kind: str, items: int, basis: str) -> "Estimate":
         usage = _with_usual_answers(forecast, agent, kind)
         return cls(items, basis, usage, prices_of(provider, forecast.models.values()))
 

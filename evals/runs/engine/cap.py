@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from evals.runs.engine.models import Run
 from raiz.common.errors import InvalidInput
 from raiz.llm.calls import Usage
+from raiz.llm.lineup import Lineup
 from raiz.llm.prices import Price, cost_of, price_of
-from raiz.llm.provider import Provider
 
 
 class Cap(TypedDict, total=False):
@@ -27,11 +27,11 @@ class CapReached(Exception):
     pass
 
 
-def prices_of(provider: Provider, models: Iterable[str]) -> dict[str, Price | None]:
+def prices_of(provider: Lineup, models: Iterable[str]) -> dict[str, Price | None]:
     return {model: price_of(provider, model, settings.RAIZ_PRICES) for model in models}
 
 
-def set_terms(run: Run, provider: Provider, cap: Mapping[str, Any]) -> None:
+def set_terms(run: Run, provider: Lineup, cap: Mapping[str, Any]) -> None:
     """Copy today's prices and the asked cap onto a new run."""
     prices = prices_of(provider, run.model_names.values())
     run.prices = {model: price and asdict(price) for model, price in prices.items()}

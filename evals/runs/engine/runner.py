@@ -17,7 +17,7 @@ from raiz.common.logs import about_run
 from raiz.jobs.leases import Lease, LeaseLost
 from raiz.llm.client import working_on
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
 from raiz.server.workers import stopping
 from raiz.workspaces.providers import provider_of
 
@@ -79,7 +79,7 @@ def _see_through(run: Run, lease: Lease[Run]) -> None:
         end(lease.row, Status.COMPLETED)
 
 
-async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Provider, run: Run) -> None:
+async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Lineup, run: Run) -> None:
     async with RunClient(provider) as models:
         with contextlib.closing(Session(lease, models, run)) as session:
             try:

@@ -22,7 +22,7 @@ from evals.simulation.world import World
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failed, Failure
-from raiz.llm.provider import Provider
+from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
 from raiz.runtime.reply import BadReply, Flaw
@@ -35,7 +35,7 @@ from raiz.workspaces.providers import explain
 KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
 
 
-def models_for(provider: Provider, content: Content, cases: Iterable[Wording]) -> dict[str, str]:
+def models_for(provider: Lineup, content: Content, cases: Iterable[Wording]) -> dict[str, str]:
     """The `model_names` of a run that tries these cases. The customer's model also plays the tools."""
     customer = {"customer": provider.customer} if any(case.scenario for case in cases) else {}
     return {"agent": provider.resolve(content.model), **customer, "judge": provider.judge}
