@@ -60,14 +60,14 @@ def test_no_text_leaves_its_json_string():
     assert material["transcript"] == [{"n": 1, "contact": text}]
 
 
-def test_masking_keeps_the_system_message_the_same_and_its_labels_in_step():
+def test_masking_keeps_the_system_message_the_same_and_the_clinics_phone_in_sight():
     def masked(document):
         transcript = [Said("contact", f"Cédula {document}"), Said("agent", "Llama al 6015551234.")]
-        return shown(transcript, MaskedModels(METER, Mask({"name": "Ana Gómez"}), 0))
+        return shown(transcript, MaskedModels(METER, Mask({"name": "Ana Gómez"})))
 
     (system, material), (other_system, _) = masked(52123456), masked("no tengo")
-    assert system == other_system and "La central es el [number 1]." in system
+    assert system == other_system and "La central es el 601" in system
     assert material["transcript"] == [
-        {"n": 1, "contact": "Cédula [number 2]"},
-        {"n": 2, "agent": "Llama al [number 1]."},
+        {"n": 1, "contact": "Cédula [number 1]"},
+        {"n": 2, "agent": "Llama al 6015551234."},
     ]
