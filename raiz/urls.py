@@ -8,6 +8,7 @@ from evals.privacy import api as privacy
 from evals.reports.comparisons import api as comparisons
 from evals.reports.map import api as failure_map
 from evals.runs.engine.kinds import modules_of_kinds
+from evals.suites import api as suites
 from raiz.agents import api as agents
 from raiz.conversations import api as conversations
 from raiz.imports import api as imports
@@ -25,6 +26,7 @@ API_ROUTES = [
     *whatsapp.routes,
     *cases.routes,
     *gate.routes,
+    *suites.routes,
     *(route for api in modules_of_kinds("api") for route in api.routes),
     *comparisons.routes,
     *privacy.routes,
@@ -39,6 +41,7 @@ urlpatterns = [
     path("", include("evals.gate.urls")),
     path("", include("evals.runs.panel.urls")),
     path("", include("evals.example.urls")),
+    path("", include("evals.suites.schemas")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.reports.comparisons.urls")),
     path("", include("evals.reports.map.urls")),

@@ -16,6 +16,8 @@ from raiz.runtime.transcript import Reply
 from raiz.workspaces.models import Workspace
 
 MAX_TAGS, MAX_TOOL_RESULTS = 20, 50
+# Begins the id of a test that is replayed from a file without being stored. It sorts before every stored case's id.
+UNSTORED_PREFIX = "ci_"
 
 
 class Source(models.TextChoices):

@@ -1,49 +1,81 @@
 """Loads an agent's folder through the same operations as the API."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from evals.cases.models import Source
 from evals.cases.operations import cases_of, record_feedback, update_case
 from evals.cases.serializers import CaseChanges, FeedbackInput
-from evals.example.folder import CLINIC, blaming, read_agent, read_conversations
 from evals.example.script import Script, perform
+from evals.suites.operations import push
+from evals.suites.schemas import schema_of
+from evals.suites.serializers import PushInput
 from raiz.agents.models import Agent
 from raiz.agents.operations import agents_of, create_agent
 from raiz.agents.serializers import AgentInput
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.errors import InvalidInput
+from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import Message
 from raiz.conversations.operations import create_conversation
+from raiz.remote import agent_files
+from raiz.remote.parsing import BadFile
 from raiz.web.serializers import arguments, validated
 from raiz.workspaces.models import Workspace
 
+CLINIC = Path(__file__).with_name("clinic")
+TOUR = "recorrido"  # The tag of the clinic's tests that are kept from the start.
 FEEDBACK_FIELDS = ("feedbackKind", "expectation", "preferredResponse")
 
 
 @needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
-def load(actor: Actor, folder: Path = CLINIC) -> Agent:
-    """Load all of the folder or none of it. If the workspace has an agent of its name, return that one untouched."""
-    fields = read_agent(folder)
-    conversations = list(read_conversations(folder))
+def load(actor: Actor, path: Path = CLINIC) -> Agent:
+    """Load all of an agent's files or none. If the workspace has an agent of its name, return that one untouched."""
+    files = agent_files.read(path, schema_of)
+    conversations = {
+        f"{file}, conversation {number}": conversation
+        for file, written in agent_files.read_lists(path / "conversations", "conversations")
+        for number, conversation in enumerate(written, 1)
+    }
+    tests = files.tests or []
+    if path == CLINIC:  # The gate asks for every kept case, and the trial model takes a minute or two for each.
+        tests = [test | {"status": "kept" if TOUR in test["tags"] else "open"} for test in tests]
     with transaction.atomic():
         Workspace.objects.select_for_update(no_key=True).get(pk=actor.workspace.pk)  # A double click loads once.
-        if loaded := agents_of(actor).filter(name=str(fields.get("name")).strip()).order_by("id").first():
+        if loaded := agents_of(actor).filter(name=str(files.fields.get("name")).strip()).order_by("id").first():
             return loaded
-        with blaming(folder / "agent.yaml"):
-            agent = create_agent(actor, **arguments(AgentInput, fields))
-        now, scripts = timezone.now(), {}
-        for place, written in conversations:
-            with blaming(place):
-                scripts[place] = perform(written, agent, now)
-        # Oldest first, because lists go by when a thing was stored.
-        for place in sorted(scripts, key=lambda place: scripts[place].start):
-            with blaming(place):
-                _store(actor, scripts[place])
+        try:
+            agent = create_agent(actor, **arguments(AgentInput, files.fields))
+            _store_conversations(actor, agent, conversations)
+            push(actor, agent.id, **arguments(PushInput, {"tests": tests}))
+        except DomainError as error:
+            raise files.blame(error.code, error.details) or error from None
+        agent.cases.filter(source=Source.WRITTEN).update(model_written=path == CLINIC)
     return agent
+
+
+def _store_conversations(actor: Actor, agent: Agent, conversations: Json) -> None:
+    now, scripts = timezone.now(), {}
+    for place, written in conversations.items():
+        with _blaming(place):
+            scripts[place] = perform(written, agent, now)
+    # Oldest first, because lists go by when a thing was stored.
+    for place in sorted(scripts, key=lambda place: scripts[place].start):
+        with _blaming(place):
+            _store(actor, scripts[place])
+
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except DomainError as error:
+        raise BadFile.at(place, error.message) from None
 
 
 def _store(actor: Actor, script: Script) -> None:

@@ -47,7 +47,7 @@ def refusal(coverage: Coverage, run_id: str | None) -> GateUnmet | None:
         return unmet("failing_cases", caseIds=coverage.failed_case_ids)
     if not coverage.kept:
         return GateUnmet(NO_KEPT_CASE, reason="incomplete_coverage", caseIds=[])
-    if coverage.untested and coverage.agent.settings["evalGateStrict"]:
+    if (coverage.untested and coverage.agent.settings["evalGateStrict"]) or not coverage.counts(run):
         return unmet("incomplete_coverage", caseIds=coverage.missing_case_ids)
     return None
 

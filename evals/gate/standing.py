@@ -7,8 +7,8 @@ from functools import cached_property
 from django.db.models import Count, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from evals.cases.models import UNSTORED_PREFIX, wording
 from evals.cases.models import Status as CaseStatus
-from evals.cases.models import wording
 from evals.runs.replays.models import AttemptRecord, Replay, Verdict
 from evals.runs.replays.serializers import MAX_REPEATS
 from raiz.agents.models import Agent
@@ -138,7 +138,8 @@ class Coverage:
     def set_aside(self) -> list[Tally]:
         """What stood as failed, and stopped counting because its case was reworded, dismissed or deleted."""
         kept = set(self._wordings.values())
-        return [one for digest, one in self._tallies.items() if one.standing == Standing.FAILED and digest not in kept]
+        gone = (one for digest, one in self._tallies.items() if digest not in kept)
+        return [one for one in gone if one.standing == Standing.FAILED and not one.case_id.startswith(UNSTORED_PREFIX)]
 
     @cached_property
     def failed(self) -> list[Tally]:
@@ -178,7 +179,15 @@ class Coverage:
     @cached_property
     def passing_run(self) -> Replay | None:
         """The one to cite: the newest in which every case passed."""
-        return next((run for run in self.runs if run.has_passed), None)
+        return next((run for run in self.runs if run.has_passed and self.counts(run)), None)
+
+    def counts(self, run: Replay) -> bool:
+        """A run of tests from files proves nothing until one of them is kept."""
+        if not run.case_ids[0].startswith(UNSTORED_PREFIX):
+            return True
+        return not set(self._wordings.values()).isdisjoint(
+            self._records.filter(run_id=run.id).values_list("wording", flat=True)
+        )
 
     @property
     def covered_by_passing_run(self) -> int:

@@ -10,6 +10,8 @@ from raiz.common.json import Json
 # XML cannot hold these, and a terminal would obey them.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
+SKIPPED = {"tag": "It has none of the tags that were asked for.", "replaced": "The folder's version ran in its place."}
+
 
 class Report:
     """The standing is the verdict. The runs of this command only supply the reasons."""
@@ -18,7 +20,7 @@ class Report:
         self.coverage, self.runs = coverage, runs
         self.failed = len(coverage["failedCaseIds"])
         self.untested = coverage["kept"] - coverage["passed"] - self.failed
-        self.interruptions = [f"A run stopped: {_safe(run['errorMessage'])}" for run in runs if run["errorMessage"]]
+        self.interruptions = [f"A run stopped: {safe(run['errorMessage'])}" for run in runs if run["errorMessage"]]
         if coverage["nextStep"] == "wait":
             self.interruptions.append("Another replay of this content is still running.")
         self._results = {result["caseId"]: result for run in runs for result in run["results"]}
@@ -39,25 +41,44 @@ class Report:
         yield from self.interruptions
         for case in self.coverage["setAside"]:
             yield f"NOTE {case['caseId']} failed on this content before it was reworded, dismissed or deleted."
+        yield from self._omissions()
         if self.coverage["trialModel"]:
             yield "NOTE The small trial model judged this, so its verdicts are only a rough guide."
-        yield f"{self.coverage['passed']} passed, {self.failed} failed, {self.untested} could not be judged."
+        counts = f"{self.coverage['passed']} passed, {self.failed} failed, {self.untested} could not be judged"
+        skipped = len(self.coverage["skipped"])
+        yield f"{counts}, {skipped} NOT RUN. This is not the whole suite." if skipped else f"{counts}."
 
     def write_junit(self, path: Path) -> None:
-        counts = {"tests": str(self.coverage["kept"]), "failures": str(self.failed), "errors": str(self.untested)}
+        skipped, agent_id = self.coverage["skipped"], self.runs[0]["agentId"]
+        counts = {"tests": str(self.coverage["kept"] + len(skipped)), "skipped": str(len(skipped))}
+        counts |= {"failures": str(self.failed), "errors": str(self.untested)}
         root = Element("testsuites", counts)
         suite = SubElement(root, "testsuite", counts, name=f"Raíz replay {self.runs[0]['id']}")
         for case in self.coverage["cases"]:
-            test = SubElement(suite, "testcase", classname=self.runs[0]["agentId"], name=self._name(case))
+            test = SubElement(suite, "testcase", classname=agent_id, name=self._name(case))
             if case["standing"] != "passed":
                 tag = "failure" if case["standing"] == "failed" else "error"
-                SubElement(test, tag, message=_safe(self._why(case))).text = self._details(case)
+                SubElement(test, tag, message=safe(self._why(case))).text = self._details(case)
+        for case in skipped:
+            name = _one_line(case["name"]) + (" (as stored)" if case["reason"] == "replaced" else "")
+            test = SubElement(suite, "testcase", classname=agent_id, name=name)
+            SubElement(test, "skipped", message=SKIPPED[case["reason"]])
         indent(root)
         ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
+    def _omissions(self) -> Iterator[str]:
+        """Where this report and the gate can differ."""
+        for case in self.coverage["skipped"]:
+            name = _one_line(case["name"])
+            if case["reason"] == "replaced":
+                yield f"NOTE {name} was run as the folder has it. The stored case reads otherwise, and was not run."
+            if case["standing"] == "failed":
+                yield f"NOTE The stored case {name} was not run, but it already stands as failed on this content."
+        if unpushed := self.coverage["unpushedKeys"]:
+            yield f"NOTE These tests do not count for the gate until they are pushed: {', '.join(unpushed)}."
+
     def _name(self, case: Json) -> str:
-        result = self._results.get(case["caseId"], {})
-        return " ".join(_safe(result.get("key") or result.get("name") or case["caseId"]).split())
+        return _one_line(self.coverage["names"][case["caseId"]])
 
     def _why(self, case: Json) -> str:
         result = self._results.get(case["caseId"])
@@ -73,8 +94,12 @@ class Report:
         if case["failures"]:
             counts = f"{case['passes']} passed, {case['failures']} failed"
             parts["Attempts on this content"] = f"{counts}; passes still needed: {case['passesNeeded']}"
-        return _safe("\n".join(f"{name}: {text}" for name, text in parts.items() if text))
+        return safe("\n".join(f"{name}: {text}" for name, text in parts.items() if text))
 
 
-def _safe(text: str) -> str:
+def _one_line(text: str) -> str:
+    return " ".join(safe(text).split())
+
+
+def safe(text: str) -> str:
     return CONTROLS.sub("", text)

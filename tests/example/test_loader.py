@@ -6,10 +6,10 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from evals.example.folder import CLINIC, BadFolder
-from evals.example.loader import load
+from evals.example.loader import CLINIC, load
 from raiz.agents.models import Agent
 from raiz.conversations.models import Conversation
+from raiz.remote.parsing import BadFile
 from raiz.workspaces.models import Workspace
 
 CHAT = """
@@ -66,9 +66,9 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
 @pytest.mark.parametrize(
     ("name", "text", "complaint"),
     [
-        ("agent.yaml", "name: [", "agent.yaml: Correct the YAML"),
+        ("agent.yaml", "name: [", r"agent.yaml, line \d: Correct the YAML"),
         ("agent.yaml", "", "agent.yaml: Write the agent's fields"),
-        ("agent.yaml", "name: Mine\nskils: []", "agent.yaml: .*skils: Unknown field"),
+        ("agent.yaml", "name: Mine\nskils: []", "agent.yaml, skils: Unknown field"),
         ("agent.yaml", "name: Mine\ninstructions: Hola", "agent.yaml: Move `instructions` out"),
         ("agent.yaml", "name: Mine\nflow: {start: a, nodes: [{id: a, type: step}]}", "a: Write this step's"),
         ("instructions.md", "\0\1\2\3\4\5\6" * 9 + "\0\0", "instructions.md: Save this file as UTF-8"),
@@ -76,7 +76,7 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
         ("conversations/more.yaml", "a: 1", "more.yaml: Write a list"),
         ("conversations/more.yaml", "- hola", "more.yaml, conversation 1: .*as fields"),
         ("conversations/more.yaml", "- messages: [contact: a]", "Say when it began"),
-        ("conversations/more.yaml", "- {daysAgo: 1, at: 15:30, messages: [contact: a]}", "at: Time has wrong"),
+        ("conversations/more.yaml", "- {daysAgo: 1, at: 25:30, messages: [contact: a]}", "at: Time has wrong"),
         ("conversations/more.yaml", "- {hoursAgo: 1, messages: [contact: 7]}", "Message 1 needs one text"),
         ("conversations/more.yaml", '- {hoursAgo: 1, messages: [contact: "\\0"]}', "NUL"),
         ("conversations/more.yaml", "- {hoursAgo: 1, status: x, messages: [contact: a]}", "status: "),
@@ -86,7 +86,7 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
 )
 def test_a_bad_folder_loads_nothing_and_says_where_the_fault_is(editor, folder, name, text, complaint):
     (folder / name).write_text(text, "cp1252")
-    with pytest.raises(BadFolder, match=complaint):
+    with pytest.raises(BadFile, match=complaint):
         load(editor, folder)
     assert not Agent.objects.exists()
 
@@ -124,5 +124,5 @@ def test_the_manuals_conversation_loads_and_a_move_to_no_node_is_refused(editor,
     reply = load(editor, folder).conversations.get().messages.last()
     assert (reply.node_id, reply.end_node_id) == ("saludo", "agendar")
     (folder / "conversations/chats.yaml").write_text(manual.replace("agendar", "agnedar"), "utf-8")
-    with pytest.raises(BadFolder, match="no node «agnedar»"):
+    with pytest.raises(BadFile, match="no node «agnedar»"):
         load(outsider, folder)

@@ -1,38 +1,12 @@
-import json
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
 
 from raiz.agents.drafts import get_draft
 from raiz.agents.operations import get_agent
-from raiz.remote.commands import remote
-from raiz.workspaces.keys import create_key
 from tests.edge import call
-from tests.factories import FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case
+from tests.factories import bot, contact, make_kept_case
 from tests.scripted_model import BAD, REPLY, Raw
-
-
-@pytest.fixture
-def agent(editor):
-    instructions = "Agendas citas.  \nSin inventar: no\n\n"
-    return make_agent(
-        editor, instructions=instructions, flow=FLOW, integrationSkills=[SLOTS_TOOL], settings={"evalGate": True}
-    )
-
-
-@pytest.fixture
-def raiz(live_server, admin, agent, tmp_path, monkeypatch):
-    _, key = create_key(admin, {"name": "CI", "scopes": ["raiz:agents:write", "raiz:conversations:read"]})
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("raiz.remote.commands.POLL_EVERY", 0.05)
-    (tmp_path / "change.json").write_text(json.dumps({"instructions": "Ofrece otra sede."}), "utf-8-sig")
-
-    def run(*words, key=key):
-        arguments = [*words, "--url", live_server.url, "--agent", agent.id]
-        return CliRunner().invoke(remote, arguments, env={"RAIZ_API_KEY": key}, catch_exceptions=False)
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -53,7 +27,7 @@ def test_replay_reports_and_publishes_only_what_passed(
 def test_replay_covers_the_oldest_case_however_many_runs_that_takes(
     raiz, editor, agent, model, background_worker, monkeypatch
 ):
-    monkeypatch.setattr("evals.gate.operations.MAX_CASES", 2)
+    monkeypatch.setattr("evals.suites.operations.MAX_CASES", 2)
     oldest = make_kept_case(editor, agent, [contact(BAD), bot("No.")])
     for _ in range(2):
         make_kept_case(editor, agent)
@@ -80,7 +54,7 @@ def test_a_slip_among_five_repeats_publishes_after_one_more_run(raiz, editor, ag
 
 
 def test_a_timeout_cancels_every_run(raiz, editor, agent, model, monkeypatch):
-    monkeypatch.setattr("evals.gate.operations.MAX_CASES", 1)
+    monkeypatch.setattr("evals.suites.operations.MAX_CASES", 1)
     for _ in range(2):
         make_kept_case(editor, agent)
     assert raiz("replay", "--timeout", "0").exit_code == 2

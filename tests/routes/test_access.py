@@ -10,7 +10,7 @@ from tests.routes.world import build_world
 
 # Open to anybody, or guarded by a token of their own. They must still show and change nothing of a workspace.
 PUBLIC = {
-    *("/healthz", "/mcp", "/v1/", "openapi", "api-docs"),
+    *("/healthz", "/mcp", "/v1/", "openapi", "api-docs", "agent-schema", "tests-schema"),
     *("accounts:sign_in", "accounts:sign_out", "accounts:language"),
     *("accounts:setup", "accounts:join", "accounts:reset", "whatsapp:webhook"),
 }

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -43,27 +45,32 @@ def replays_of(actor: Actor) -> QuerySet[Replay]:
 def start_replay(actor: Actor, data: object) -> Replay:
     """Try a candidate, or a proposal written from one case, on kept cases. No tool runs, and nothing is sent."""
     fields = validated(ReplayInput, data)
-    changed = fields.get("candidate", {})
     with transaction.atomic():
         agent = lock_agent(actor, fields["agent_id"])
         # Locking the cases keeps their conversations from being erased while their text is copied.
         cases = chosen_cases(agent.cases.select_for_update(no_key=True), fields)
-        content = agent.content.replacing(changed)
-        require_valid_flow(content)
-        provider = configured_provider(agent.workspace_id)
-        run = Replay(
-            agent=agent,
-            kind="replay",
-            name=fields.get("name"),
-            base=agent.live.stored,
-            stored=None if "feedback_case_id" in fields else agent.store(content),
-            candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
-            case_ids=[case.id for case in cases],
-            feedback_case_id=fields.get("feedback_case_id"),
-            repeats=fields["repeats"],
-            model_names=models_for(provider, content, cases),
-        )
-        runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
+        return replay_cases(actor, agent, cases, fields)
+
+
+def replay_cases(actor: Actor, agent: Agent, cases: Sequence[Case], fields: Json) -> Replay:
+    """Start a run on these cases, stored or not. The caller holds the agent's lock, and `fields` are validated."""
+    changed = fields.get("candidate", {})
+    content = agent.content.replacing(changed)
+    require_valid_flow(content)
+    provider = configured_provider(agent.workspace_id)
+    run = Replay(
+        agent=agent,
+        kind="replay",
+        name=fields.get("name"),
+        base=agent.live.stored,
+        stored=None if "feedback_case_id" in fields else agent.store(content),
+        candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
+        case_ids=[case.id for case in cases],
+        feedback_case_id=fields.get("feedback_case_id"),
+        repeats=fields["repeats"],
+        model_names=models_for(provider, content, cases),
+    )
+    runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
     return run
 
 

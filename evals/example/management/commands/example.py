@@ -5,10 +5,10 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from evals.example.folder import CLINIC
-from evals.example.loader import load
+from evals.example.loader import CLINIC, load
 from raiz.common.access import Actor
 from raiz.common.errors import DomainError
+from raiz.remote.parsing import BadFile
 from raiz.web.serializers import Input, Name, validated
 from raiz.workspaces.models import Workspace
 
@@ -20,7 +20,7 @@ class Options(Input):
 
 
 class Command(BaseCommand):
-    help = "Loads the example clinic, or a folder like it. Loading it again adds nothing."
+    help = "Loads the example clinic, or an agent's folder or file. Loading it again adds nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", nargs="?", type=Path, default=CLINIC, help="the example's own, if left out")
@@ -33,8 +33,8 @@ class Command(BaseCommand):
                 chosen = _workspace(validated(Options, {"workspace": workspace})["workspace"])
                 agents_before = chosen.agents.count()
                 agent = load(Actor.system(chosen), folder)
-        except DomainError as error:
-            raise CommandError(f"Nothing was loaded. {error.message}") from None
+        except (DomainError, BadFile) as error:
+            raise CommandError(f"Nothing was loaded. {error}") from None
         if chosen.agents.count() == agents_before:
             self.stdout.write(f"«{chosen.name}» already has «{agent.name}» ({agent.id}), so nothing was added.")
         else:
