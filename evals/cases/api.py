@@ -17,16 +17,17 @@ def _is_written(body: Json) -> bool:
 
 
 FEEDBACK_FIELDS = set(FeedbackInput().fields)
+# Evaluations add a third body to this route, and list it with their own.
+create = Route(
+    "evalCases.create",
+    "POST /eval-cases",
+    operations.record_feedback,
+    CaseOutput,
+    FeedbackInput,
+    status=201,
+    variants=(Variant(_is_written, operations.write_case, WrittenInput),),
+)
 routes = [
-    Route(
-        "evalCases.create",
-        "POST /eval-cases",
-        operations.record_feedback,
-        CaseOutput,
-        FeedbackInput,
-        status=201,
-        variant=Variant(_is_written, operations.write_case, WrittenInput),
-    ),
     Route("evalCases.list", "GET /eval-cases", operations.list_cases, CaseOutput, query=CaseQuery),
     Route("evalCases.get", "GET /eval-cases/{id}", operations.get_case, CaseOutput),
     Route("evalCases.update", "PATCH /eval-cases/{id}", operations.update_case, CaseOutput, CaseChanges),

@@ -36,14 +36,7 @@ class World:
     calls: list[ToolCall] = field(default_factory=list)
 
     def after(self, history: Sequence[Said]) -> Self:
-        """Of the chat it takes only the calls that reached a system."""
-        calls = [
-            ToolCall(name=call["name"], arguments=call["arguments"], result=call["result"])
-            for said in history
-            for call in said.tool_calls
-            if call["name"] not in BUILT_IN and "result" in call and "refused" not in call
-        ]
-        return replace(self, calls=calls)
+        return replace(self, calls=system_calls(history))
 
     async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         """The turn's `allowance` is not charged: the time that a model takes to play a tool is not the agent's."""
@@ -82,6 +75,16 @@ class World:
             return json.loads(played.result)
         except ValueError:
             return played.result
+
+
+def system_calls(messages: Sequence[Said]) -> list[ToolCall]:
+    """All that a world knows of a chat: the calls that reached a system, with their results."""
+    return [
+        ToolCall(name=call["name"], arguments=call["arguments"], result=call["result"])
+        for said in messages
+        for call in said.tool_calls
+        if call["name"] not in BUILT_IN and "result" in call and "refused" not in call
+    ]
 
 
 def describe_tools(content: Content) -> list[Json]:

@@ -1,8 +1,12 @@
 import json
 
 import pytest
+from django.urls import reverse
 
 from evals.cases.models import Case, wording
+from evals.cases.operations import digest_of
+from evals.cases.views.editor import EDITED
+from evals.runs.exports.operations import export_run
 from tests.edge import call
 from tests.factories import SLOTS_TOOL, make_agent, make_replay, make_written_case
 from tests.scripted_model import BAD, REPLY, Calls, Raw
@@ -158,3 +162,30 @@ def test_the_estimate_counts_the_customer_and_the_world(editor, agent, model):
     without_world = calls()
     make_written_case(editor, agent, key="a", history=None, scenario=SCENARIO, checks=NEVER)
     assert (without_world, calls()) == (4, 6)
+
+
+def test_an_export_holds_the_conversation_and_its_checks(play, editor):
+    run = play(checks=NEVER).run
+    record = json.loads(b"".join(export_run(editor, run.id, "jsonl")))
+    assert [said["text"] for said in record["transcript"]][1::2] == [REPLY] * 2 and record["checks"][0]["passed"]
+    for readable in (True, False):
+        assert b"".join(export_run(editor, run.id, readable=readable)).decode().count(f": {REPLY}") == 2
+
+
+def test_a_comparison_shows_both_conversations(play, editor, agent, model, work, client):
+    play(checks=NEVER)
+    model.agent = ["Cita confirmada.", REPLY]
+    after = work(make_replay(editor, agent))
+    client.force_login(editor.user)
+    shown = client.get(reverse("comparisons:show", args=[after.id])).text
+    assert shown.count("played-chat") == 2 and "Cita confirmada." in shown and "META" in shown
+
+
+def test_saving_the_editor_untouched_keeps_the_wording(editor, agent, client):
+    own = {"name": "Tímida", "description": "Habla muy poco."}
+    scenario = {"goal": "Mover", "facts": ["Una\ndos"], "world": "A\nB", "personality": own}
+    case = make_written_case(editor, agent, history=None, scenario=scenario, expectation="Mover.")
+    client.force_login(editor.user)
+    typed = {"goal": "Mover", "facts": "Una\r\ndos", "world": "A\r\nB", "personality": "own", "maxTurns": "10"}
+    client.post(reverse("cases:edit", args=[case.id]), typed | {"name": "Nuevo", "seen": digest_of(case, EDITED)})
+    assert (Case.objects.get().name, wording(Case.objects.get())) == ("Nuevo", wording(case))

@@ -1,4 +1,4 @@
-"""The dialog in which a case is written, or its chat, checks, name and tags are edited."""
+"""The dialog in which a case is written, or its chat or scenario, checks, name and tags are edited."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 
 from evals.cases.check_rows import CheckRows, checks_from, rows_of
 from evals.cases.inputs import inputs_of
-from evals.cases.models import Case, Status
+from evals.cases.models import Case, Personality, Status
 from evals.cases.operations import digest_of, get_case, review_case, write_case
-from evals.cases.serializers import CaseFields
+from evals.cases.serializers import MOST_TURNS, CaseFields, ScenarioFields
+from evals.simulation.scenarios import MAX_TURNS
 from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.common import json
@@ -28,7 +29,7 @@ from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page
 from raiz.web.serializers import validated
 
-EDITED = ("name", "tags", "checks", "history", "now", "node_id", "contact")
+EDITED = ("name", "tags", "checks", "history", "scenario", "now", "node_id", "contact")
 
 
 @page
@@ -36,7 +37,7 @@ def write(request: PageRequest, agent_id: str) -> HttpResponse:
     request.actor.require(Scope.WRITE_AGENTS)
     agent = get_agent(request.actor, agent_id)
     reply = _last_reply(request, request.GET["chat"]) if "chat" in request.GET else None
-    case = _case_from(reply) if reply else Case(history=[{"role": Role.CONTACT, "text": ""}])
+    case = _case_from(reply) if reply else _blank_case(request.GET.get("kind"))
     editor = CaseForm(request, agent, case, reply)
     if editor.is_saving:
         with editor.form:
@@ -87,7 +88,10 @@ class CaseForm:
         nodes = self.content.flow.nodes if self.content.flow else []
         steps = {node.id: node.label or node.id for node in nodes if node.type == "step"}
         gone = {self.case.node_id: self.case.node_id} if self.case.node_id else {}
+        own = [(OWN_PERSONALITY, self._own_personality["name"])] if self._own_personality else []
         return {
+            "personalities": [*Personality.choices, *own],
+            "most_turns": MOST_TURNS,
             "form": self.form,
             "case": self.case,
             "checks": self.checks,
@@ -103,8 +107,25 @@ class CaseForm:
         if self.case.is_written:
             contact = {name: typed[field] for name, field in CONTACT_FIELDS.items() if typed.get(field)}
             body |= {"nodeId": typed.get("nodeId"), "contact": contact or None, "now": self._now()}
-            body |= {"history": self._history()}
+            body |= {"scenario": self._scenario()} if self.case.scenario else {"history": self._history()}
         return validated(CaseFields, body | {"checks": self.checks.checks()})
+
+    @property
+    def _own_personality(self) -> Json | None:
+        """One that came from an evaluation or a file. It can be kept here, but not rewritten."""
+        personality = (self.case.scenario or {}).get("personality")
+        return personality if isinstance(personality, dict) else None
+
+    def _scenario(self) -> Json:
+        """Validated apart, so that each message appears beside its field. A browser sends a line break as CRLF."""
+        typed = {name: self.form.values.get(name, "").replace("\r\n", "\n") for name in ScenarioFields().fields}
+        if typed["personality"] == OWN_PERSONALITY:
+            typed["personality"] = self._own_personality
+        if typed["facts"] == _initial(self.case, self.content)["facts"]:
+            facts = (self.case.scenario or {}).get("facts", [])  # As they were, should one span several lines.
+        else:
+            facts = [line.strip() for line in typed["facts"].splitlines() if line.strip()]
+        return validated(ScenarioFields, typed | {"facts": facts, "maxTurns": typed["maxTurns"] or MAX_TURNS})
 
     def _history(self) -> list[Json]:
         try:
@@ -133,10 +154,24 @@ class CaseForm:
 
 
 CONTACT_FIELDS = {"name": "contactName", "phone": "contactPhone"}
+OWN_PERSONALITY = "own"
+
+
+def _blank_case(kind: str | None) -> Case:
+    if kind == "scenario":
+        return Case(scenario={"goal": ""})
+    return Case(history=[{"role": Role.CONTACT, "text": ""}])
 
 
 def _initial(case: Case, content: Content) -> Json:
+    scenario = case.scenario or {}
+    personality = scenario.get("personality", Personality.CORDIAL.value)
     return {
+        "goal": scenario.get("goal"),
+        "facts": "\n".join(scenario.get("facts", [])),
+        "world": scenario.get("world"),
+        "personality": personality if isinstance(personality, str) else OWN_PERSONALITY,
+        "maxTurns": scenario.get("maxTurns", MAX_TURNS),
         "name": case.name,
         "tags": ", ".join(case.tags),
         "nodeId": case.node_id,

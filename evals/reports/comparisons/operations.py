@@ -24,7 +24,7 @@ OFFERED_BASELINES = 50
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
-    """Run a simulated evaluation again, on the current draft, with the same scenarios and personalities.
+    """Run a simulated evaluation again, on the draft or a candidate, with the same customers and worlds.
 
     It keeps the original's cap, unless the request gives another, or null for none.
     """
@@ -38,7 +38,7 @@ def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluat
             )
         _require_ended(original)
         name = fields.get("name") or free_name(agent, original.name or "")
-        repeat = new_evaluation(agent, name, original.config)
+        repeat = new_evaluation(agent, name, original.config, fields.get("candidate"))
         repeat.repeat_of, repeat.clock = original, original.clock
         tests = original.results.order_by("position").values("personality", "scenario")
         cap = {"max_cost_usd": original.max_cost_usd, "max_tokens": original.max_tokens}

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from evals.cases.inputs import inputs_of
 from evals.reports.comparisons.operations import (
     compare_evaluations,
     compare_replays,
@@ -24,7 +25,7 @@ from evals.runs.replays.models import Replay
 from evals.runs.replays.operations import get_replay
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
-from raiz.runtime.transcript import Said, reply_with
+from raiz.runtime.transcript import Said
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 
@@ -36,11 +37,8 @@ def show(request: PageRequest, run_id: str) -> HttpResponse:
         context = _choice(request, replay)
         if chosen := context["chosen"]:
             context["comparison"] = verdicts = compare_replays(request.actor, run_id, baseline_id=chosen)
-            said = transcripts(change.latest.conversation_id for change in verdicts.cases)
-            context["rows"] = [
-                (change, reply_with(said[change.latest.conversation_id], change.latest.reply_message_id))
-                for change in verdicts.cases
-            ]
+            inputs = inputs_of([change.latest for change in verdicts.cases])
+            context["rows"] = list(zip(verdicts.cases, inputs, strict=True))
         return render(request, "comparisons/verdicts.html", context)
     context = tab_context(request, run_id)
     context |= _choice(request, context["run"])

@@ -1,15 +1,21 @@
+from dataclasses import replace
+
+from evals.cases import api as cases
 from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
 from evals.runs.evaluations import operations
 from evals.runs.evaluations.config_input import EvaluationInput
 from evals.runs.evaluations.estimates import EvaluationEstimateInput, estimate_evaluation
+from evals.runs.evaluations.keeping import KeptResultInput, keep_result
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.serializers import EvaluationOutput, EvaluationResultOutput, SnapshotOutput
 from evals.runs.exports.api import export_route
-from raiz.web.api.routes import Route
+from raiz.web.api.routes import Route, Variant
 from raiz.web.paging import PageQuery
 
+FROM_A_RESULT = Variant(lambda body: "resultId" in body, keep_result, KeptResultInput)
 routes = [
+    replace(cases.create, variants=(FROM_A_RESULT, *cases.create.variants)),
     Route(
         "evaluations.create",
         "POST /evaluations",

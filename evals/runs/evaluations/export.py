@@ -17,7 +17,7 @@ STATUSES = {"judged": _("Judged"), "not_applicable": _("Does not apply"), "error
 
 class EvaluationTable(Table):
     own_lists = ("transcript", "criteria")
-    browser_columns = {"incident": _("Incident"), "failedTurn": _("A reply failed")}
+    browser_columns = {"incident": _("Incident"), "failedTurn": _("A reply failed"), "exercised": _("Behaviour tested")}
 
     def __init__(self, run: Evaluation) -> None:
         self.results, self._shape = run.finished_results.order_by(*WORST_FIRST), EvaluationResultOutput()

@@ -10,19 +10,20 @@ from evals.runs.evaluations.live import traffic
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations import free_name, start_evaluation
 from evals.runs.panel.form import Section
+from raiz.agents.labels import MODELS
 from raiz.common.access import Actor
 from raiz.common.json import Json
 from raiz.runtime.content import Tool
 
 CARDS = {"simulated": (PERSONALITY_CARDS, CRITERION_CARDS), "live": (CRITERION_CARDS,)}
-AS_TYPED = {"simulated": ("behavior", "testData"), "live": ("window",)}
+AS_TYPED = {"simulated": ("behavior", "testData", "tools"), "live": ("window",)}
 A_BEHAVIOR = "x" * 200  # Stands in for one that is still being typed.
 
 
 class EvaluationSection(Section):
     folder, position = "evaluations", 1
     lists = tuple(name for cards in CARDS["simulated"] for name in (cards.name, cards.own, cards.critical))
-    counts = (10, 20, 50, 100)
+    counts, models = (10, 20, 50, 100), MODELS
 
     @property
     def called_tools(self) -> list[Tool]:
@@ -39,6 +40,9 @@ class EvaluationSection(Section):
 
     def initial(self, original: Evaluation | None) -> Json:
         values: Json = {"origin": "simulated", "count": 50, "window": "7d"}
+        # One fixed sample for every customer cannot bring a behaviour about.
+        has_samples = any(tool not in self.called_tools for tool in self.form.draft.integration_skills)
+        values["tools"] = "simulated" if has_samples else "configured"
         if original:
             values |= original.config | {"name": free_name(self.agent, original.name or "")}
         if values["count"] not in self.counts:
@@ -57,10 +61,12 @@ class EvaluationSection(Section):
     def body(self) -> Json:
         form = self.form
         count = form.values.get("otherCount" if form.values.get("count") == "other" else "count")
-        chosen = {
+        chosen: Json = {
             cards.name: cards.chosen(form.ticked(cards.name), form.values[cards.critical])
             for cards in CARDS[form.origin]
         }
+        if form.origin == "simulated" and (model := form.values.get("model", "").strip()):
+            chosen["candidate"] = form.draft.differences_from(self.agent.content) | {"model": model}
         return form.filled(*AS_TYPED[form.origin]) | chosen | {"origin": form.origin, "count": count}
 
     def start(self, actor: Actor, body: Json) -> None:

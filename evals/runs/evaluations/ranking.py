@@ -15,6 +15,7 @@ PAGE_SIZE = 25
 GROUPS = {
     "no-score": Q(rank=UNSCORED),
     "only-incidents": Q(is_incident=True),
+    "not-exercised": Q(exercised=False),
     "with-errors": Q(has_failed_turn=True) | Q(close_reason=CloseReason.ERROR) | Q(close_reason=None),
 }
 

@@ -7,4 +7,5 @@ urlpatterns = [
     path("evaluations/<run_id>", views.results, name="results"),
     path("evaluations/<run_id>/configuration", views.configuration, name="configuration"),
     path("evaluations/<run_id>/conversations/<result_id>", views.conversation, name="conversation"),
+    path("evaluations/<run_id>/conversations/<result_id>/keep", views.keep, name="keep"),
 ]

@@ -1,7 +1,12 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
+from evals.cases.models import Status
+from evals.runs.evaluations.keeping import case_of, keep_result
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations import get_evaluation
 from evals.runs.evaluations.ranking import PAGE_SIZE, Ranking, RankingQuery
@@ -9,7 +14,7 @@ from evals.runs.evaluations.report import Report
 from raiz.agents.operations import get_agent
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.pages import PageRequest, page
+from raiz.web.pages import PageRequest, go_to, page
 
 
 def tab_context(request: PageRequest, run_id: str) -> Json:
@@ -35,10 +40,20 @@ def conversation(request: PageRequest, run_id: str, result_id: str) -> HttpRespo
     context |= {
         "result": result,
         "row": context["report"].row(result, ranking.criterion),
+        "kept": case_of(result),
         "ranking": ranking,
         "place": ranking.place_of(result.id),
     }
     return render(request, "evaluations/conversation.html", context)
+
+
+@page
+@require_POST
+def keep(request: PageRequest, run_id: str, result_id: str) -> HttpResponse:
+    result = found(get_evaluation(request.actor, run_id).finished_results, result_id)
+    case = keep_result(request.actor, result.id, status=Status.KEPT.value).row
+    url = reverse("cases:show", args=[case.agent_id, case.id])
+    return go_to(request, url, _("Case kept. Every change must now pass it."))
 
 
 @page

@@ -18,7 +18,13 @@ VERDICTS = {
 
 
 class ReplayTable(Table):
-    own_lists = ("history", "attempts")
+    own_lists = ("history", "attempts", "transcript")
+    browser_columns = {
+        "name": _("Name"),
+        "goal": _("Customer's goal"),
+        "checks": _("Results of the checks"),
+        "transcript": _("Conversation"),
+    }
     columns = {
         "id": _("Result ID"),
         "caseId": _("Case ID"),
@@ -45,12 +51,23 @@ class ReplayTable(Table):
         return {
             **self._shape.to_representation(result),
             "history": [message_record(said) for said in given.history] if given else [],
+            "transcript": [message_record(said) for said in result.messages],
             "originalReply": given and given.original and given.original.text,
         }
 
     def cells(self, record: Json) -> Json:
-        texts = {"reasons": "\n".join(record["reasons"]), "history": chat_cell(record["history"])}
+        """The API's file keeps its columns, so a scenario's conversation goes where a reply's history does."""
+        texts = {
+            "reasons": "\n".join(record["reasons"]),
+            "history": chat_cell(record["history"] or record["transcript"]),
+        }
         return record | texts | {"toolCalls": record["toolCalls"] or None}
 
     def words(self, record: Json) -> Json:
-        return {"verdict": str(VERDICTS[record["verdict"]]), "history": chat_cell(record["history"], readable=True)}
+        marks = {True: "✓", False: "✗", None: "?"}
+        return {
+            "verdict": str(VERDICTS[record["verdict"]]),
+            "goal": record["scenario"] and record["scenario"]["goal"],
+            "checks": "\n".join(f"{marks[one['passed']]} {one['reason']}" for one in record["checks"]),
+            **{name: chat_cell(record[name], readable=True) for name in ("history", "transcript")},
+        }

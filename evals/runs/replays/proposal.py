@@ -13,6 +13,7 @@ from evals.prompts import prompt
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask
 from raiz.runtime.content import Content
+from raiz.runtime.transcript import Said
 
 HEADINGS = {
     "es": ("Cuándo aplica", "Qué hacer", "Excepciones"),
@@ -43,12 +44,13 @@ async def write_proposal(
 ) -> Proposal:
     material = {
         "agent": describe_agent(content, [given.node_id or ""]),
-        "history": [describe_message(said) for said in given.history],
+        "history": [describe_message(said) for said in given.history or [Said("contact", given.question)]],
         "reply": given.original and describe_reply(Conduct(content, given.original.bubbles)),
         "feedback": expected.describe(),
     }
     mask = Mask(contact)
     typed = [said.text for said in given.history if said.role == "contact"]
+    typed += [given.question, *given.scenario.get("facts", [])] if given.scenario else []
     personal = mask.found_in([*filter(None, contact.values()), *typed]) - mask.found_in([content.instructions])
 
     def is_usable(proposal: Proposal) -> bool:

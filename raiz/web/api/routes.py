@@ -55,13 +55,13 @@ class Route:
     status: int = 200
     files: tuple[str, ...] = ()  # The media types of a route that answers with a file.
     parser: type[BaseParser] = StorableJSONParser
-    variant: "Variant | None" = None
+    variants: tuple[Variant, ...] = ()  # The first that is meant takes the request.
 
     def answer(self, request: Request, ids: Iterable[str]) -> HttpResponseBase:
         actor = request.auth
         if not isinstance(actor, Actor):
             raise Unauthorized(_("Send an API key in the header Authorization: Bearer KEY."))
-        if not (self.variant and all(map(actor.has, self.variant.operation.scopes))):
+        if not any(all(map(actor.has, variant.operation.scopes)) for variant in self.variants):
             actor.require(*self.operation.scopes)  # Before the body is read.
         if not self.query:
             validated(Input, request.query_params.dict())
@@ -69,8 +69,8 @@ class Route:
         return self.render(self.call(actor, *ids, data=request.data if self.body else request.query_params.dict()))
 
     def call(self, actor: Actor, *ids: str, data: object) -> Any:
-        if (variant := self.variant) and isinstance(data, dict) and variant.is_meant(data):
-            return replace(self, operation=variant.operation, body=variant.body, variant=None).call(
+        if variant := next((one for one in self.variants if isinstance(data, dict) and one.is_meant(data)), None):
+            return replace(self, operation=variant.operation, body=variant.body, variants=()).call(
                 actor, *ids, data=data
             )
         actor.require(*self.operation.scopes)
@@ -101,12 +101,10 @@ class Route:
         answers: dict[Any, Any] = {(200, kind): bytes for kind in self.files} or dict.fromkeys(statuses, output)
         body: Any = self.body
         description = _described(self.operation)
-        if self.variant:
-            bodies = [body, self.variant.body]
-            body = PolymorphicProxySerializer(
-                f"{body.__name__}Or{self.variant.body.__name__}", bodies, None, many=False
-            )
-            description += f"\n\n{_described(self.variant.operation)}"
+        if self.variants:
+            bodies = [body, *(variant.body for variant in self.variants)]
+            body = PolymorphicProxySerializer("Or".join(one.__name__ for one in bodies), bodies, None, many=False)
+            description = "\n\n".join([description, *(_described(variant.operation) for variant in self.variants)])
         return extend_schema(
             operation_id=f"raiz.{self.name}",
             tags=[to_snake(self.name.partition(".")[0]).replace("_", " ")],
