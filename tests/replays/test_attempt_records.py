@@ -3,7 +3,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from evals.cases.copies import wording
+from evals.cases.models import wording
 from evals.runs.engine.session import Session
 from evals.runs.replays.models import AttemptRecord
 from evals.runs.replays.operations import delete_replay
