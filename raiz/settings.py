@@ -120,6 +120,7 @@ INSTALLED_APPS = [
     "evals.monitors",
     "evals.runs.costs",
     "evals.runs.judge_checks",
+    "evals.runs.model_comparisons",
     "evals.example",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -10,6 +10,24 @@ from raiz.common.json import Json
 
 
 @dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0  # The part of the input that the provider's cache served.
+    output_tokens: int = 0  # Reasoning included.
+    cache_write_tokens: int = 0  # The part of the input that was written to that cache.
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+        )
+
+
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
@@ -36,6 +54,7 @@ class ModelSays:
     is_refusal: bool = False  # The provider declined to answer. `text` then holds its words, if it gave any.
     # The provider's own message. Within a turn it wants that back, with its reasoning and signatures untouched.
     native: object = field(default=None, compare=False, repr=False)
+    usage: Usage = field(default=Usage(), compare=False, repr=False)  # Of the call that it answers.
 
 
 @dataclass(frozen=True)
@@ -70,24 +89,6 @@ class Speech:
     audio: bytes
     media_type: str
     language: str | None = None
-
-
-@dataclass(frozen=True)
-class Usage:
-    calls: int = 0
-    input_tokens: int = 0
-    cached_tokens: int = 0  # The part of the input that the provider's cache served.
-    output_tokens: int = 0  # Reasoning included.
-    cache_write_tokens: int = 0  # The part of the input that was written to that cache.
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.calls + other.calls,
-            self.input_tokens + other.input_tokens,
-            self.cached_tokens + other.cached_tokens,
-            self.output_tokens + other.output_tokens,
-            self.cache_write_tokens + other.cache_write_tokens,
-        )
 
 
 @dataclass

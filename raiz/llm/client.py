@@ -146,7 +146,7 @@ class ModelClient:
             self._answered_at[call.model] = now = time.monotonic()
             self._usage[call.model] += usage
             allowance.spent += now - sent_at
-            return said
+            return replace(said, usage=usage)
 
     def _line_to(self, provider: Provider) -> tuple[Transport, AdaptiveLimiter]:
         if provider.name not in self._lines:

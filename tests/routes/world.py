@@ -52,6 +52,8 @@ def build_world(admin, model, work, word):
     model.agent = [Calls(make.SLOTS_TOOL["name"], {"sede": word}), f"Hay cupo, {word}."]  # A call with no recording.
     replay = work(make.make_replay(admin, agent, name=word))
     proposal = work(start_replay(admin, {"agentId": agent.id, "feedbackCaseId": case.id, **CONFIRMED}))
+    models = [{"model": "agent"}, {"model": "small"}]
+    compared = work(call("modelComparisons.create", admin, agentId=agent.id, models=models, name=word, **CONFIRMED))
     simulated = work(make.make_evaluation(admin, agent, name=f"Simulada {word}", count=1))
     repeat = work(repeat_evaluation(admin, simulated.id, CONFIRMED))
     live = work(make.make_evaluation(admin, agent, "live", name=f"En vivo {word}"))
@@ -85,6 +87,7 @@ def build_world(admin, model, work, word):
         "run_id": [live.id, replay.id, check.id, repeat.id, proposal.id],
         "baseline_id": [simulated.id, proposal.id],
         "result_id": [replay.results.get().id, live.results.get().id],
+        "model_comparison_id": [compared.id],
         "theme_id": [theme.id],
         "monitor_id": [monitor.id],
         "judge_check_id": [check.id],

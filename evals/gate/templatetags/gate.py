@@ -44,11 +44,11 @@ def case_rows(agent: Agent, tallies: Iterable[Any], limit: int | None = None) ->
     """Tallies or their JSON, worst first, each with its case and the address that says why, where those still exist."""
     rows = sorted((one if isinstance(one, dict) else one.as_json() for one in tallies), key=_badness)[:limit]
     cases = agent.cases.in_bulk([row["case_id"] for row in rows])
-    runs = set(agent.runs.filter(pk__in={row["run_id"] for row in rows}).values_list("id", flat=True))
+    runs = agent.runs.only("kind", "agent").in_bulk({row["run_id"] for row in rows} - {None})
 
     def why(row: Json) -> str | None:
-        if row["run_id"] in runs:
-            return f"{reverse('replays:results', args=[row['run_id']])}#{row['result_id']}"
+        if run := runs.get(row["run_id"]):
+            return f"{reverse(run.of_kind.page, args=[run.id])}#{row['result_id']}"
         return reverse("cases:show", args=[agent.id, row["case_id"]]) if row["case_id"] in cases else None
 
     return [row | {"case": cases.get(row["case_id"]), "url": why(row)} for row in rows]

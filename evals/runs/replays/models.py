@@ -138,12 +138,15 @@ class AttemptRecord(models.Model):
         indexes = [models.Index(fields=["stored", "wording"])]
 
     @classmethod
-    def of(cls, run: Run, stored_id: int, case: CaseCopy, number: int, verdict: str) -> "AttemptRecord":
+    def of(
+        cls, run: Run, stored_id: int, case: CaseCopy, number: int, verdict: str, role: str = "agent"
+    ) -> "AttemptRecord":
+        """`role` is the key, in the run's `model_names`, of the model that made the attempt."""
         return cls(
             stored_id=stored_id,
-            model=run.model_names["agent"],
+            model=run.model_names[role],
             trial_model=run.trial_model,
-            origin=run.model_origins.get("agent", "").rpartition("+")[2],
+            origin=run.model_origins.get(role, "").rpartition("+")[2],
             wording=wording(case),
             verdict=verdict,
             judge=run.model_names["judge"],
