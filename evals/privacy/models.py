@@ -5,10 +5,10 @@ from raiz.workspaces.models import Workspace
 
 
 class Policy(models.Model):
-    """What a workspace does about patients' data. One with no row masks nothing, and keeps everything."""
+    """What a workspace does about patients' data. One with no row masks them, and keeps everything."""
 
     workspace = models.OneToOneField(Workspace, models.CASCADE, primary_key=True, related_name="+")
-    mask_personal_data = models.BooleanField(default=False)
+    mask_personal_data = models.BooleanField(default=True)
     retention_days = models.PositiveIntegerField(null=True)
     next_erasure_at = models.DateTimeField(default=timezone.now)
 

@@ -103,9 +103,10 @@ def test_masking_covers_every_text_with_the_same_labels_and_spares_ids(api, admi
         f"/v1/raiz/evaluations/{work(make_evaluation(admin, agent, 'live')).id}",
     ]
     files = [f"{address}/export?format={kind}" for address in addresses for kind in ("jsonl", "csv")]
+    update_policy(admin, mask_personal_data=False)
     assert all("Gómez" in text_of(api.get(file)) for file in files)
 
-    update_policy(admin, {"maskPersonalData": True})
+    update_policy(admin, mask_personal_data=True)
     assert [(file, one) for file in files for one in PERSONAL if one in text_of(api.get(file))] == []
     (line,) = lines_of(api.get(files[0]))
     assert (line["caseId"], line["conversationId"]) == (case.id, conversation.id)

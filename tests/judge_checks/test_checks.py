@@ -5,7 +5,6 @@ import pytest
 from evals.cases.operations import update_case
 from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
-from evals.privacy.operations import update_policy
 from evals.runs.engine.operations import cancel_run
 from evals.runs.judge_checks.operations import get_judge_check, start_judge_check
 from raiz.common.errors import Forbidden, NotFound
@@ -97,7 +96,6 @@ def test_the_judge_reads_masked_text(admin, agent, model, work):
     messages = [contact("Soy Ana Gómez, cédula 52123456"), bot("No, señora Gómez.")]
     case = make_case(admin, make_conversation(admin, agent, messages, contact={"name": "Ana Gómez"}))
     update_case(admin, case.id, status="kept", preferred_response="Sí, señora Gómez.")
-    update_policy(admin, {"maskPersonalData": True})
     work(make_check(admin, agent))
     assert ["[name" in one and "Gómez" not in one and "52123456" not in one for one in model.prompts("judge")] == [
         True

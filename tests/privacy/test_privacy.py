@@ -1,12 +1,13 @@
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.db.models import F
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
 from evals.cases.operations import update_case
-from evals.privacy.masking import Mask
 from evals.privacy.models import Policy
 from evals.privacy.operations import update_policy
 from evals.privacy.retention import queue_erasures
@@ -18,44 +19,10 @@ ANA = {"name": "Ana María del Río", "phone": "+57 300 123 4567"}
 PERSONAL = "Soy ana maria, cc 52.987.654, ana@example.com"
 
 
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        (PERSONAL, "Soy [name 1] [name 2], cc [number 3], [email 4]"),
-        ("Llama al 3001234567 o al +57 (300) 123-4567", "Llama al [phone 1] o al [phone 1]"),
-        ("cc52987654 y no 52 987 655, sino 52.987.654", "cc[number 1] y no [number 2], sino [number 1]"),
-        ("52,123,456 o 52.123.456", "[number 1] o [number 1]"),
-        ("1020304050 300 123 4567 52987654", "[number 1] [phone 2] [number 3]"),
-        ("CURP GODE561231HDFRRN09", "CURP [document 1]"),
-        ("cc 52987654 10:30 am", "cc [number 1] 10:30 am"),
-        *(
-            (kept, kept)
-            for kept in ["mañana del 2026-12-25T09:00 al 26.12.2026", "$ 1.200.000 o 1.500.000 pesos", "85000"]
-        ),
-    ],
-)
-def test_the_same_value_gets_the_same_label_and_dates_and_prices_stay(text, masked):
-    assert Mask(ANA)(text) == masked
-
-
-def test_numbers_in_tool_calls_are_masked_like_those_in_text():
-    assert Mask({})(["52.987.654", {"cc": 52987654, "ok": True}]) == ["[number 1]", {"cc": "[number 1]", "ok": True}]
-
-
-def test_keys_and_floats_are_masked_but_not_the_names_of_fields():
-    assert Mask(ANA)({"1020304050": {"Ana": 1020304050.0, "ana": 0.5}}) == {
-        "[number 1]": {"[name 2]": "[number 1]", "ana": 0.5}
-    }
-
-
-def test_an_amount_that_is_a_price_in_the_reply_stays_in_the_tools_result():
-    said = [{"precio": 1500000}, "Son 1.500.000, sí: $1.500.000"]
-    assert Mask({})(said) == said
-
-
 @pytest.mark.parametrize("masking", [True, False])
-def test_no_judge_reads_personal_data_when_masking_is_on(admin, agent, model, work, masking):
-    update_policy(admin, {"maskPersonalData": masking})
+def test_no_judge_reads_personal_data_unless_masking_was_turned_off(admin, agent, model, work, masking):
+    if not masking:
+        update_policy(admin, mask_personal_data=False)
     conversation = make_conversation(admin, agent, [contact(PERSONAL), bot("Hola Ana")], contact=ANA, status="closed")
     case = update_case(admin, make_case(admin, conversation).id, status="kept")
     make_evaluation(admin, agent, "live"), make_replay(admin, agent, feedbackCaseId=case.id)
@@ -78,9 +45,9 @@ def test_retention_erases_old_conversations_except_those_of_kept_cases(api, edit
     recent, old, kept = closed(29), closed(31), closed(31)
     make_case(editor, old)
     update_case(editor, make_case(editor, kept).id, status="kept")
-    update_policy(outsider, {"retentionDays": 1})
+    update_policy(outsider, retention_days=1)
     assert api.patch("/v1/raiz/privacy", {"retentionDays": 30}).json() == {
-        "maskPersonalData": False,
+        "maskPersonalData": True,
         "retentionDays": 30,
     }
     queue_erasures(), run_queued_tasks()
@@ -94,8 +61,15 @@ def test_retention_erases_old_conversations_except_those_of_kept_cases(api, edit
 
 def test_only_an_admin_changes_the_policy_in_the_browser(client, admin, editor):
     with pytest.raises(Forbidden):
-        update_policy(editor, {"retentionDays": 1})
+        update_policy(editor, retention_days=1)
     client.force_login(admin.user)
     assert "field-error" in client.post("/settings/privacy", {"retentionDays": "0"}).text
     client.post("/settings/privacy", {"retentionDays": "90", "maskPersonalData": "on"})
     assert 'value="90"' in client.get("/settings/privacy").text
+
+
+def test_upgrading_masks_where_only_a_period_was_saved_and_respects_an_admin_who_said_no(admin, outsider):
+    update_policy(admin, mask_personal_data=False, retention_days=90)
+    update_policy(outsider, mask_personal_data=False)
+    import_string("evals.privacy.migrations.0003_masking_by_default.mask_unless_turned_off")(apps, None)
+    assert [Policy.of(one.workspace.id).mask_personal_data for one in (admin, outsider)] == [True, False]

@@ -46,8 +46,8 @@ def test_retention_takes_what_waits_about_an_old_conversation_and_spares_a_new_m
     Conversation.objects.update(status="closed", closed_at=timezone.now() - timedelta(days=3))
     edit = {"original_message_id": old["id"], "message": {"type": "text", "text": {"body": "Tengo asma"}}}
     meta.delivers(message("edit", edit), "Hola de nuevo")
-    update_policy(admin, {"retentionDays": 1})
-    erase_expired()
+    update_policy(admin, retention_days=1)
+    erase_expired(admin.workspace.id)
     take_in()
     assert (traces("diabetes", "asma"), chat()) == ([], [("contact", "Hola de nuevo")])
 
