@@ -7,9 +7,9 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
+from raiz.server.data_folder import private_folder, protect_database, stored_secret_key
 from raiz.server.price_overrides import price_overrides
 from raiz.server.public_url import public_url
-from raiz.server.secret_key import stored_secret_key
 
 django_stubs_ext.monkeypatch()
 
@@ -19,8 +19,7 @@ env.read_env(Path.cwd() / ".env")
 # A wheel carries templates, static files and translations inside the package; a checkout, beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("RAIZ_DATA_DIR", "data")).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+DATA_DIR = private_folder(Path(env.str("RAIZ_DATA_DIR", "data")).expanduser().resolve())
 
 # Raíz
 
@@ -89,6 +88,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
+FILE_UPLOAD_HANDLERS = ["raiz.common.files.UnnamedUploadHandler"]
 
 CSRF_FAILURE_VIEW = "raiz.web.error_pages.stale_form"
 LOGIN_URL = "/sign-in"
@@ -188,8 +188,11 @@ if DATABASES["default"]["ENGINE"] == SQLITE["ENGINE"]:
         "transaction_mode": "IMMEDIATE",  # A writer waits its turn up front, instead of failing halfway.
         "timeout": 20,
         # With less than FULL, a power cut could lose a webhook that got its 200, or send a reply twice.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Without secure_delete, erased text would stay in the file's free pages.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+    if DATABASES["default"]["NAME"] != ":memory:":
+        protect_database(Path(DATABASES["default"]["NAME"]))
 
 EMAIL_URL = env.str("EMAIL_URL", "")
 vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))

@@ -6,9 +6,9 @@ class CasesConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.cases.receivers import capture_corrections, forget_messages, guard_kept_cases
+        from raiz.common.erasure import Eraser, erasers
         from raiz.conversations import hooks
-        from raiz.conversations.signals import erasing
 
         hooks.after_team_wrote.append(capture_corrections)
         hooks.before_taking_back.append(forget_messages)
-        erasing.connect(guard_kept_cases)
+        erasers.append(Eraser(of_conversations=guard_kept_cases))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Any
 
 from django.db.models import QuerySet
 
@@ -12,7 +11,7 @@ from raiz.conversations.models import Conversation, Message, Role
 from raiz.runtime.transcript import Reply, Said, joined, replies
 
 
-def capture_corrections(conversation: Conversation, messages: list[Message], **signal: Any) -> None:
+def capture_corrections(conversation: Conversation, messages: list[Message]) -> None:
     """Team messages straight after a reply are what the team would rather have said."""
     new_ids = {message.id for message in messages}
     for reply, correction in _corrections(conversation):
@@ -28,7 +27,7 @@ def capture_corrections(conversation: Conversation, messages: list[Message], **s
             case.revise(preferred_response=joined(correction))
 
 
-def forget_messages(conversation: Conversation, messages: QuerySet[Message], **signal: Any) -> None:
+def forget_messages(conversation: Conversation, messages: QuerySet[Message]) -> None:
     """A case goes with its reply. A correction that nobody has touched shrinks or goes with the team's messages."""
     gone = set(messages.values_list("id", flat=True))
     conversation.cases.filter(reply_message_id__in=messages.values("id")).delete()
@@ -44,7 +43,7 @@ def forget_messages(conversation: Conversation, messages: QuerySet[Message], **s
             case.delete()
 
 
-def guard_kept_cases(conversations: QuerySet[Conversation], actor: Actor, **signal: Any) -> None:
+def guard_kept_cases(actor: Actor, conversations: QuerySet[Conversation]) -> None:
     """Erasing a kept case weakens the gate, so it takes the right to change agents."""
     # The lock waits for a run that is copying these cases, so that its copies are erased too.
     cases = Case.objects.filter(conversation__in=conversations).select_for_update().order_by("-id")

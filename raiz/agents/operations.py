@@ -1,5 +1,5 @@
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TypedDict, Unpack
 
@@ -12,6 +12,7 @@ from raiz.agents.models import Agent, AgentVersion, Draft, SettingChange
 from raiz.agents.problems import require_valid_flow
 from raiz.agents.publishing import go_live
 from raiz.common.access import Actor, Scope, needs
+from raiz.common.erasure import before_erasing_agent
 from raiz.common.errors import expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
@@ -22,10 +23,6 @@ DELETED_AT_ONCE = 500
 ROOM_FOR_OTHERS = 0.11  # Seconds. A writer that is waiting for SQLite looks again every 0.1.
 
 PAGE_OF_KNOWLEDGE = 20 * 2**20  # Bytes.
-
-# Each app that depends on agents adds its step here as it loads. The steps run in order, under the agent's lock, in
-# each transaction that deletes part of an agent. One may refuse the deletion by raising a DomainError.
-before_deleting: list[Callable[[Agent], None]] = []
 
 
 class ContentFields(TypedDict, total=False):
@@ -136,13 +133,8 @@ def delete_agent(actor: Actor, agent_id: str) -> None:
         time.sleep(ROOM_FOR_OTHERS)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        _prepare_deletion(agent)
+        before_erasing_agent(agent)
         agent.delete()
-
-
-def _prepare_deletion(agent: Agent) -> None:
-    for step in before_deleting:
-        step(agent)
 
 
 @transaction.atomic
@@ -152,7 +144,7 @@ def _delete_some_conversations(actor: Actor, agent_id: str) -> bool:
     batch = list(agent.conversations.order_by().values_list("pk", flat=True)[:DELETED_AT_ONCE])
     if len(batch) < DELETED_AT_ONCE:
         return False
-    _prepare_deletion(agent)
+    before_erasing_agent(agent)
     agent.conversations.filter(pk__in=batch).delete()
     return True
 

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from raiz.agents.models import Agent, AgentVersion
 from raiz.common.access import Actor, Stored
 from raiz.common.bulk import insert_many
+from raiz.common.erasure import before_erasing_conversations
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations import hooks, waiting
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
 from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
-from raiz.conversations.signals import erasing
 
 PREVIEW_LENGTH = 140
 
@@ -118,7 +118,7 @@ def roll_back(conversation: Conversation, earlier: Json) -> None:
 
 def erase(actor: Actor, conversations: QuerySet[Conversation]) -> None:
     """Delete conversations, their cases, and their text wherever a run copied it."""
-    erasing.send(Conversation, conversations=conversations, actor=actor)
+    before_erasing_conversations(actor, conversations)
     conversations.delete()
 
 

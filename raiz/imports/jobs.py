@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryFile
+from typing import IO
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -78,16 +79,17 @@ def sweep() -> None:
 
 
 @contextmanager
-def on_disk(chunks: Iterable[bytes]) -> Iterator[Path]:
-    with NamedTemporaryFile(prefix="raiz-import-") as copy:
+def on_disk(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    """The copy has no name, so a process that is killed leaves nothing behind."""
+    with TemporaryFile() as copy:
         copy.writelines(chunks)
         copy.flush()
-        yield Path(copy.name)
+        yield copy
 
 
 def _read(record: Import, path: Path | None) -> None:
-    with ExitStack() as stack:
-        source = Source(path or stack.enter_context(on_disk(_upload(record))), record.file_name)
+    with path.open("rb") if path else on_disk(_upload(record)) as file:
+        source = Source(file, record.file_name)
         options = Options(ZoneInfo(record.agent.content.timezone), record.answers)
         storing.store_items(record, reader_for(source).read(source, options))
     if record.has_open_questions:

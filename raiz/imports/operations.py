@@ -5,6 +5,7 @@ from typing import Unpack
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
@@ -21,9 +22,7 @@ from raiz.imports.models import LEASE_LENGTH, Import, Line, Status
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
 from raiz.imports.readers.source import MB, Source, check_file_size
-from raiz.imports.serializers import ImportInput
 from raiz.web.paging import Page, Paging, paged
-from raiz.web.serializers import validated
 
 Answers = Mapping[str, str]  # By the key of their question.
 
@@ -33,16 +32,22 @@ def imports_of(actor: Actor) -> QuerySet[Import]:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def create_import(actor: Actor, data: object) -> Import:
+def create_import(
+    actor: Actor,
+    agent_id: str,
+    file: "File[bytes]",
+    *,
+    answers: Answers | None = None,
+    at: datetime | None = None,
+    preview: bool = False,
+) -> Import:
     """Imports the file in the background. With `preview`, or with a question that the file leaves open, it stores
     nothing and ends up `waiting`. A table's columns and roles are chosen with `column.FIELD` and `role.WORD`."""
-    given = validated(ImportInput, data)
-    agent_id, file, at = given["agent_id"], given["file"], given.get("at")
-    answers, preview = given["answers"], given["preview"]
     check_file_size(file.size)
-    with jobs.on_disk(file.chunks()) as path:
-        record = _new_import(actor, agent_id, Source(path, file.name or ""), answers or {}, at, preview=preview)
-        with transaction.atomic(), path.open("rb") as copy:
+    with jobs.on_disk(file.chunks()) as copy:
+        record = _new_import(actor, agent_id, Source(copy, file.name or ""), answers or {}, at, preview=preview)
+        with transaction.atomic():
+            copy.seek(0)
             record.save(force_insert=True)
             while chunk := copy.read(MB):
                 record.chunks.create(data=chunk)
@@ -53,7 +58,8 @@ def create_import(actor: Actor, data: object) -> Import:
 @needs(Scope.WRITE_CONVERSATIONS)
 def import_file(actor: Actor, agent_id: str, path: Path, *, answers: Answers, at: datetime | None = None) -> Import:
     """Import a file of this machine in this process."""
-    record = _new_import(actor, agent_id, Source(path, path.name), answers, at, preview=False)
+    with path.open("rb") as file:
+        record = _new_import(actor, agent_id, Source(file, path.name), answers, at, preview=False)
     record.save(force_insert=True)
     jobs.work(record.id, path)
     return found(imports_of(actor), record.id)

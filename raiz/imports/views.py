@@ -11,7 +11,7 @@ from raiz.common.json import Json
 from raiz.imports import operations
 from raiz.imports.models import Import, Outcome
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
-from raiz.imports.serializers import AnswersInput, ImportQuery, LineQuery
+from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 from raiz.web.serializers import validated
@@ -23,8 +23,8 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
     form = Form(request)
     if form.is_posted:
         with form:
-            upload = {"agentId": agent.id, "preview": True, **request.FILES.dict()}
-            return go_to(request, _address(operations.create_import(request.actor, upload)))
+            upload = validated(ImportInput, {"agentId": agent.id, "preview": True, **request.FILES.dict()})
+            return go_to(request, _address(operations.create_import(request.actor, **upload)))
     query = validated(ImportQuery, {"agentId": agent.id, **_chosen(request, "cursor")})
     imports = operations.list_imports(request.actor, **query)
     context = {

@@ -1,13 +1,13 @@
 """A webhook's body is never stored, and its events last only until they are acted on. This covers those that wait."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
+from raiz.common.access import Actor
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation, Message, Origin, Status
 from raiz.whatsapp import codes
@@ -20,7 +20,7 @@ KEEP_FAILING = timedelta(days=1)  # The shortest retention period.
 KEEP_RECEIPTS = timedelta(days=30)  # Meta repeats a webhook for up to 7 days.
 
 
-def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -> None:
+def forget_conversations(actor: Actor, conversations: QuerySet[Conversation]) -> None:
     threads = list(Thread.objects.filter(conversation__in=conversations).select_related("conversation"))
     Notification.objects.filter(kind=TEAM_NEEDED, facts__conversationId__in=[one.pk for one in threads]).delete()
     for thread in threads:
@@ -30,7 +30,7 @@ def forget_conversations(conversations: QuerySet[Conversation], **signal: Any) -
         Event.objects.filter(part_of_it | about_it, channel_id=thread.channel_id).delete()
 
 
-def guard_agent_in_use(agent: Agent) -> None:
+def _refuse_if_in_use(agent: Agent) -> None:
     """Deleting it would leave contacts unanswered, with nobody told. Some may remain from a number that it once had."""
     if agent.channels.filter(is_connected=True).exists():
         raise InvalidState(_("This agent answers a WhatsApp number. An admin must disconnect it first, in Settings."))
@@ -44,8 +44,9 @@ def guard_agent_in_use(agent: Agent) -> None:
         raise InvalidState(_("Contacts are waiting for this agent's team. Answer or close their conversations first."))
 
 
-def forget_agent(instance: Agent, **signal: Any) -> None:
-    Notification.objects.filter(kind=TEAM_NEEDED, facts__agentId=instance.id).delete()
+def forget_agent(agent: Agent) -> None:
+    _refuse_if_in_use(agent)
+    Notification.objects.filter(kind=TEAM_NEEDED, facts__agentId=agent.id).delete()
 
 
 def forget_old() -> None:

@@ -2,6 +2,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from raiz.imports.jobs import on_disk
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Found, Options, Question, Skipped
 from raiz.imports.readers.source import Source
@@ -19,13 +20,12 @@ class Reading:
 
 
 @pytest.fixture(scope="session")
-def read(tmp_path_factory):
+def read():
     """`read(name, text or bytes, answers)` is what the readers make of that file, in Bogotá."""
-    folder = tmp_path_factory.mktemp("files")
 
     def read(name, content, answers=None):
-        source = Source(folder / name, name)
-        source.path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Reading(list(reader_for(source).read(source, Options(ZoneInfo("America/Bogota"), answers or {}))))
+        with on_disk([content.encode() if isinstance(content, str) else content]) as file:
+            source = Source(file, name)
+            return Reading(list(reader_for(source).read(source, Options(ZoneInfo("America/Bogota"), answers or {}))))
 
     return read

@@ -29,7 +29,7 @@ EXPORT = "03/04/26 09:00 - Ana: Hola\n03/04/26 09:01 - Clínica: ¿Qué sede?\n"
 @pytest.fixture
 def upload(editor, agent):
     def upload(text, name="a.jsonl", **fields):
-        return create_import(editor, {"agentId": agent.id, "file": SimpleUploadedFile(name, text.encode()), **fields})
+        return create_import(editor, agent.id, SimpleUploadedFile(name, text.encode()), **fields)
 
     return upload
 
@@ -217,7 +217,7 @@ def test_only_an_editor_of_the_workspace_imports_or_undoes(viewer, outsider, age
     with pytest.raises(NotFound):
         get_import(outsider, record.id)
     with pytest.raises(NotFound):
-        create_import(outsider, {"agentId": agent.id, "file": SimpleUploadedFile("a.txt", EXPORT.encode())})
+        create_import(outsider, agent.id, SimpleUploadedFile("a.txt", EXPORT.encode()))
 
 
 EVA = "chat,rol,texto,nombre\n1,user,Hola,Eva\n"

@@ -46,8 +46,8 @@ def build_world(admin, model, work, word):
     still_open = make.make_conversation(admin, agent, [*said, contact("¿Hay cupo?")])
     added = [{"name": "otra", "arguments": {}, "result": word}]
     case = make.make_kept_case(admin, agent, said, expectation=f"Saludar a {word}.", toolResults=added)
-    imported = create_import(admin, {"agentId": agent.id, "file": chat_file(word)})
-    previewed = create_import(admin, {"agentId": agent.id, "file": chat_file(f"{word} 2"), "preview": True})
+    imported = create_import(admin, agent.id, chat_file(word))
+    previewed = create_import(admin, agent.id, chat_file(f"{word} 2"), preview=True)
 
     model.agent = [Calls(make.SLOTS_TOOL["name"], {"sede": word}), f"Hay cupo, {word}."]  # A call with no recording.
     replay = work(make.make_replay(admin, agent, name=word))

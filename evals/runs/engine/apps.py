@@ -6,8 +6,6 @@ class EngineConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.runs.engine.operations import before_deleting_agent, erase_from_runs
-        from raiz.agents.operations import before_deleting
-        from raiz.conversations.signals import erasing
+        from raiz.common.erasure import Eraser, erasers
 
-        before_deleting.append(before_deleting_agent)
-        erasing.connect(erase_from_runs)
+        erasers.append(Eraser(of_conversations=erase_from_runs, of_agent=before_deleting_agent))

@@ -94,7 +94,7 @@ def delete_run(actor: Actor, run_id: str) -> None:
         run.of_kind.delete(run)
 
 
-def erase_from_runs(conversations: QuerySet[Conversation], **signal: object) -> None:
+def erase_from_runs(actor: Actor, conversations: QuerySet[Conversation]) -> None:
     _hold(Run.objects.filter(agent__in=conversations.values("agent")))
     for kind in {kind.item: kind for kind in kinds().values()}.values():
         kind.erase(conversations)

@@ -11,7 +11,8 @@ from django.db.models.expressions import RawSQL
 
 ENTRIES = "conversations_searchentry"
 INDEX = "conversations_search"
-ERASURES = "conversations_search_erasures"  # Has a row while the index may still hold erased words.
+ERASURES = "conversations_search_erasures"  # Has a row for each place that may still hold erased words.
+IN_INDEX, IN_LOG = 1, 2
 PURGE_EVERY = 600  # Seconds. Rewriting the index holds the write lock.
 
 _LEXEMES = "array_to_tsvector(string_to_array(ltrim(words), ' '))"
@@ -57,11 +58,31 @@ def conversations_with(words: list[str]) -> RawSQL:
 
 
 def purge_erased() -> None:
-    """FTS5 only marks erased words, until the index is rewritten. On PostgreSQL that is autovacuum's work."""
+    """FTS5 only marks erased words until the index is rewritten, and SQLite's log keeps old pages until it is emptied.
+
+    On PostgreSQL that is autovacuum's work.
+    """
     if connection.vendor != "sqlite":
         return
     with connection.cursor() as cursor:
-        if cursor.execute(f"SELECT 1 FROM {ERASURES}").fetchone() and cache.add(ERASURES, True, PURGE_EVERY):
+        places = {place for (place,) in cursor.execute(f"SELECT id FROM {ERASURES}").fetchall()}
+        if IN_INDEX in places and cache.add(ERASURES, True, PURGE_EVERY):
             with transaction.atomic():
                 cursor.execute(f"INSERT INTO {INDEX} ({INDEX}) VALUES ('optimize')")
                 cursor.execute(f"DELETE FROM {ERASURES}")
+                cursor.execute(f"INSERT INTO {ERASURES} VALUES ({IN_LOG})")
+            places = {IN_LOG}
+        if IN_LOG in places and not connection.in_atomic_block and _empty_log():
+            cursor.execute(f"DELETE FROM {ERASURES} WHERE id = {IN_LOG}")
+
+
+def _empty_log() -> bool:
+    """Writers wait while this waits for readers, so it soon gives way to a long one, such as a backup."""
+    with connection.cursor() as cursor:
+        (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 200")
+        try:
+            is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")
+    return not is_busy

@@ -1,6 +1,7 @@
 """The file being imported: its limits, and its bytes as lines of text."""
 
 import io
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from zipfile import BadZipFile, ZipFile
 from django.utils.translation import gettext as _
 
 from raiz.common.errors import TooLarge
+from raiz.common.files import reopened
 from raiz.common.text import encoding_of
 from raiz.imports.readers.items import Unreadable
 
@@ -31,9 +33,9 @@ def check_file_size(size: int) -> None:
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
+    file: IO[bytes]  # On disk, and open.
     name: str  # As the user knows it.
-    member: str = ""  # For a file inside the zip at `path`.
+    member: str = ""  # For a file inside the zip that `file` is.
 
     @property
     def suffix(self) -> str:
@@ -45,7 +47,7 @@ class Source:
             with self._archive() as archive, archive.open(self.member) as stream:
                 yield stream
         else:
-            with self.path.open("rb") as stream:
+            with reopened(self.file) as stream:
                 yield stream
 
     @cached_property
@@ -78,7 +80,7 @@ class Source:
     def check_size(self) -> None:
         if not self.head:
             raise Unreadable(_("The file is empty. Export it again."))
-        check_file_size(self.path.stat().st_size)
+        check_file_size(os.fstat(self.file.fileno()).st_size)
         if sum(self.members.values()) > MAX_UNPACKED_BYTES:  # zipfile never unpacks more than a member declares.
             message = _("Unpacked, the file is larger than %(limit)s MB. Split it, or export the chat without media.")
             raise TooLarge(message % {"limit": MAX_UNPACKED_BYTES // MB})
@@ -103,7 +105,7 @@ class Source:
     @contextmanager
     def _archive(self) -> Iterator[ZipFile]:
         try:
-            with ZipFile(self.path) as archive:
+            with reopened(self.file) as stream, ZipFile(stream) as archive:
                 yield archive
         except (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError):
             raise Unreadable(_("The file is damaged or has a password. Export it again.")) from None

@@ -55,7 +55,7 @@ def read(source: Source, options: Options) -> Iterator[Item]:
 
 
 def _chat_files(source: Source) -> list[Source]:
-    inside = [Source(source.path, name, name) for name in source.members if name.lower().endswith(".txt")]
+    inside = [Source(source.file, name, name) for name in source.members if name.lower().endswith(".txt")]
     return [
         file
         for file in (inside if source.members else [source])

@@ -1,8 +1,6 @@
 """A backup is a zip of `manifest.json` and a file of JSON lines for each table. Either database restores it."""
 
 import json
-import os
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +16,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from raiz.common.files import appearing_whole
 from raiz.server.backups.tables import Table, tables_of
 from raiz.server.models import Cluster, key_fingerprint
 from raiz.whatsapp.outbound.sender import leave_pending_to_team
@@ -32,14 +31,10 @@ def back_up(path: Path) -> int:
     if not (migrations := sorted(loader.applied_migrations)):
         raise CommandError("This database is empty. Check RAIZ_DATA_DIR and DATABASE_URL.")
     _require_known(migrations, loader, "This database")
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
-        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive, _snapshot():
-            counts = {table.name: _copy_out(table, archive) for table in _tables(loader, migrations)}
-            manifest = {"madeAt": timezone.now().isoformat(), "key": key_fingerprint(), "migrations": migrations}
-            archive.writestr("manifest.json", json.dumps(manifest | {"rows": counts}))
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.link(draft.name, path)
+    with appearing_whole(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive, _snapshot():
+        counts = {table.name: _copy_out(table, archive) for table in _tables(loader, migrations)}
+        manifest = {"madeAt": timezone.now().isoformat(), "key": key_fingerprint(), "migrations": migrations}
+        archive.writestr("manifest.json", json.dumps(manifest | {"rows": counts}))
     return sum(counts.values())
 
 
