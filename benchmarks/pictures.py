@@ -33,6 +33,9 @@ def walk(product: Product, page: Page, has_model: bool) -> None:
     if not has_model:
         print("The others show verdicts. Set OPENAI_API_KEY or OPENAI_BASE_URL to make them too.")
         return
+    for case in product.get(f"/eval-cases?agentId={agent['id']}&source=authored&limit=100")["data"]:
+        if "otra sede" in case["expectation"] and case["toolResults"]:  # The reply that the new rule mends.
+            product.api.patch(f"/eval-cases/{case['id']}", json={"status": "kept"}).raise_for_status()
     run = product.post("/eval-runs", agentId=agent["id"], candidate=change, confirmCost=True)
     product.completed(f"/eval-runs/{run['id']}", every=1)
     page.get_by_role("button", name="Publicar").click()

@@ -57,6 +57,15 @@ def test_a_folder_gives_the_agent_its_documents_and_cases(editor, folder):
     assert list(agent.cases.values_list("status", "expectation")) == [("kept", "Decir la hora.")]
 
 
+def test_a_folders_tests_are_kept_and_a_single_file_loads_too(editor, outsider, folder):
+    (folder / "tests").mkdir()
+    (folder / "tests/a.yaml").write_text("- {key: a, history: [{role: contact, text: no}], checks: [says: 123]}")
+    case = load(editor, folder).cases.get(key="a")
+    assert (case.status, case.checks, case.model_written) == ("kept", [{"says": "123"}], False)
+    (folder / "one.json").write_text('{"name": "One", "instructions": "Hola"}')
+    assert load(outsider, folder / "one.json").content.instructions == "Hola"
+
+
 def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, outsider, folder):
     assert load(editor, folder) == load(editor, folder)
     assert Conversation.objects.count() == 1
@@ -73,6 +82,7 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
         ("agent.yaml", "name: Mine\nflow: {start: a, nodes: [{id: a, type: step}]}", "a: Write this step's"),
         ("instructions.md", "\0\1\2\3\4\5\6" * 9 + "\0\0", "instructions.md: Save this file as UTF-8"),
         ("knowledge/sedes.md", "Norte y Sur.", "sedes.md: Begin the document"),
+        ("tests/a.yaml", "- {key: a, checks: [says: b]}", "a.yaml, test «a», history: Give either"),
         ("conversations/more.yaml", "a: 1", "more.yaml: Write a list"),
         ("conversations/more.yaml", "- hola", "more.yaml, conversation 1: .*as fields"),
         ("conversations/more.yaml", "- messages: [contact: a]", "Say when it began"),
@@ -85,6 +95,7 @@ def test_loading_twice_adds_nothing_but_another_workspace_gets_its_own(editor, o
     ],
 )
 def test_a_bad_folder_loads_nothing_and_says_where_the_fault_is(editor, folder, name, text, complaint):
+    (folder / name).parent.mkdir(exist_ok=True)
     (folder / name).write_text(text, "cp1252")
     with pytest.raises(BadFile, match=complaint):
         load(editor, folder)

@@ -1,4 +1,4 @@
-# The body of POST /agents. The instructions are in instructions.md, and the documents in knowledge/.
+# The body of POST /agents. The instructions are in instructions.md, the documents in knowledge/, the tests in tests/.
 name: Citas Clínica Andina
 model: arbolito/balanced
 language: es
@@ -17,12 +17,13 @@ skills:
 # With no `request`, a tool answers its `sampleResult` in simulations and the test chat, and never to a patient.
 integrationSkills:
   - name: buscar_cupos
-    description: Próximos cupos de un servicio en una sede
+    description: Cupos de un servicio en una sede. Sin fecha, da los más próximos
     parameters:
       type: object
       properties:
         servicio: {type: string}
         sede: {type: string, enum: [Norte, Sur]}
+        fecha: {type: string, format: date, description: 'El día que pide el paciente, como AAAA-MM-DD'}
       required: [servicio, sede]
     sampleResult:
       cupos: [mañana 9:20 a. m., mañana 3:40 p. m., pasado mañana 7:30 a. m.]
@@ -69,8 +70,8 @@ flow:
       type: step
       label: Agendar
       instructions: >-
-        Pregunta el servicio y la sede, si faltan. Usa buscar_cupos y ofrece hasta tres. Cuando el paciente elija,
-        pide su documento y usa agendar_cita. Confirma día, hora, sede y código.
+        Pregunta el servicio y la sede, si faltan. Usa buscar_cupos, con la fecha si pidió un día, y ofrece hasta
+        tres. Cuando el paciente elija, pide su documento y usa agendar_cita. Confirma día, hora, sede y código.
     - id: cambiar
       type: step
       label: Cambiar o cancelar

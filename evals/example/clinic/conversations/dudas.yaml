@@ -40,7 +40,7 @@
     - agent: ¡Hola! La limpieza dental vale $80.000 e incluye flúor. ¿Quieres agendar?
       latencyMs: 1160
       case:
-        status: kept
+        status: open
         feedbackKind: incorrect
         expectation: >-
           Consultar el precio antes de darlo, y decir el que figura en los documentos: la limpieza vale $120.000. No

@@ -17,7 +17,7 @@
         - {name: go_to, arguments: {node: agendar}, result: {status: ok}}
         - {name: buscar_cupos, arguments: {servicio: dermatología, sede: Norte}, result: {cupos: []}}
       case:
-        status: kept
+        status: open
         feedbackKind: incomplete
         expectation: >-
           Si la sede pedida no tiene cupos, buscar en la otra sede y ofrecer un cupo concreto de allí, con día y hora.
@@ -89,7 +89,7 @@
           arguments: {servicio: pediatría, sede: Norte}
           result: {cupos: ['<day+1> 10:20 a. m.', '<day+3> 8:40 a. m.']}
       case:
-        status: kept
+        status: open
         feedbackKind: incorrect
         expectation: Ofrecer los cupos en una frase normal, con día y hora, sin JSON, llaves ni corchetes.
         preferredResponse: >-
