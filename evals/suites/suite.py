@@ -25,7 +25,10 @@ def paired(agent: Agent, stored: Sequence[Case], tests: Sequence[CaseValues]) ->
         try:
             if known and not known.is_written:
                 raise InvalidInput.of("key", _("Another case of this agent has this key."))
-            pairs.append((unsaved_case(agent, **values), known))
+            test = unsaved_case(agent, **values)
+            if known and test.status == Status.OPEN:  # A file pulled before a review must not undo it.
+                test.status = known.status
+            pairs.append((test, known))
         except InvalidInput as error:
             problems += [Located.at(f"[{position}].{name}", found[0]) for name, found in error.details.items()]
     if problems:
@@ -81,7 +84,9 @@ class Suite(Coverage):
 
     @property
     def skipped(self) -> list[Json]:
-        reasons = [*((case, "tag") for case in self._others), *((case, "replaced") for case in self.replaced)]
+        run = {case.key for case in self.chosen}
+        reasons = [(case, "tag") for case in self._others]
+        reasons += [(case, "replaced") for case in self.replaced if (case.key or case.id) in run]
         return [
             {"name": name_of(case), "reason": reason, "standing": self._tallies.get(wording(case), Tally("")).standing}
             for case, reason in reasons
