@@ -11,9 +11,9 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.cases.finding import GREETINGS, mentioning, tagged
+from evals.cases.finding import GREETINGS, UNEXPLAINED, mentioning, tagged
 from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, Case, Source, Status
-from evals.cases.sampling import shuffled_cases
+from evals.cases.sampling import SampleFilters, shuffled_cases
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent, lock_agent
 from raiz.common.access import Actor, Scope, Stored, needs
@@ -65,7 +65,8 @@ def record_feedback(
 ) -> Stored[Case]:
     """Record what the team expected of an agent's reply. It contacts nobody, and changes no agent.
 
-    A reply has one case, so recording again returns it. Feedback fills in a case only if it has no expectation.
+    A reply has one case, so recording again returns it. Feedback fills in a case only if it has no expectation, or
+    only a model's draft of one that nobody has kept.
     """
     with transaction.atomic():
         conversation = lock_conversation(actor, conversation_id)
@@ -78,7 +79,7 @@ def record_feedback(
             case = Case.of(conversation, reply, Source.AUTHORED, feedback_kind=feedback_kind, **feedback)
             case.save(force_insert=True)
             return Stored(case, is_new=True)
-        if not case.expectation:
+        if not case.expectation or (case.model_written and case.status != Status.KEPT):
             _fill_in(case, feedback_kind, expectation, preferred_response)
     return Stored(case, is_new=False)
 
@@ -111,9 +112,12 @@ def unsaved_case(agent: Agent, **values: Unpack[CaseValues]) -> Case:
 
 
 @needs(*EDIT)
-def sample_cases(actor: Actor, agent_id: str, count: int) -> Page[Case]:
-    """Make open cases of live replies, drawn at random among those that have text and answer the contact."""
-    drawn = list(islice(shuffled_cases(find_agent(actor, agent_id)), count))
+def sample_cases(actor: Actor, agent_id: str, count: int, **among: Unpack[SampleFilters]) -> Page[Case]:
+    """Make open cases of live replies, drawn at random among those that have text and answer the contact.
+
+    A tool, a range of scores and metadata each narrow the draw.
+    """
+    drawn = list(islice(shuffled_cases(find_agent(actor, agent_id), **among), count))
     Case.objects.bulk_create(drawn, ignore_conflicts=True)  # A reply that became a case meanwhile stays as it is.
     made = Case.objects.filter(pk__in=[case.id for case in drawn])
     return Page(list(made.select_related("conversation").order_by("-id")))
@@ -165,6 +169,12 @@ def count_cases(actor: Actor, agent_id: str) -> dict[str, int]:
 
 
 @needs(*READ)
+def count_unexplained(actor: Actor, agent_id: str) -> int:
+    """The sampled replies for which a model could draft an expectation."""
+    return cases_of(actor).filter(UNEXPLAINED, agent_id=agent_id).count()
+
+
+@needs(*READ)
 def tags_in_use(actor: Actor, agent_id: str) -> list[str]:
     lists = cases_of(actor).filter(agent_id=agent_id).values_list("tags", flat=True).distinct()
     return sorted({tag for tags in lists for tag in tags})
@@ -182,7 +192,8 @@ def update_case(actor: Actor, case_id: str, expected_version: int | None = None,
         expect_version(case.version, expected_version)
         if (key := values.get("key")) and case.agent.cases.filter(key=key).exclude(pk=case.id).exists():
             raise _key_in_use()
-        case.revise(**values)
+        is_redrafted = not case.is_written and values.get("expectation", case.expectation) != case.expectation
+        case.revise(**values, model_written=case.model_written and not is_redrafted)
         _require_whole(case)
     return case
 
@@ -285,6 +296,7 @@ def _messages_of(actor: Actor) -> QuerySet[Message]:
 def _fill_in(case: Case, kind: str, expectation: str, preferred_response: str | None) -> None:
     case.revise(
         feedback_kind=kind,
+        model_written=False,
         expectation=expectation,
         preferred_response=preferred_response or case.preferred_response,
         status=Status.OPEN.value if case.status == Status.DISMISSED else case.status,

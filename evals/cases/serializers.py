@@ -233,3 +233,14 @@ class CaseQuery(PageQuery):
 class SampleInput(Input):
     agent_id = Text(100)
     count = serializers.IntegerField(min_value=1, max_value=200)
+    tool = Name(200, required=False, help_text="Only replies that called this tool.")
+    min_score = serializers.IntegerField(min_value=0, max_value=100, required=False)
+    max_score = serializers.IntegerField(
+        min_value=0, max_value=100, required=False, help_text="The conversation's latest score in a live evaluation."
+    )
+    metadata = serializers.DictField(required=False, help_text="Only conversations whose metadata has these values.")
+
+    def validate(self, sample: Json) -> Json:
+        if sample.get("min_score", 0) > sample.get("max_score", 100):
+            raise ValidationError({"minScore": _("The lowest score cannot be above the highest.")})
+        return sample

@@ -14,9 +14,13 @@ from evals.cases import operations
 from evals.cases.inputs import inputs_of
 from evals.cases.models import Case, Status
 from evals.cases.serializers import BulkInput, CaseQuery, ReviewInput, SampleInput
+from raiz.agents.models import Agent
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
-from raiz.common.errors import InvalidInput
+from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.json import Json
+from raiz.conversations.models import Message, Origin, Role
+from raiz.runtime.tools import GO_TO, offered_tools
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, Tone, go_to, page, toast
 from raiz.web.paging import Page
@@ -24,6 +28,8 @@ from raiz.web.serializers import validated
 
 REVIEWED = ("status", "expectation", "preferred_response")
 NARROWING = ("q", "tag", "cursor")
+SAMPLE_FILTERS = ("tool", "minScore", "maxScore", "field", "value")
+RECENT = 200
 MOVED: dict[str, StrOrPromise] = {
     Status.KEPT: gettext_lazy("Case kept"),
     Status.DISMISSED: gettext_lazy("Case dismissed"),
@@ -51,17 +57,34 @@ def show(request: PageRequest, agent_id: str, case_id: str) -> HttpResponse:
 @page
 def sample(request: PageRequest, agent_id: str) -> HttpResponse:
     request.actor.require(Scope.WRITE_AGENTS)
-    get_agent(request.actor, agent_id)
-    form = Form(request, {"count": 10})
+    agent = get_agent(request.actor, agent_id)
+    form = Form(request, {"count": 10}, optional=SAMPLE_FILTERS)
+    is_narrowed = any(map(form.data.get, SAMPLE_FILTERS))
     if form.is_posted:
         with form:
-            count = len(operations.sample_cases(request.actor, **form.arguments(SampleInput, agentId=agent_id)).rows)
+            name, value = form.data.pop("field", ""), form.data.pop("value", "")
+            if bool(name) != bool(value):
+                raise InvalidInput.of("value" if name else "field", _("Give both the field and its value."))
+            asked = form.arguments(SampleInput, agentId=agent_id, metadata={name: value} if name else {})
+            count = len(operations.sample_cases(request.actor, **asked).rows)
             url = reverse("cases:queue", args=[agent_id])
+            if not count and is_narrowed:
+                raise InvalidState(_("No reply that is left to draw meets all of this. Try with fewer conditions."))
             if not count:
                 return go_to(request, url, _("No reply is left to draw. Bring in more conversations."), "info")
             message = ngettext("%(count)s reply to review", "%(count)s replies to review", count)
             return go_to(request, url, message % {"count": count})
-    return render(request, "cases/_sample.html", {"form": form})
+    return render(request, "cases/_sample.html", {"form": form, "is_narrowed": is_narrowed, **_sample_choices(agent)})
+
+
+def _sample_choices(agent: Agent) -> Json:
+    """The tools and the metadata's fields, as the agent and its latest conversations have them."""
+    recent = agent.conversations.filter(origin=Origin.LIVE).order_by("-id")[:RECENT]
+    calls = Message.objects.filter(conversation__in=list(recent.values_list("id", flat=True)), role=Role.AGENT)
+    tools = {call["name"] for made in calls.values_list("tool_calls", flat=True) for call in made}
+    tools |= {tool.name for tool in offered_tools(agent.content, {})}
+    fields = {name for metadata in recent.values_list("metadata", flat=True) for name in metadata}
+    return {"tools": [(name, name) for name in sorted(tools - {GO_TO})], "fields": sorted(fields)[:RECENT]}
 
 
 @page
@@ -144,6 +167,7 @@ def _inbox(request: PageRequest, agent_id: str, chosen: Case | None, form: Form)
         "agent": agent,
         "status": shelf,
         "counts": operations.count_cases(request.actor, agent.id),
+        "unexplained": operations.count_unexplained(request.actor, agent.id),
         "tags": [(tag, tag) for tag in operations.tags_in_use(request.actor, agent.id)],
         "narrowing": _narrowing(request),
         "page": listed,

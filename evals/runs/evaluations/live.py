@@ -8,7 +8,7 @@ from django.utils import timezone
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.catalog import WINDOWS
 from evals.runs.evaluations.job import EvaluationJob
-from evals.runs.evaluations.models import EvaluationResult
+from evals.runs.evaluations.models import UNSCORED, EvaluationResult
 from raiz.agents.models import Agent
 from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role, Status
 from raiz.conversations.transcripts import transcripts
@@ -75,3 +75,9 @@ class LiveJob(EvaluationJob[list[Said]]):
         date = next((said.sent_at for said in source if said.sent_at), None)
         judge = self.masks.masked(session.models, item.conversation_id)
         session.save(self.finish, item, **await self.score(judge, source, date, self.versions))
+
+
+def latest_scores(agent: Agent) -> dict[str, float]:
+    """By conversation, for those that an evaluation of real traffic has scored."""
+    scored = EvaluationResult.objects.filter(run__agent=agent, run__kind=Origin.LIVE).exclude(rank=UNSCORED)
+    return dict(scored.order_by("finished_at").values_list("conversation_id", "rank"))
