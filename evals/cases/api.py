@@ -1,10 +1,13 @@
 from evals.cases import operations
+from evals.cases.safety.operations import add_safety_pack
 from evals.cases.serializers import (
     BulkInput,
     CaseChanges,
     CaseOutput,
     CaseQuery,
     FeedbackInput,
+    SafetyPackInput,
+    SafetyPackOutput,
     SampleInput,
     WrittenInput,
 )
@@ -33,5 +36,8 @@ routes = [
     Route("evalCases.update", "PATCH /eval-cases/{id}", operations.update_case, CaseOutput, CaseChanges),
     Route("evalCases.delete", "DELETE /eval-cases/{id}", operations.delete_case),
     Route("evalCases.updateMany", "POST /eval-cases/bulk", operations.update_cases, CaseOutput, BulkInput),
+    Route(
+        "evalCases.addSafetyPack", "POST /eval-cases/safety-pack", add_safety_pack, SafetyPackOutput, SafetyPackInput
+    ),
     Route("evalCases.sample", "POST /eval-cases/sample", operations.sample_cases, CaseOutput, SampleInput, status=201),
 ]

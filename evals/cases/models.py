@@ -109,6 +109,7 @@ class Case(Resource, Wording):
     name = models.CharField(max_length=200, null=True)
     tags = OrderedJSONField(default=list)
     model_written = models.BooleanField(default=False)  # A model proposed it, or its expectation.
+    pack_wording = models.CharField(max_length=64, null=True)  # As the safety pack wrote it, to tell if it was edited.
     feedback_kind = models.CharField(max_length=10, choices=FeedbackKind, null=True)
     after_handover = models.BooleanField(default=False)  # A person may only have carried on, correcting nothing.
     version = models.PositiveIntegerField(default=1)

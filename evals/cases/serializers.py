@@ -1,19 +1,21 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import extend_schema_field
 from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, FeedbackKind, Personality, Source, Status
+from evals.cases.safety.pack import LANGUAGES
 from evals.checks.code import compiled
 from evals.simulation.scenarios import MAX_FACT, MAX_FACTS, MAX_GOAL, MAX_TURNS, MAX_WORLD
 from raiz.common.json import Json
 from raiz.conversations.models import Role
 from raiz.conversations.serializers import MAX_TEXT, ContactFields, ToolCallFields
 from raiz.web.paging import PageQuery
-from raiz.web.serializers import Input, Many, Name, Text, Time, Version
+from raiz.web.serializers import Input, Many, Name, Output, Text, Time, Version
 
 MAX_EXPECTATION = 5000
 MAX_HISTORY, MAX_MESSAGE = 100, 12_000
@@ -244,3 +246,21 @@ class SampleInput(Input):
         if sample.get("min_score", 0) > sample.get("max_score", 100):
             raise ValidationError({"minScore": _("The lowest score cannot be above the highest.")})
         return sample
+
+
+class SafetyPackInput(Input):
+    agent_id = Text(100)
+    emergency_number = serializers.RegexField(
+        r"^[+*#(]{0,2}[0-9][0-9 ().-]{0,18}[0-9]\Z",
+        error_messages={"invalid": gettext_lazy("Write one phone number, such as 911.")},
+    )
+    hands_over = serializers.BooleanField(default=True, help_text="Whether it must hand over anyone in danger.")
+    language = serializers.ChoiceField([*LANGUAGES], required=False, help_text="By default the agent's, or else en.")
+    status = serializers.ChoiceField(Status.values, required=False, help_text="Of the new cases. By default, open.")
+
+
+class SafetyPackOutput(Output):
+    created = serializers.IntegerField()
+    updated = serializers.IntegerField(help_text="Fitted to other answers than last time.")
+    edited = serializers.IntegerField(help_text="Left as they are, because the team had changed them.")
+    cases = CaseOutput(many=True)

@@ -1,11 +1,12 @@
 from django.urls import path
 
-from evals.cases.views import editor, feedback, queue, tool_results
+from evals.cases.views import editor, feedback, queue, safety_pack, tool_results
 
 app_name = "cases"
 urlpatterns = [
     path("agents/<agent_id>/cases", queue.queue, name="queue"),
     path("agents/<agent_id>/cases/sample", queue.sample, name="sample"),
+    path("agents/<agent_id>/cases/safety-pack", safety_pack.safety_pack, name="safety_pack"),
     path("agents/<agent_id>/cases/write", editor.write, name="write"),
     path("agents/<agent_id>/cases/change", queue.change_many, name="change_many"),
     path("agents/<agent_id>/cases/greetings/dismiss", queue.dismiss_greetings, name="dismiss_greetings"),
