@@ -6,6 +6,7 @@ from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
 from evals.reports.comparisons import api as comparisons
+from evals.reports.coverage import api as coverage
 from evals.reports.map import api as failure_map
 from evals.runs.engine.kinds import modules_of_kinds
 from evals.suites import api as suites
@@ -31,6 +32,7 @@ API_ROUTES = [
     *comparisons.routes,
     *privacy.routes,
     *failure_map.routes,
+    *coverage.routes,
     *monitors.routes,
 ]
 
@@ -44,6 +46,7 @@ urlpatterns = [
     path("", include("evals.suites.schemas")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.reports.comparisons.urls")),
+    path("", include("evals.reports.coverage.urls")),
     path("", include("evals.reports.map.urls")),
     path("", include("evals.monitors.urls")),
     path("", include("raiz.accounts.urls")),
