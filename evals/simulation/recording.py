@@ -20,6 +20,11 @@ class Recording:
         self._earlier = _answered(history)
         self._asked: list[ToolCall] = []
 
+    @property
+    def known_results(self) -> list[ToolCall]:
+        """In the order in which they should be tried."""
+        return [*self._added, *self._in_reply, *reversed(self._earlier)]
+
     async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         def equal(calls: Sequence[ToolCall]) -> list[ToolCall]:
             return [call for call in calls if call["name"] == tool.name and same_json(call["arguments"], arguments)]

@@ -35,6 +35,10 @@ class World:
     fixed: Sequence[ToolCall] = ()  # The results that the team gave a case.
     calls: list[ToolCall] = field(default_factory=list)
 
+    @property
+    def known_results(self) -> Sequence[ToolCall]:
+        return self.fixed
+
     def after(self, history: Sequence[Said]) -> Self:
         return replace(self, calls=system_calls(history))
 

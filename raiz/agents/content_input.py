@@ -20,8 +20,8 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from raiz.common.json import Json
-from raiz.runtime.content import Content, Document, Edge, Flow, HttpRequest, Node, Part, Rule, Skill, Tool
-from raiz.runtime.http_template import CONTACT_PLACEHOLDERS, unknown_placeholders
+from raiz.runtime.content import Content, Document, Edge, Endpoint, Flow, HttpRequest, Node, Part, Rule, Skill, Tool
+from raiz.runtime.http_template import CONTACT_PLACEHOLDERS, unknown_placeholders, url_arguments
 from raiz.runtime.tools import BUILT_IN
 from raiz.web.serializers import Input, Many, Text
 from raiz.workspaces.secrets import ONE_LINE
@@ -96,8 +96,8 @@ class SkillInput(PartInput):
     part = Skill
 
 
-class RequestInput(PartInput):
-    part = HttpRequest
+class AddressInput(PartInput):
+    """The rules that a tool's request and an endpoint share."""
 
     def validate_url(self, url: str) -> str:
         try:
@@ -122,6 +122,19 @@ class RequestInput(PartInput):
     def validate_body(self, body: Json) -> Json:
         refuse_unknown_placeholders(body)
         return body
+
+
+class EndpointInput(AddressInput):
+    part = Endpoint
+
+    def validate_url(self, url: str) -> str:
+        if url_arguments(HttpRequest(url=super().validate_url(url))):
+            raise ValidationError(_("This address has no parameters to fill in. Remove the part in braces."))
+        return url
+
+
+class RequestInput(AddressInput):
+    part = HttpRequest
 
     def validate(self, request: Json) -> Json:
         if request.get("body") and not HttpRequest(**request).has_body:

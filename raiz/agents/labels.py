@@ -13,6 +13,7 @@ FIELDS = {
     "reasoningEffort": _("Reasoning effort"),
     "language": _("Language"),
     "timezone": _("Time zone"),
+    "endpoint": _("Test deployment"),
 }
 # The fields of the agent, a node, a connection or the flow that are not in FIELDS.
 DETAILS = {
@@ -52,6 +53,7 @@ EFFORTS = {
     "xhigh": pgettext_lazy("effort", "Very high"),
 }
 IN_SIMULATION = {"call": _("Really call it"), "sample": _("Use the sample result")}
+PROTOCOLS = {"n8n": "n8n", "dify": "Dify", "openai": _("An OpenAI-compatible API"), "raiz": _("Your own code")}
 MODELS = {
     "arbolito/agile": _("Agile"),
     "arbolito/balanced": _("Balanced"),

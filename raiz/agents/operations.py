@@ -16,7 +16,7 @@ from raiz.common.erasure import before_erasing_agent
 from raiz.common.errors import expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.runtime.content import Content, Document, Flow, Skill, Tool
+from raiz.runtime.content import Content, Document, Endpoint, Flow, Skill, Tool
 from raiz.web.paging import DEFAULT_LIMIT, Page, Paging, paged, past_cursor
 
 DELETED_AT_ONCE = 500
@@ -37,6 +37,7 @@ class ContentFields(TypedDict, total=False):
     flow: Flow | Json | None
     language: str
     timezone: str
+    endpoint: Endpoint | Json | None
 
 
 def agents_of(actor: Actor) -> QuerySet[Agent]:

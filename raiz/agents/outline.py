@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from django.utils.translation import gettext as _
 
 from raiz.agents import labels
-from raiz.runtime.content import Content, Document, Flow, Skill, Tool
+from raiz.runtime.content import Content, Document, Endpoint, Flow, Skill, Tool
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,10 @@ def _parts(content: Content) -> Iterator[Part]:
         _("Language"): content.language,
         _("Time zone"): content.timezone,
     }
-    yield Part(("general",), "cpu", "", _("Model and language"), general)
+    if endpoint := content.endpoint:
+        del general[_("Model")], general[_("Reasoning effort")]
+        yield Part(("endpoint",), "server", "", _("Test deployment"), _endpoint_texts(endpoint))
+    yield Part(("general",), "cpu", "", _("Language") if endpoint else _("Model and language"), general)
     if content.flow:
         yield from _flow_parts(content.flow)
     for resources in (content.skills, content.integration_skills, content.knowledge):
@@ -107,6 +110,16 @@ def _flow_parts(flow: Flow) -> Iterator[Part]:
     for edge in flow.edges:
         title = f"{names.get(edge.source, edge.source)} → {names.get(edge.to, edge.to)}"
         yield Part(("edge", edge.source, edge.to), "spline", _("Connection"), title, {_("Condition"): edge.condition})
+
+
+def _endpoint_texts(endpoint: Endpoint) -> dict[str, str]:
+    return {
+        _("It runs in"): str(labels.PROTOCOLS[endpoint.protocol]),
+        _("Address"): endpoint.url,
+        _("Release"): endpoint.release or "",
+        _("Headers"): "\n".join(f"{name}: {text}" for name, text in sorted(endpoint.headers.items())),
+        _("Fixed fields"): _as_json(endpoint.body or None),
+    }
 
 
 def _tool_texts(tool: Tool) -> dict[str, str]:

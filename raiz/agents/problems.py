@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from raiz.agents.models import Agent
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
-from raiz.runtime.content import Content, Tool
+from raiz.runtime.content import Content, HttpRequest, Tool
 from raiz.runtime.flow import Fault, problems, unreachable_steps
 from raiz.runtime.http_template import cited_secrets, unknown_placeholders, url_arguments
 
@@ -25,6 +25,7 @@ MESSAGES = {
     Fault.LEAVES_AN_ENDING: gettext_lazy("Nothing can follow an ending. Remove the connection that leaves it."),
     Fault.NO_WAY_OUT: gettext_lazy("No path from this step reaches an ending or a hand-over. Connect it to one."),
 }
+NEVER_LIVE = gettext_lazy("This agent runs elsewhere. Raíz tests it, and never answers real contacts through it.")
 
 
 class FlowInvalid(DomainError):
@@ -33,6 +34,10 @@ class FlowInvalid(DomainError):
 
 class ToolHasNoAddress(DomainError):
     code = "TOOL_HAS_NO_ADDRESS"
+
+
+class RunsElsewhere(DomainError):
+    code = "AGENT_RUNS_ELSEWHERE"
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,15 @@ def require_valid_flow(content: Content) -> None:
         raise FlowInvalid(message, problems=found)
 
 
-def require_real_tools(content: Content) -> None:
-    """For content that would answer on a number. There, every call to a tool with no address fails its turn."""
+def require_own_runtime(content: Content) -> None:
+    """For content that would answer a live contact."""
+    if content.endpoint:
+        raise RunsElsewhere(NEVER_LIVE)
+
+
+def require_fit_for_a_number(content: Content) -> None:
+    """On a number, every call to a tool with no address fails its turn."""
+    require_own_runtime(content)
     if names := [tool.name for tool in content.integration_skills if tool.request is None]:
         raise ToolHasNoAddress(_no_address(names), tools=names)
 
@@ -70,6 +82,12 @@ def draft_problems(agent: Agent) -> list[DraftProblem]:
     ]
     unreachable = _("No path from the start leads to this step, so the agent never uses it. Connect it, or remove it.")
     found += [DraftProblem(unreachable, node_id) for node_id in unreachable_steps(content.flow)]
+    if content.endpoint and answers_on_a_number(agent):
+        found.append(DraftProblem(str(NEVER_LIVE), blocks_publishing=True))
+    if content.endpoint:
+        hosts = dict(agent.workspace.secrets.values_list("name", "host"))
+        messages = _secret_problems(_("Test deployment"), content.endpoint.request, hosts)
+        found += map(DraftProblem, messages)
     if tools := content.integration_skills:
         hosts = dict(agent.workspace.secrets.values_list("name", "host"))
         found += [DraftProblem(message, tool=tool.name) for tool in tools for message in _request_problems(tool, hosts)]
@@ -86,10 +104,8 @@ def _no_address(names: list[str]) -> str:
     return message % {"names": ", ".join(names)}
 
 
-def _request_problems(tool: Tool, secret_hosts: Mapping[str, str]) -> Iterator[str]:
-    if not (request := tool.request):
-        return
-    facts = {"tool": tool.name, "host": urlsplit(request.url).hostname}
+def _secret_problems(owner: str, request: HttpRequest, secret_hosts: Mapping[str, str]) -> Iterator[str]:
+    facts = {"tool": owner, "host": urlsplit(request.url).hostname}
     for name in cited_secrets(request):
         if name not in secret_hosts:
             message = _("%(tool)s uses the secret %(name)s, which does not exist. Correct it, or ask an admin for it.")
@@ -97,6 +113,13 @@ def _request_problems(tool: Tool, secret_hosts: Mapping[str, str]) -> Iterator[s
         elif secret_hosts[name] != facts["host"]:
             message = _("%(tool)s uses the secret %(name)s, which was not saved for %(host)s and is never sent there.")
             yield message % (facts | {"name": name})
+
+
+def _request_problems(tool: Tool, secret_hosts: Mapping[str, str]) -> Iterator[str]:
+    if not (request := tool.request):
+        return
+    yield from _secret_problems(tool.name, request, secret_hosts)
+    facts = {"tool": tool.name}
     for name in url_arguments(request):
         if name not in tool.parameters.get("properties", {}):
             message = _(

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from raiz.agents.models import Agent, AgentVersion, Draft
-from raiz.agents.problems import answers_on_a_number, require_real_tools, require_valid_flow
+from raiz.agents.problems import answers_on_a_number, require_fit_for_a_number, require_valid_flow
 from raiz.common.access import Actor
 from raiz.runtime.content import Content
 
@@ -15,7 +15,7 @@ def go_live(actor: Actor, agent: Agent, content: Content, run_id: str | None, ov
         return False
     require_valid_flow(content)
     if answers_on_a_number(agent):
-        require_real_tools(content)
+        require_fit_for_a_number(content)
     version = AgentVersion(
         agent=agent,
         number=agent.live.number + 1,

@@ -9,6 +9,8 @@ class Failure(StrEnum):
     TOOL_ERROR = "TOOL_ERROR"
     TOOL_LOOP = "TOOL_LOOP"
     MODEL_ERROR = "MODEL_ERROR"
+    ENDPOINT_ERROR = "ENDPOINT_ERROR"
+    HISTORY_UNSUPPORTED = "HISTORY_UNSUPPORTED"
     CONTEXT_TOO_LONG = "CONTEXT_TOO_LONG"
     JUDGE_ERROR = "JUDGE_ERROR"
     RECORDING_MISSING = "RECORDING_MISSING"
@@ -26,6 +28,11 @@ class Outage(StrEnum):
     NOT_FOUND = "MODEL_NOT_FOUND"
     QUOTA = "MODEL_QUOTA"
     UNAVAILABLE = "MODEL_UNAVAILABLE"
+    # Of an agent that runs elsewhere.
+    ENDPOINT_UNAVAILABLE = "ENDPOINT_UNAVAILABLE"
+    ENDPOINT_UNAUTHORIZED = "ENDPOINT_UNAUTHORIZED"
+    ENDPOINT_NOT_ALLOWED = "ENDPOINT_NOT_ALLOWED"
+    OTHER_RELEASE = "OTHER_RELEASE"
 
 
 class Passing(StrEnum):
@@ -48,7 +55,7 @@ class ProviderDown(Exception):
     def __init__(self, code: Outage, model: str, timed_out: Collection[object] = ()) -> None:
         super().__init__(code)
         self.code = code
-        self.model = model
+        self.model = model  # For a deployment, what came from it.
         self.timed_out = timed_out  # If timeouts made the outage: what each of those calls was `working_on`.
 
 

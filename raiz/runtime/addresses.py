@@ -1,11 +1,15 @@
-"""Keeps integrations away from the server's own network."""
+"""Sends a request to an address that a team chose, and keeps it away from the server's own network."""
 
+import asyncio
 import ipaddress
 import socket
 from collections.abc import Collection
 
+import aiohttp
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
+
+from raiz.runtime.http_template import Outgoing
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -40,3 +44,20 @@ class PinnedResolver(ThreadedResolver):
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         return self._addresses
+
+
+async def send(method: str, outgoing: Outgoing, allowed_hosts: Collection[str], most: int) -> tuple[int, str | None]:
+    """The answer's status and its text, which is None past `most` bytes. It is sent once, and follows no redirect."""
+    url = outgoing.url
+    addresses = await vetted_addresses(url.raw_host or "", url.port or 0, allowed_hosts)
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=PinnedResolver(addresses))) as session:
+        session._retry_connection = False  # aiohttp would send a GET, PUT or DELETE again on a dropped link.
+        async with session.request(
+            method, url, headers=outgoing.headers, json=outgoing.body, allow_redirects=False
+        ) as reply:
+            try:
+                await reply.content.readexactly(most + 1)
+            except asyncio.IncompleteReadError as whole:
+                await reply.read()  # Nothing is left, but aiohttp names no encoding before this.
+                return reply.status, whole.partial.decode(reply.get_encoding(), "replace")
+            return reply.status, None

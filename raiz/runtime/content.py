@@ -82,6 +82,25 @@ class Tool(Part):
         return fields
 
 
+class Endpoint(Part):
+    """A team's own test deployment, which takes the turns in place of a model."""
+
+    protocol: Annotated[Literal["raiz", "openai", "n8n", "dify"], Rule(required=True)] = "raiz"
+    url: Annotated[str, Rule(2000, one_line=True)]
+    release: Annotated[str | None, Rule(100, one_line=True)] = None  # The team's label for what is deployed.
+    headers: Annotated[dict[str, str], Rule(8000, one_line=True)] = {}
+    body: Json = Field({}, exclude_if=lambda body: not body)  # Set over the protocol's, such as `model` or `inputs`.
+
+    @property
+    def request(self) -> HttpRequest:
+        return HttpRequest(method="POST", url=self.url, headers=self.headers, body=self.body)
+
+    @property
+    def keeps_memory(self) -> bool:
+        """It is sent only the newest message, so it knows no history but what it was there for."""
+        return self.protocol in ("n8n", "dify")
+
+
 class Document(Part):
     title: Annotated[str, Rule(200)]
     text: Annotated[str, Rule(MAX_DOCUMENT, blank=True)]
@@ -124,6 +143,7 @@ class Content(Part):
     flow: Flow | None = None
     language: Annotated[str, Rule(20)] = "es"
     timezone: Annotated[str, Rule(64)] = "UTC"
+    endpoint: Endpoint | None = None
 
     @cached_property
     def sha256(self) -> str:

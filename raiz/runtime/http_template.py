@@ -1,10 +1,11 @@
 """Turns a tool's request template, a model's arguments and the contact into the request to send."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, quote_plus, urlsplit
 
 from yarl import URL
 
@@ -17,6 +18,7 @@ CITED = re.compile(rf"\{{\{{\s*(secret\.\w+|{'|'.join(map(re.escape, CONTACT_PLA
 CITED_OR_ARGUMENT = re.compile(rf"{CITED.pattern}|\{{([\w-]+)\}}")
 DOUBLE_BRACES = re.compile(r"\{\{[^{}]*\}\}")
 CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+HIDDEN = "[secret]"
 NO_SEGMENT = ("", ".", "..")  # In an address, these would change which path is called.
 
 
@@ -93,6 +95,15 @@ def fill(template: HttpRequest, arguments: Json, contact: Contact, secrets: Mapp
         if one is not None and name not in url.query  # What the team fixed in the URL is not the model's to change.
     ]
     return Outgoing(url.extend_query(query), headers, None)
+
+
+def without_secrets(text: str, secrets: Mapping[str, Secret]) -> str:
+    """For an answer, which may echo its request."""
+    for value in sorted((secret.value for secret in secrets.values() if secret.value), key=len, reverse=True):
+        escaped = (json.dumps(value, ensure_ascii=False)[1:-1], json.dumps(value)[1:-1])
+        for spelling in (value, *escaped, quote(value, safe=""), quote(value), quote_plus(value)):
+            text = text.replace(spelling, HIDDEN)
+    return text
 
 
 def _filled(template: Any, cited: Callable[[re.Match[str]], str]) -> Any:

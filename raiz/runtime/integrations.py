@@ -2,26 +2,23 @@
 
 import asyncio
 import contextlib
-import json as standard_json
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 import aiohttp
 
 from raiz.common import json
 from raiz.llm.calls import Allowance
 from raiz.llm.errors import Failed, Failure
-from raiz.runtime.addresses import PinnedResolver, PrivateAddress, vetted_addresses
+from raiz.runtime.addresses import PrivateAddress, send
 from raiz.runtime.content import Tool
-from raiz.runtime.http_template import BadArguments, Outgoing, Secret, Unavailable, fill
+from raiz.runtime.http_template import BadArguments, Secret, Unavailable, fill, without_secrets
 from raiz.runtime.tools import ToolAnswer
 from raiz.runtime.transcript import Contact
 
 MAX_ANSWER_BYTES = 64 * 1024
-HIDDEN = "[secret]"
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,7 @@ class Integrations:
     allowed_hosts: Collection[str]
     simulating: bool = False
     before_change: Callable[[], Awaitable[None]] | None = None  # Awaited before anything but a GET is sent.
+    known_results = ()
 
     async def answer(self, tool: Tool, arguments: json.Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         if self.simulating and (tool.request is None or tool.in_simulation == "sample"):
@@ -44,10 +42,12 @@ class Integrations:
             raise Failed(Failure.TOOL_ERROR, f"{tool.name}: {missing}") from None
         if self.before_change and tool.changes_data:
             await self.before_change()
+        if self.simulating:
+            outgoing.headers["X-Raiz-Simulation"] = "true"
         began = time.monotonic()
         try:
             async with asyncio.timeout(allowance.left):
-                status, text = await self._send(tool.request.method, outgoing)
+                status, text = await send(tool.request.method, outgoing, self.allowed_hosts, MAX_ANSWER_BYTES)
         except TimeoutError:
             raise Failed(Failure.TIMEOUT, f"{tool.name}: no answer in time") from None
         except PrivateAddress:
@@ -62,23 +62,6 @@ class Integrations:
         result = self._read(text)
         return ToolAnswer(result if status < 300 else {"status": status, "body": result})
 
-    async def _send(self, method: str, outgoing: Outgoing) -> tuple[int, str | None]:
-        """The answer's status and its text, which is None when it is too large."""
-        url = outgoing.url
-        addresses = await vetted_addresses(url.raw_host or "", url.port or 0, self.allowed_hosts)
-        headers = outgoing.headers | ({"X-Raiz-Simulation": "true"} if self.simulating else {})
-        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=PinnedResolver(addresses))) as session:
-            session._retry_connection = False  # aiohttp would send a GET, PUT or DELETE again on a dropped link.
-            async with session.request(
-                method, url, headers=headers, json=outgoing.body, allow_redirects=False
-            ) as reply:
-                try:
-                    await reply.content.readexactly(MAX_ANSWER_BYTES + 1)
-                except asyncio.IncompleteReadError as whole:
-                    await reply.read()  # Nothing is left, but aiohttp names no encoding before this.
-                    return reply.status, whole.partial.decode(reply.get_encoding(), "replace")
-                return reply.status, None
-
     def _read(self, answer: str | None) -> Any:
         if answer is None:
             # A cut answer could mislead the model, or end on half a secret.
@@ -86,10 +69,7 @@ class Integrations:
         text = json.storable(answer)
         with contextlib.suppress(ValueError):
             text = json.dumps(json.loads(text))  # One spelling of each character, so that no escape hides a secret.
-        for value in sorted((secret.value for secret in self.secrets.values() if secret.value), key=len, reverse=True):
-            escaped = (json.dumps(value)[1:-1], standard_json.dumps(value)[1:-1])
-            for spelling in (value, *escaped, quote(value, safe=""), quote(value), quote_plus(value)):
-                text = text.replace(spelling, HIDDEN)
+        text = without_secrets(text, self.secrets)
         with contextlib.suppress(ValueError):
             return json.loads(text)
         return text

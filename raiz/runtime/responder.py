@@ -84,14 +84,10 @@ class _Thinking:
     async def answer_all(self, said: ModelSays) -> None:
         requests, results = [], []
         for request in said.tool_requests:
-            call = ToolCall(name=request.name, arguments=_arguments(request))
+            call = ToolCall(name=request.name, arguments=arguments_of(request))
             self.turn.tool_calls.append(call)
             answer = await self.answer(call["name"], call["arguments"])
-            call["result"] = answer.result
-            if answer.match:
-                call["match"] = answer.match
-            if answer.refused:
-                call["refused"] = answer.refused
+            answer.note_in(call)
             request_id = request.id or f"call_new_{len(self.turn.tool_calls)}"
             requests.append(tool_request(request_id, call["name"], call["arguments"]))
             results.append(ToolSays(request_id, json.as_text(answer.result)))
@@ -141,7 +137,7 @@ class _Thinking:
         return {node_id: "; or ".join(ways) for node_id, ways in conditions.items()}
 
 
-def _arguments(request: ToolRequest) -> Any:
+def arguments_of(request: ToolRequest) -> Any:
     try:
         return json.loads(request.arguments or "{}")
     except ValueError:

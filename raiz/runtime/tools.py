@@ -1,5 +1,6 @@
 """The tools that an agent is offered, and the source that answers the team's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,7 +14,7 @@ from raiz.common.json import Json
 from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content, Tool
-from raiz.runtime.transcript import Contact, Refusal
+from raiz.runtime.transcript import Contact, Refusal, ToolCall
 
 SEARCH, ESCALATE, TRANSFER, GO_TO = "search_knowledge", "escalate_to_team", "transfer_to_human", "go_to"
 BUILT_IN = (SEARCH, ESCALATE, TRANSFER, GO_TO)
@@ -25,8 +26,19 @@ class ToolAnswer:
     match: str | None = None
     refused: Refusal | None = None
 
+    def note_in(self, call: ToolCall) -> None:
+        call["result"] = self.result
+        if self.match:
+            call["match"] = self.match
+        if self.refused:
+            call["refused"] = self.refused
+
 
 class ToolSource(Protocol):
+    @property
+    def known_results(self) -> Sequence[ToolCall]:
+        """Those that it has before any call, for a deployment that answers its own."""
+
     async def answer(self, tool: Tool, arguments: Json, contact: Contact, allowance: Allowance) -> ToolAnswer:
         """Raises Failed when the tool gave no usable answer."""
 

@@ -46,6 +46,7 @@ class Said:
     agent_version_id: str | None = None
     failed: bool = False  # The turn failed, so the contact never read it.
     undelivered: bool = False  # It was written, and did not reach the contact.
+    unreported: Sequence[str] = ()  # What a deployment did not say of its turn: toolCalls, escalated or handedOff.
 
     @property
     def is_heard(self) -> bool:

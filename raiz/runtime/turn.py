@@ -23,6 +23,7 @@ class Turn:
     tool_calls: list[ToolCall] = field(default_factory=list)
     escalated: bool = False
     handed_off: bool = False
+    unreported: tuple[str, ...] = ()  # As in `Said`.
     latency_ms: int = 0
     failure: Failed | None = None
 
@@ -40,6 +41,7 @@ class Turn:
             node_id=self.start.id if self.start else None,
             end_node_id=self.node.id if self.node else None,
             failed=self.failure is not None,
+            unreported=self.unreported,
         )
 
 
@@ -65,7 +67,7 @@ class Target(ABC):
             async with asyncio.timeout(seconds):
                 await self._take(turn, history, current_node(history))
         except ProviderDown as outage:
-            turn.failure = Failed(Failure.MODEL_ERROR, outage.code)
+            turn.failure = Failed(Failure.ENDPOINT_ERROR if self.content.endpoint else Failure.MODEL_ERROR, outage.code)
         except TimeoutError:
             turn.failure = Failed(Failure.TIMEOUT)
         return turn

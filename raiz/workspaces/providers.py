@@ -31,6 +31,19 @@ ADVICE: dict[str, StrOrPromise] = {
     ),
     Failure.SOURCE_DELETED: gettext_lazy("The conversation was deleted before it was judged."),
     Failure.INTERNAL: gettext_lazy("Raíz failed unexpectedly. Try again; if it persists, the server's log says where."),
+    Failure.ENDPOINT_ERROR: gettext_lazy("The test deployment gave no usable answer."),
+    Failure.HISTORY_UNSUPPORTED: gettext_lazy(
+        "This agent keeps its own memory, so it cannot be given earlier messages. Rewrite the case as one message or "
+        "as a scenario."
+    ),
+    Outage.ENDPOINT_UNAVAILABLE: gettext_lazy("The test deployment is not answering. Start it, or check its address."),
+    Outage.ENDPOINT_UNAUTHORIZED: gettext_lazy("The test deployment refused the request. Check its key and headers."),
+    Outage.ENDPOINT_NOT_ALLOWED: gettext_lazy(
+        "Raíz may not call the test deployment: its host is private, or a secret is not saved for it. Ask an admin."
+    ),
+    Outage.OTHER_RELEASE: gettext_lazy(
+        "Another release answered than the one being tested. Deploy that one, or correct the release's label."
+    ),
     Flaw.EMPTY: gettext_lazy("The agent wrote no reply."),
     Flaw.REFUSAL: gettext_lazy("The model refused to answer."),
     Flaw.CALL_AS_TEXT: gettext_lazy("The model wrote a tool call as text. Use a model that can call tools."),

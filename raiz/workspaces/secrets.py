@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, NotFound
 from raiz.runtime import http_template
+from raiz.runtime.deployments import Deployments
 from raiz.runtime.integrations import Integrations
 from raiz.web.serializers import Input, Name, Text, validated
 from raiz.workspaces.models import Secret
@@ -43,6 +44,11 @@ def delete_secret(actor: Actor, name: str) -> None:
 @needs(Scope.WRITE_SECRETS)
 def list_secrets(actor: Actor) -> list[Secret]:
     return list(actor.workspace.secrets.defer("value").order_by("name"))
+
+
+def deployments_of(workspace_id: str) -> Deployments:
+    guarded = integrations_of(workspace_id, simulating=True)
+    return Deployments(guarded.secrets, guarded.allowed_hosts, settings.RAIZ_TURN_TIMEOUT)
 
 
 def integrations_of(workspace_id: str, *, simulating: bool) -> Integrations:

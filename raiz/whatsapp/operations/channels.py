@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
 from raiz.agents.operations import lock_agent
-from raiz.agents.problems import require_real_tools
+from raiz.agents.problems import require_fit_for_a_number
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
@@ -149,7 +149,7 @@ def _require_able_agent(actor: Actor, channel: Channel) -> None:
     """Under the agent's lock, so that nobody publishes a tool with no address at the same moment."""
     agent = lock_agent(actor, channel.agent_id)
     if channel.agent_answers:
-        require_real_tools(agent.content)
+        require_fit_for_a_number(agent.content)
 
 
 def _introduce(channel: Channel) -> None:
