@@ -22,6 +22,11 @@ class Conduct:
     handed_off: bool = False
     now: datetime | None = None
 
+    @property
+    def unreported(self) -> list[str]:
+        """What a deployment left unsaid in some turn, so that its absence proves nothing."""
+        return sorted({name for said in self.messages for name in said.unreported})
+
     @classmethod
     def of_reply(cls, reply: Reply, content: Content) -> Self:
         """A reply that was really sent, by an agent with this content's flow."""

@@ -19,6 +19,11 @@ from raiz.runtime.tools import offered_tools
 from raiz.runtime.transcript import ToolCall, replies
 
 QUOTED_LENGTH = 120
+# The part of a deployment's answer that each kind of check needs.
+RESTS_ON = dict.fromkeys(("calls", "neverCalls", "callsInOrder"), "toolCalls") | {
+    "handsOver": "handedOff",
+    "escalates": "escalated",
+}
 FORMATTING = str.maketrans("", "", "*_~`")
 
 
@@ -32,9 +37,9 @@ class CodeCheck:
     async def rule(self, conduct: Conduct) -> list[Finding]:
         ((kind, wanted),) = self.written.items()
         with translation.override(conduct.content.language):
-            if unknown := self.unknown_to(conduct.content):
-                return [Finding(key=self.key, status="error", score=None, reason=unknown, evidence=[])]
             holds, reason, evidence = RULES[kind](wanted, conduct)
+            if unknown := self._undecidable(conduct, holds):
+                return [Finding(key=self.key, status="error", score=None, reason=unknown, evidence=[])]
         return [Finding(key=self.key, status="judged", score=100 * holds, reason=reason, evidence=[*evidence])]
 
     @property
@@ -45,11 +50,29 @@ class CodeCheck:
             return [{"name": name} for name in wanted]
         return [wanted] if kind in ("calls", "neverCalls") else []
 
+    def _undecidable(self, conduct: Conduct, holds: bool) -> str | None:
+        """Of a deployment, Raíz knows only what it reports. What it reported did happen; the rest may have too."""
+        content, ((kind, wanted),) = conduct.content, self.written.items()
+        if not content.endpoint:
+            return self.unknown_to(content)
+        fact = RESTS_ON.get(kind)
+        was_seen = {"calls": holds, "neverCalls": not holds, "callsInOrder": False}.get(kind, holds == wanted)
+        if not fact or was_seen:
+            return None
+        if fact in conduct.unreported:
+            return _("The agent's answer does not report %(fact)s, so this check cannot be decided.") % {"fact": fact}
+        return self.unknown_to(content) if content.integration_skills or kind == "neverCalls" else None
+
     def unknown_to(self, content: Content) -> str | None:
         """A renamed tool or parameter must not let "never calls" pass for ever."""
         exits = dict.fromkeys((node.id for node in content.flow.nodes), "") if content.flow else {}
         parameters = {tool.name: tool.parameters.get("properties") for tool in offered_tools(content, exits)}
+        if content.endpoint:  # It has none of the built-in tools.
+            parameters = {tool.name: tool.parameters.get("properties") for tool in content.integration_skills}
         for call in self.calls:
+            if content.endpoint and call["name"] not in parameters:
+                message = _("%(tool)s is not among the agent's listed tools. Add it to them, or mend this check.")
+                return message % {"tool": call["name"]}
             if call["name"] not in parameters:
                 return _("The agent has no tool %(tool)s. Mend this check.") % {"tool": call["name"]}
             if (known := parameters[call["name"]]) and (unknown := call.get("arguments", {}).keys() - known.keys()):

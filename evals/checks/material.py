@@ -18,6 +18,8 @@ def describe_message(said: Said) -> Json:
     described: Json = {"from": said.role}
     if said.tool_calls:
         described["toolCalls"] = list(said.tool_calls)
+    elif "toolCalls" in said.unreported:
+        described["toolCalls"] = "unknown: this agent may have called tools, and does not report them"
     if said.undelivered and not said.failed:
         return described | {"notDelivered": True}
     return described | ({"failedToReply": True} if said.failed else {"text": said.text})

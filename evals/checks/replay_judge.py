@@ -70,5 +70,6 @@ class ReplyJudge:
 
 def describe_reply(conduct: Conduct) -> Json:
     calls = [call for said in conduct.messages for call in said.tool_calls]
-    actions = {"toolCalls": calls, "escalated": conduct.escalated, "handedOver": conduct.handed_off}
+    actions: Json = {"toolCalls": calls, "escalated": conduct.escalated, "handedOver": conduct.handed_off}
+    actions["unknownBecauseTheAgentDoesNotReportThem"] = conduct.unreported
     return without_empty(actions) | {"text": joined(conduct.messages)}

@@ -18,7 +18,7 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState, NotFound
 from raiz.common.json import Json
 from raiz.web.paging import Page
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import agent_role, provider_of
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -62,7 +62,7 @@ def list_model_changes(actor: Actor, agent_id: str | None = None) -> list[Covera
     if not (tried and provider.is_configured):
         return []
     by_id = agents.in_bulk({one for one, *_rest in tried})
-    now = {one: provider.resolve(agent.content.model) for one, agent in by_id.items()}
+    now = {one: agent_role(provider, agent.content).get("agent", "") for one, agent in by_id.items()}
     changed = sorted(
         {
             one

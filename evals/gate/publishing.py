@@ -7,11 +7,13 @@ from evals.gate.standing import Coverage
 from evals.runs.engine.models import Status
 from evals.runs.replays.models import Replay
 from raiz.agents.models import AgentVersion
+from raiz.agents.problems import NO_RELEASE
 from raiz.common.errors import DomainError
 from raiz.workspaces.models import Role
 
 ADVICE = {
     "missing_run": _("This agent only publishes tested changes. Replay its cases on this change, and cite that run."),
+    "no_release": NO_RELEASE,
     "unknown_run": _("This agent has no such replay run. Cite one of its own."),
     "not_completed": _("That run, or another of this change, has not completed. Wait for it, or start another."),
     "different_content": _("That run tested other content, or another model. Replay the cases on this change."),
@@ -32,6 +34,8 @@ def refusal(coverage: Coverage, run_id: str | None) -> GateUnmet | None:
     def unmet(reason: str, **details: object) -> GateUnmet:
         return GateUnmet(ADVICE[reason], reason=reason, **details)
 
+    if coverage.is_unlabelled:
+        return unmet("no_release")
     if run_id is None:
         return unmet("missing_run")
     run = Replay.objects.filter(agent=coverage.agent, pk=run_id).first()

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from evals.cases.models import UNSTORED_PREFIX, wording
@@ -15,7 +15,7 @@ from raiz.agents.models import Agent
 from raiz.common.json import Json
 from raiz.llm.lineup import split
 from raiz.runtime.content import Content
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import agent_role, provider_of
 
 PASSES_PER_FAILURE = 4
 
@@ -106,17 +106,28 @@ class Coverage:
 
     def __init__(self, agent: Agent, content: Content) -> None:
         self.agent, self.content, self.provider = agent, content, provider_of(agent.workspace_id)
-        self.model, self.is_trial = self.provider.resolve(content.model), self.provider.is_trial
+        self.model, self.is_trial = agent_role(self.provider, content).get("agent", ""), self.provider.is_trial
         self._on_any_model = AttemptRecord.objects.filter(stored__agent=agent, stored__sha256=content.sha256)
         origins, name = ["", self.provider.provider_for(self.model).origin], split(self.model)[1]
         self._is_todays = Q(model=self.model, trial_model=self.is_trial, origin__in=origins)
         has_its_name = Q(model=name) | Q(model__endswith=f"::{name}")
         failed_elsewhere = has_its_name & Q(verdict=Verdict.FAILED, trial_model=self.is_trial)
         self._records = self._on_any_model.filter(self._is_todays | failed_elsewhere)
+        if self.is_unlabelled:
+            newest = self._records.filter(wording=OuterRef("wording")).order_by("-id").values("run_id")[:1]
+            self._records = self._records.filter(run_id=Subquery(newest))
         # Read before the attempts, so that a run which ends in between still counts as running.
         runs = Replay.objects.filter(agent=agent, stored__sha256=content.sha256, trial_model=self.is_trial)
-        runs = runs.filter(model_names__agent=self.model).order_by("-created_at", "-id")
+        runs = (runs if content.endpoint else runs.filter(model_names__agent=self.model)).order_by("-created_at", "-id")
         self.runs = [run for run in runs if run.model_origins.get("agent", "") in origins]
+
+    @property
+    def is_unlabelled(self) -> bool:
+        """A deployment with no release's label may change under the same content.
+
+        So attempts do not pool: only each case's latest run counts, and none of them opens the gate.
+        """
+        return bool(self.content.endpoint and not self.content.endpoint.release)
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:

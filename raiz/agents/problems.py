@@ -25,6 +25,9 @@ MESSAGES = {
     Fault.LEAVES_AN_ENDING: gettext_lazy("Nothing can follow an ending. Remove the connection that leaves it."),
     Fault.NO_WAY_OUT: gettext_lazy("No path from this step reaches an ending or a hand-over. Connect it to one."),
 }
+NO_RELEASE = gettext_lazy(
+    "The test deployment has no release label, so no run can say which release it proved. Give it one to pass the gate."
+)
 NEVER_LIVE = gettext_lazy("This agent runs elsewhere. Raíz tests it, and never answers real contacts through it.")
 
 
@@ -88,6 +91,8 @@ def draft_problems(agent: Agent) -> list[DraftProblem]:
         hosts = dict(agent.workspace.secrets.values_list("name", "host"))
         messages = _secret_problems(_("Test deployment"), content.endpoint.request, hosts)
         found += map(DraftProblem, messages)
+        if agent.settings["evalGate"] and not content.endpoint.release:
+            found.append(DraftProblem(str(NO_RELEASE)))
     if tools := content.integration_skills:
         hosts = dict(agent.workspace.secrets.values_list("name", "host"))
         found += [DraftProblem(message, tool=tool.name) for tool in tools for message in _request_problems(tool, hosts)]

@@ -180,7 +180,7 @@ class Message(Resource):
 
     @classmethod
     def from_said(cls, said: Said, error_code: str | None = None) -> "Message":
-        fields = {name: value for name, value in vars(said).items() if name != "failed" and value != ""}
+        fields = {name: value for name, value in vars(said).items() if name in SAID_COLUMNS and value != ""}
         status = MessageStatus.FAILED if said.failed else MessageStatus.COMPLETED
         return cls(**fields, status=status, error_code=error_code)
 
@@ -188,7 +188,7 @@ class Message(Resource):
         return said_of(vars(self))
 
 
-SAID_COLUMNS = [field.name for field in fields_of(Said) if field.name != "failed"]
+SAID_COLUMNS = [field.name for field in fields_of(Said) if field.name not in ("failed", "unreported")]
 
 
 def said_of(row: Mapping[str, Any]) -> Said:

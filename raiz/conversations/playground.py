@@ -8,7 +8,7 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.lookups import found
 from raiz.conversations.models import Conversation, Origin, Role
 from raiz.conversations.operations import add_message
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import provider_for
 
 
 @needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
@@ -16,7 +16,7 @@ def start_test_chat(actor: Actor, agent_id: str) -> Conversation:
     """Start a conversation that the draft answers, through `addMessage` and `reply`."""
     agent = find_agent(actor, agent_id)
     require_valid_flow(agent.draft.content)
-    configured_provider(agent.workspace_id)
+    provider_for(agent.workspace_id, agent.draft.content)
     return agent.conversations.create(workspace=actor.workspace, origin=Origin.PLAYGROUND)
 
 

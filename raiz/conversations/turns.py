@@ -14,7 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from raiz.agents.problems import require_valid_flow
+from raiz.agents.problems import require_own_runtime, require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
@@ -24,13 +24,14 @@ from raiz.conversations.operations import lock_conversation, require_open
 from raiz.llm.errors import Failed, Failure
 from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
+from raiz.runtime.deployments import Deployments
 from raiz.runtime.integrations import Integrations
 from raiz.runtime.target import make_target
 from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Turn
 from raiz.server.provider_watch import models_for_reply
-from raiz.workspaces.providers import configured_provider, explain
-from raiz.workspaces.secrets import integrations_of
+from raiz.workspaces.providers import explain, provider_for
+from raiz.workspaces.secrets import deployments_of, integrations_of
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,7 @@ class BegunTurn:
     provider: Lineup
     integrations: Integrations
     contact: Contact
+    deployments: Deployments | None
 
     def take(self) -> Turn:
         if not connection.in_atomic_block:
@@ -75,7 +77,15 @@ class BegunTurn:
     async def _take(self) -> Turn:
         async with models_for_reply(self.provider) as models:
             model, now = self.provider.resolve(self.content.model), timezone.now()
-            agent = make_target(self.content, models, model, now=now, contact=self.contact, tools=self.integrations)
+            agent = make_target(
+                self.content,
+                models,
+                model,
+                now=now,
+                contact=self.contact,
+                tools=self.integrations,
+                deployments=self.deployments,
+            )
             return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history)
 
 
@@ -112,7 +122,9 @@ def begin_turn(conversation: Conversation, *, is_handed_back: bool = False) -> B
     agent, is_live = conversation.agent, conversation.origin == Origin.LIVE
     content = agent.content if is_live else agent.draft.content
     require_valid_flow(content)
-    provider = configured_provider(conversation.workspace_id)
+    if is_live:
+        require_own_runtime(content)
+    provider = provider_for(conversation.workspace_id, content)
 
     conversation.turn_position = conversation.next_position
     conversation.next_position += 1
@@ -125,7 +137,10 @@ def begin_turn(conversation: Conversation, *, is_handed_back: bool = False) -> B
     if not is_live:
         contact = Contact.for_tests(conversation.id)
     position = conversation.turn_position
-    return BegunTurn(conversation.id, position, history, content, version_id, provider, integrations, contact)
+    deployments = deployments_of(conversation.workspace_id) if content.endpoint else None
+    return BegunTurn(
+        conversation.id, position, history, content, version_id, provider, integrations, contact, deployments
+    )
 
 
 def finish_turn(begun: BegunTurn, turn: Turn) -> Message:

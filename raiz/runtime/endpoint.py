@@ -39,7 +39,9 @@ class DeployedAgent(Target):
             turn.latency_ms = round(allowance.spent * 1000)
         self.deployments.require_release(self.endpoint, report.release)
         for reported in report.tool_calls or []:
-            turn.tool_calls.append(self.deployments.hidden({"arguments": {}} | reported.model_dump(exclude_unset=True, by_alias=True)))
+            turn.tool_calls.append(
+                self.deployments.hidden({"arguments": {}} | reported.model_dump(exclude_unset=True, by_alias=True))
+            )
         turn.escalated, turn.handed_off = bool(report.escalated), bool(report.handed_off)
         told = {"toolCalls": report.tool_calls, "escalated": report.escalated, "handedOff": report.handed_off}
         turn.unreported = tuple(name for name, value in told.items() if value is None)

@@ -13,7 +13,14 @@ from raiz.runtime.turn import Target
 
 
 def make_target(
-    content: Content, models: Models, model: str, *, now: datetime | None, contact: Contact, tools: ToolSource, deployments: Deployments | None = None,
+    content: Content,
+    models: Models,
+    model: str,
+    *,
+    now: datetime | None,
+    contact: Contact,
+    tools: ToolSource,
+    deployments: Deployments | None = None,
 ) -> Target:
     """`model` is what the content's alias means. The content decides the kind of target; callers never do."""
     if content.endpoint:

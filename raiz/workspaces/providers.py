@@ -6,7 +6,8 @@ from django_stubs_ext import StrOrPromise
 from raiz.common.errors import DomainError
 from raiz.llm.errors import Failure, Outage
 from raiz.llm.lineup import Lineup
-from raiz.llm.provider import CUSTOMER, JUDGE, PRESETS, TRANSCRIPTION, Provider
+from raiz.llm.provider import AGENT, CUSTOMER, JUDGE, PRESETS, TRANSCRIPTION, Provider
+from raiz.runtime.content import Content
 from raiz.runtime.reply import Flaw
 from raiz.trial.models import trial_provider
 from raiz.workspaces.models import ModelConnection, Workspace
@@ -99,6 +100,16 @@ def _server_provider() -> Provider:
         max_concurrency=settings.RAIZ_MAX_CONCURRENCY,
         turn_timeout=settings.RAIZ_TURN_TIMEOUT,
     )
+
+
+def agent_role(provider: Lineup, content: Content) -> dict[str, str]:
+    """The agent's part of a run's `model_names`. One that runs elsewhere uses none of Raíz's models."""
+    return {} if content.endpoint else {AGENT: provider.resolve(content.model)}
+
+
+def provider_for(workspace_id: str, content: Content) -> Lineup:
+    """For the agent's turns alone."""
+    return provider_of(workspace_id) if content.endpoint else configured_provider(workspace_id)
 
 
 def configured_provider(workspace_id: str) -> Lineup:

@@ -13,7 +13,7 @@ def test_entries_saved_with_others_are_written_in_one_call_a_batch(transactional
 
     async def save_two_batches():
         async with RunClient(provider) as models:
-            with closing(Session(lease, models, run)) as session:
+            with closing(Session(lease, models, run, deployments=None)) as session:
                 for batch in ("abc", "de"):
                     for entry in batch:
                         session.save_with_others(calls.append, entry)

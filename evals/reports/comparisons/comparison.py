@@ -72,7 +72,7 @@ class Comparison(ABC, Generic[Compared]):
     @property
     def different_judge(self) -> bool:
         old, new = self.baseline, self.run
-        if old.model_names["judge"] != new.model_names["judge"]:
+        if old.model_names.get("judge") != new.model_names.get("judge"):
             return True
         if old.prompt_version == new.prompt_version:
             return False

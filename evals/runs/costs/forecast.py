@@ -43,6 +43,8 @@ class Forecast:
 
     def reply(self, like: Reply) -> None:
         """A call for each of its tool calls, and one for its text. Each reads all that came before."""
+        if self.content.endpoint:
+            return  # What a deployment spends is its own.
         contact, tools = Contact.for_tests(""), Recording(like.history, like)
         agent = make_target(self.content, METER, "", now=timezone.now(), contact=contact, tools=tools)
         read = first_call(agent.take_turn(like.history, like.node_id))

@@ -10,6 +10,7 @@ from raiz.common.models import Resource
 from raiz.conversations.models import Conversation
 from raiz.llm.calls import Usage
 from raiz.llm.prices import Price, cost_of
+from raiz.runtime.content import Endpoint
 from raiz.workspaces.models import User, Workspace
 from raiz.workspaces.providers import explain
 
@@ -86,6 +87,11 @@ class Run(Resource):
     @property
     def title(self) -> str:
         return self.name or str(self.of_kind.label)
+
+    @property
+    def deployment(self) -> Endpoint | None:
+        """The test deployment that wrote its replies. A kind that has an agent take turns gives it."""
+        return None
 
     @property
     def is_active(self) -> bool:

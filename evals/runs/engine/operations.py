@@ -72,7 +72,8 @@ def resume_run(actor: Actor, run_id: str) -> Run:
         run = _locked(actor, run_id)
         if not run.can_resume:
             raise InvalidState(_("Only a run that failed can be resumed."))
-        configured_provider(run.workspace_id)
+        if run.model_names:
+            configured_provider(run.workspace_id)
         run.status, run.error_code, run.error_detail, run.crashes = Status.QUEUED, None, "", 0
         run.completed_at = run.final_summary = None
         run.save()

@@ -18,8 +18,10 @@ from raiz.jobs.leases import Lease, LeaseLost
 from raiz.llm.client import working_on
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.lineup import Lineup
+from raiz.runtime.deployments import Deployments
 from raiz.server.workers import stopping
 from raiz.workspaces.providers import provider_of
+from raiz.workspaces.secrets import deployments_of
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ def _see_through(run: Run, lease: Lease[Run]) -> None:
         return
     try:
         provider = provider_of(run.workspace_id)
-        if not provider.is_configured:
+        if run.model_names and not provider.is_configured:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
         if provider.is_trial:  # It may have taken another model's place since the run was created.
             lease.row.update(trial_model=True)
@@ -56,7 +58,7 @@ def _see_through(run: Run, lease: Lease[Run]) -> None:
             lease.row.update(model_origins=origins)
         if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
             lease.row.update(prompt_version=f"{run.prompt_version}+{version}")
-        asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run))
+        asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run, deployments_of(run.workspace_id)))
     except LeaseLost:
         pass
     except Terminated:
@@ -79,9 +81,9 @@ def _see_through(run: Run, lease: Lease[Run]) -> None:
         end(lease.row, Status.COMPLETED)
 
 
-async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Lineup, run: Run) -> None:
+async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Lineup, run: Run, deployments: Deployments) -> None:
     async with RunClient(provider) as models:
-        with contextlib.closing(Session(lease, models, run)) as session:
+        with contextlib.closing(Session(lease, models, run, deployments)) as session:
             try:
                 await session.flush()  # Learns whether it must give way, before its first call.
                 await first_of(

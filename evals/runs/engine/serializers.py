@@ -82,6 +82,11 @@ class UsageOutput(Output):
     output_tokens = serializers.IntegerField()
 
 
+class DeploymentOutput(Output):
+    protocol = serializers.CharField()
+    release = serializers.CharField(allow_null=True)
+
+
 class RunOutput(Output):
     id = serializers.CharField()
     agent_id = serializers.CharField()
@@ -96,6 +101,7 @@ class RunOutput(Output):
     done = serializers.IntegerField(source="summary.done")
     models = serializers.DictField(source="model_names", child=serializers.CharField())
     trial_model = serializers.BooleanField()
+    deployment = DeploymentOutput(allow_null=True, help_text="The test deployment that wrote the replies, if one did.")
     prompt_version = serializers.CharField()
     usage = UsageOutput()
     usage_by_model = serializers.DictField(child=UsageOutput())

@@ -19,6 +19,7 @@ from evals.runs.engine.models import Run
 from raiz.jobs.leases import Lease
 from raiz.llm.calls import Usage
 from raiz.llm.client import Faults, ModelClient, working_on
+from raiz.runtime.deployments import Deployments
 from raiz.server.provider_watch import is_reply_waiting, record_faults
 
 TICK = 0.25
@@ -37,8 +38,9 @@ class RunClient(ModelClient):
 
 
 class Session:
-    def __init__(self, lease: Lease[Run], models: RunClient, run: Run) -> None:
+    def __init__(self, lease: Lease[Run], models: RunClient, run: Run, deployments: Deployments) -> None:
         self.models, self.budget = models, Budget(run, self.used)
+        self.deployments, self._uses_models = deployments, bool(run.model_names)
         models.before_call = self.budget.check
         self._lease = lease
         self._usage = {model: Usage(**used) for model, used in run.usage_by_model.items()}
@@ -140,7 +142,7 @@ class Session:
     def _is_waiting(self) -> bool:
         """A provider that hangs gives no sign until the first timeout, so a long silence counts too."""
         patience = QUIET_SECONDS if self.models.is_waiting else self.models.turn_timeout / 2
-        return time.monotonic() - self._answered_at > patience
+        return self._uses_models and time.monotonic() - self._answered_at > patience
 
     def _must_give_way(self, faults: Faults) -> bool:
         record_faults(self.models.provider, faults)

@@ -19,7 +19,7 @@ from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.conversations.models import Origin
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import agent_role, configured_provider
 
 EvaluationEstimateInput = estimate_input(EvaluationInput)
 
@@ -45,7 +45,7 @@ def _simulated(agent: Agent, fields: Json, *, writes_scenarios: bool = True) -> 
         simulated_content(agent, fields.get("candidate")),
         fields["count"],
     )
-    models = {"agent": provider.resolve(content.model), "customer": provider.customer, "judge": provider.judge}
+    models = {**agent_role(provider, content), "customer": provider.customer, "judge": provider.judge}
     forecast, criteria = Forecast(content, models), tuple(map(as_criterion, fields["criteria"]))
     has_worlds = fields.get("tools") == "simulated"
     scenario = A_SCENARIO.model_copy(update={"world": A_WORLD if has_worlds else None})

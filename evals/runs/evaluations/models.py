@@ -7,6 +7,7 @@ from evals.runs.engine.models import Item, Run
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField
 from raiz.conversations.models import CloseReason
+from raiz.runtime.content import Endpoint
 
 UNSCORED = -1
 
@@ -38,6 +39,11 @@ class Evaluation(Run):
             *simulating,
             *(["scenario_worlds", "world"] if self.has_worlds else []),
         ]
+
+    @property
+    def deployment(self) -> Endpoint | None:
+        is_played_elsewhere = self.kind == "simulated" and "agent" not in self.model_names
+        return self.stored.content.endpoint if is_played_elsewhere and self.stored else None
 
     @property
     def has_worlds(self) -> bool:

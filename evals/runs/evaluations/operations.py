@@ -21,7 +21,7 @@ from raiz.conversations.models import Origin
 from raiz.runtime.content import Content
 from raiz.web.paging import Page, PageQuery, paged
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import agent_role, configured_provider
 
 WORST_FIRST = ("-is_incident", "rank", "id")
 
@@ -69,7 +69,7 @@ def new_evaluation(agent: Agent, name: str, config: Json, candidate: Json | None
     content = simulated_content(agent, candidate) if is_simulated else agent.content
     require_valid_flow(content)
     provider = configured_provider(agent.workspace_id)
-    actors = {"agent": provider.resolve(content.model), "customer": provider.customer} if is_simulated else {}
+    actors = {**agent_role(provider, content), "customer": provider.customer} if is_simulated else {}
     return Evaluation(
         agent=agent,
         kind=config["origin"],

@@ -16,6 +16,7 @@ from evals.simulation.customer import Customer
 from evals.simulation.scenarios import Scenario, ScenarioWriter
 from evals.simulation.world import World
 from raiz.common.bulk import update_many
+from raiz.common.ids import new_id
 from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin
@@ -73,6 +74,10 @@ class SimulatedJob(EvaluationJob[Progress]):
     async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
         scenario, player = Scenario.model_validate(self.run.scenario_of(item)), self.run.model_names["customer"]
         world = World(session.models, player, self.content, self.date, scenario.world)
+        conversation_id, endpoint = item.id, self.content.endpoint
+        if endpoint and endpoint.keeps_memory and not source.closing:
+            # It may remember a turn that was never saved here, so an interrupted conversation begins anew.
+            conversation_id, source = new_id("cnv"), Progress()
         progress = source
 
         async def note_change(history: Sequence[Said]) -> None:
@@ -85,8 +90,16 @@ class SimulatedJob(EvaluationJob[Progress]):
             tools: ToolSource = world.after(history)
             if not self.run.has_worlds:
                 tools = replace(self.integrations, before_change=partial(note_change, history))
-            model, contact = self.run.model_names["agent"], Contact.for_tests(item.id)
-            return make_target(self.content, session.models, model, now=self.now, contact=contact, tools=tools)
+            model, contact = self.run.model_names.get("agent", ""), Contact.for_tests(conversation_id)
+            return make_target(
+                self.content,
+                session.models,
+                model,
+                now=self.now,
+                contact=contact,
+                tools=tools,
+                deployments=session.deployments,
+            )
 
         customer = Customer(session.models, player, self.content.language, scenario, self.date)
         async for progress in Simulation(customer, agent_for).turns(source):

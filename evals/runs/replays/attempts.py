@@ -1,6 +1,6 @@
 """One attempt at a case: the candidate replies or holds a conversation, code decides the checks, and a judge rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -24,32 +24,36 @@ from raiz.llm.client import Models
 from raiz.llm.errors import Failed, Failure
 from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
+from raiz.runtime.deployments import Deployments
 from raiz.runtime.prompt import local_time
 from raiz.runtime.reply import BadReply, Flaw
 from raiz.runtime.target import make_target
 from raiz.runtime.tools import ToolSource
 from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Target
-from raiz.workspaces.providers import explain
+from raiz.workspaces.providers import agent_role, explain
 
 KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
 
 
-def models_for(provider: Lineup, content: Content, cases: Iterable[Wording]) -> dict[str, str]:
+def models_for(provider: Lineup, content: Content, cases: Sequence[Wording]) -> dict[str, str]:
     """The `model_names` of a run that tries these cases. The customer's model also plays the tools."""
     customer = {"customer": provider.customer} if any(case.scenario for case in cases) else {}
-    return {"agent": provider.resolve(content.model), **customer, "judge": provider.judge}
+    if content.endpoint and not (customer or any(case.needs_judge for case in cases)):
+        return {}
+    return {**agent_role(provider, content), **customer, "judge": provider.judge}
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """Tries cases on one content. It touches no database, and is never handed a source of tools with a network."""
+    """Tries cases on one content. It touches no database, and no tool that it answers reaches a network."""
 
     content: Content
     live: Content  # It has the flow that original replies followed, which the candidate may have changed.
     model_names: Mapping[str, str]
     models: Models
     judging: Models  # The same, behind the workspace's mask. The candidate and the code checks read the real text.
+    deployments: Deployments | None = None  # For content that runs elsewhere.
 
     async def attempt(self, case: Wording, given: CaseInput, session_id: str) -> Json:
         """The fields of a result. Only ProviderDown and the run's own stops are raised."""
@@ -65,13 +69,16 @@ class Examiner:
 
     async def _reply(self, case: Wording, given: CaseInput, session_id: str, result: Json) -> Json:
         """Returns the verdict, and fills in `result` as it goes, so that an error keeps what the agent did."""
+        endpoint = self.content.endpoint
+        if endpoint and endpoint.keeps_memory and any(said.role != "contact" for said in given.history):
+            raise Failed(Failure.HISTORY_UNSUPPORTED)
         agent = self._agent(given, session_id, Recording(given.history, given.original, case.tool_results))
         turn = await agent.take_turn(given.history, given.node_id)
         flags = {"escalated": turn.escalated, "handed_off": turn.handed_off}
         result |= {"reply": turn.text, "tool_calls": turn.tool_calls, **flags, "latency_ms": turn.latency_ms}
         if turn.failure and not isinstance(turn.failure, BadReply):
             raise turn.failure
-        reply = [Said("agent", turn.text, turn.tool_calls)]
+        reply = [Said("agent", turn.text, turn.tool_calls, unreported=turn.unreported)]
         conduct = Conduct(self.content, reply, given.history, turn.escalated, turn.handed_off, given.now)
         result["check_results"] = checked = await decide(case.checks, conduct)
         if not turn.text:
@@ -109,8 +116,10 @@ class Examiner:
         return Simulation(customer, lambda history: self._agent(given, session_id, world.after(history)), given.node_id)
 
     def _agent(self, given: CaseInput, session_id: str, tools: ToolSource) -> Target:
-        model, contact = self.model_names["agent"], Contact.for_tests(session_id, **given.contact)
-        return make_target(self.content, self.models, model, now=given.now, contact=contact, tools=tools)
+        model, contact = self.model_names.get("agent", ""), Contact.for_tests(session_id, **given.contact)
+        return make_target(
+            self.content, self.models, model, now=given.now, contact=contact, tools=tools, deployments=self.deployments
+        )
 
     def _unanswered(self, flaw: str) -> Json:
         with translation.override(self.content.language):

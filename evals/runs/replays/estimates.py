@@ -11,8 +11,8 @@ from evals.runs.costs.estimate import Estimate, like_simulated
 from evals.runs.costs.forecast import RULING, Forecast
 from evals.runs.costs.serializers import estimate_input
 from evals.runs.costs.sizes import METER
-from evals.runs.replays.attempts import models_for, scenario_judge
-from evals.runs.replays.operations import chosen_cases
+from evals.runs.replays.attempts import scenario_judge
+from evals.runs.replays.operations import chosen_cases, models_to_replay
 from evals.runs.replays.proposal import write_proposal
 from evals.runs.replays.serializers import ReplayInput
 from evals.simulation.scenarios import Scenario
@@ -22,7 +22,7 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
 from raiz.runtime.transcript import Reply, Said
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import provider_of
 
 PROPOSAL_TOKENS = 200
 A_REPLY = Said("agent", "x" * 200)  # Stands for the reply to a written case, which has no original to go by.
@@ -40,8 +40,8 @@ def estimate_replay(actor: Actor, data: object) -> Estimate:
 
 def estimate_cases(agent: Agent, fields: Json, cases: Sequence[Case], count: int | None = None) -> Estimate:
     """`count` is how many there are, when `cases` are only some."""
-    provider, content = configured_provider(agent.workspace_id), agent.content.replacing(fields.get("candidate", {}))
-    forecast = Forecast(content, models_for(provider, content, cases))
+    provider, content = provider_of(agent.workspace_id), agent.content.replacing(fields.get("candidate", {}))
+    forecast = Forecast(content, models_to_replay(agent, content, cases, fields))
     measured = [(case, given) for case, given in zip(cases, inputs_of(cases), strict=True) if given]
     count = count or len(cases)
     typical = cache(lambda max_turns: _typical(like_simulated(agent, content, max_turns)[1]))

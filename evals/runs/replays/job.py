@@ -55,7 +55,9 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
         if source is None:
             raise Failed(Failure.SOURCE_DELETED)
         judging = self.masks.masked(session.models, item.conversation_id)
-        examiner = Examiner(self.content, self.run.base.content, self.run.model_names, session.models, judging)
+        examiner = Examiner(
+            self.content, self.run.base.content, self.run.model_names, session.models, judging, session.deployments
+        )
         attempts = list(item.attempts)
 
         async def repeat() -> None:

@@ -12,7 +12,7 @@ from evals.runs.replays.proposal import Proposal
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
 from raiz.conversations.models import CloseReason
-from raiz.runtime.content import Content
+from raiz.runtime.content import Content, Endpoint
 from raiz.runtime.transcript import Said
 
 
@@ -56,6 +56,10 @@ class Replay(Run):
     @property
     def content(self) -> Content:
         return (self.stored or self.base).content
+
+    @property
+    def deployment(self) -> Endpoint | None:
+        return None if "agent" in self.model_names else self.content.endpoint
 
     def is_applied_to(self, content: Content) -> bool:
         return self.guidance is not None and self.guidance.strip() in content.instructions
@@ -144,12 +148,12 @@ class AttemptRecord(models.Model):
         """`role` is the key, in the run's `model_names`, of the model that made the attempt."""
         return cls(
             stored_id=stored_id,
-            model=run.model_names[role],
+            model=run.model_names.get(role, ""),
             trial_model=run.trial_model,
             origin=run.model_origins.get(role, "").rpartition("+")[2],
             wording=wording(case),
             verdict=verdict,
-            judge=run.model_names["judge"],
+            judge=run.model_names.get("judge", ""),
             case_id=case.case_id,
             run_id=run.id,
             result_id=case.id,

@@ -16,13 +16,14 @@ from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
 from raiz.agents.operations import lock_agent
-from raiz.agents.problems import require_valid_flow
+from raiz.agents.problems import RunsElsewhere, require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
+from raiz.runtime.content import Content
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_provider, provider_of
 
 
 class CasesUnavailable(DomainError):
@@ -52,12 +53,20 @@ def start_replay(actor: Actor, data: object) -> Replay:
         return replay_cases(actor, agent, cases, fields)
 
 
+def models_to_replay(agent: Agent, content: Content, cases: Sequence[Case], fields: Json) -> dict[str, str]:
+    """Refuses a run that cannot be had. An agent that runs elsewhere needs no model for code's checks alone."""
+    if content.endpoint and "feedback_case_id" in fields:
+        raise RunsElsewhere(_("This agent runs elsewhere, so new instructions here would not change its replies."))
+    if names := models_for(provider_of(agent.workspace_id), content, cases):
+        configured_provider(agent.workspace_id)
+    return names
+
+
 def replay_cases(actor: Actor, agent: Agent, cases: Sequence[Case], fields: Json) -> Replay:
     """Start a run on these cases, stored or not. The caller holds the agent's lock, and `fields` are validated."""
     changed = fields.get("candidate", {})
     content = agent.content.replacing(changed)
     require_valid_flow(content)
-    provider = configured_provider(agent.workspace_id)
     run = Replay(
         agent=agent,
         kind="replay",
@@ -68,7 +77,7 @@ def replay_cases(actor: Actor, agent: Agent, cases: Sequence[Case], fields: Json
         case_ids=[case.id for case in cases],
         feedback_case_id=fields.get("feedback_case_id"),
         repeats=fields["repeats"],
-        model_names=models_for(provider, content, cases),
+        model_names=models_to_replay(agent, content, cases, fields),
     )
     runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
     return run

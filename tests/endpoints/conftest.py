@@ -1,0 +1,3 @@
+from tests.deployment import deployment
+
+__all__ = ["deployment"]
