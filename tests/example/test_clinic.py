@@ -114,3 +114,12 @@ def test_the_tour_is_what_is_kept_and_stops_a_fault_with_no_judge(editor, clinic
     assert [(TOUR in case.tags) for case in clinic.cases.filter(status="kept")] == [True] * 4
     assert dict(run.results.exclude(verdict="passed").values_list("key", "verdict")) == dict.fromkeys(failing, "failed")
     assert not model.prompts("judge")
+
+
+@pytest.mark.parametrize(("order", "verdict"), [(1, "passed"), (-1, "failed")])
+def test_the_suite_stops_an_agent_that_cancels_before_it_books(editor, clinic, model, work, order, verdict):
+    moves = clinic.cases.filter(key="reserva-antes-de-cancelar")
+    moves.update(status="kept")
+    model.agent = [*[Calls("agendar_cita", BOOKING), Calls("cancelar_cita", {"codigo": "CA-3310"})][::order], "Listo."]
+    run = work(make_replay(editor, clinic, caseIds=[moves.get().id]))
+    assert run.results.get().verdict == verdict
