@@ -19,7 +19,7 @@ from evals.runs.replays.operations import chosen_cases, no_kept_case
 from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
 from raiz.agents.operations import find_agent, lock_agent
-from raiz.agents.problems import require_valid_flow
+from raiz.agents.problems import RunsElsewhere, require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import Json
@@ -139,6 +139,8 @@ def _cases(among: QuerySet[Case], case_ids: Sequence[str]) -> list[Case]:
 
 
 def _with_each_model(content: Content, models: Sequence[ModelToTry], lineup: Lineup) -> list[Content]:
+    if content.endpoint:
+        raise RunsElsewhere(_("This agent runs elsewhere, so Raíz cannot change its model."))
     contents: dict[tuple[str, str | None], Content] = {}
     for one in models:
         resolved, effort = lineup.resolve(one["model"]), one.get("reasoning_effort")
