@@ -43,12 +43,14 @@ class CheckRow:
     tools: list[str] = field(default_factory=list)
     arguments: dict[str, str] = field(default_factory=dict)
     stored: str = field(default="", compare=False)  # The check as JSON, when the row was drawn from one.
+    is_critical: bool = field(default=False, compare=False)  # Only in an evaluation or a monitor.
     problem: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, check: Json) -> "CheckRow":
-        ((kind, wanted),) = check.items()
-        row = cls(f"!{kind}" if wanted is False else kind, stored=json.dumps(check))
+        ((kind, wanted),) = (part for part in check.items() if part[0] != "critical")
+        row = cls(f"!{kind}" if wanted is False else kind, stored=json.dumps({kind: wanted}))
+        row.is_critical = bool(check.get("critical"))
         if isinstance(wanted, dict):
             row.tools = [wanted["name"]]
             row.arguments = {name: json.as_text(one) for name, one in wanted.get("arguments", {}).items() if one != ""}
@@ -61,6 +63,14 @@ class CheckRow:
     @property
     def label(self) -> str:
         return str(KINDS[self.kind])
+
+    @property
+    def sentence(self) -> str:
+        """As plain text, for a heading or an email."""
+        arguments = ", ".join(f"{name} = {value}" for name, value in self.arguments.items())
+        text = self.text and (self.text if self.kind == "maxWords" else f"«{self.text}»")
+        subject = " ".join(filter(None, [text, " → ".join(self.tools), arguments and f"({arguments})"]))
+        return f"{self.label} {subject}".strip()
 
 
 class CheckRows:
@@ -105,6 +115,10 @@ class CheckRows:
         if len(checks) < len(self.rows):
             raise InvalidInput.of("checks", _("Complete or remove the marked checks."))
         return checks
+
+    def with_critical(self) -> list[Json]:
+        """As `checks`, for an evaluation or a monitor."""
+        return [check | {"critical": row.is_critical} for check, row in zip(self.checks(), self.rows, strict=True)]
 
     def _do(self, action: str, subject: str) -> None:
         position = int(subject) if subject.isdecimal() else len(self.rows) + len(self._offered)
@@ -155,7 +169,8 @@ def _posted(values: Json) -> list[CheckRow]:
         if fields.get("kind") in KINDS:
             tools = [value for name, value in fields.items() if name.startswith("tool.") and value]
             arguments = {name[4:]: value for name, value in fields.items() if name.startswith("arg.") and value}
-            rows.append(CheckRow(fields["kind"], fields.get("text", ""), tools, arguments, fields.get("stored", "")))
+            text, stored = fields.get("text", ""), fields.get("stored", "")
+            rows.append(CheckRow(fields["kind"], text, tools, arguments, stored, "critical" in fields))
     return rows
 
 

@@ -5,7 +5,7 @@ What a run's conversations share (prompt, criteria and agent) is the system mess
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, create_model
 
+from evals.checks.check import Conduct
 from evals.checks.material import with_data, without_empty
 from evals.checks.scores import Finding
 from evals.prompts import prompt
@@ -65,64 +66,68 @@ class BooleanGrade(Grade):
     score: bool | None
 
 
-async def judge_conversation(
-    models: Models,
-    judge: str,
-    criteria: tuple[Criterion, ...],
-    transcript: Sequence[Said],
-    *,
-    content: Content,
-    versions: Mapping[str, Content],
-    date: datetime | None,
-    purpose: Purpose | None = None,
-) -> list[Finding]:
-    """`content` wrote the messages whose version is not in `versions`. Raises Failed when it is not judged.
+@dataclass(frozen=True)
+class ConversationJudge:
+    """A Check with one finding for each criterion.
 
-    With a `purpose`, one more finding follows those of the criteria: EXERCISED, which is no part of any score.
+    With a `purpose`, one more finding follows those: EXERCISED, which is no part of any score.
     """
-    authors = [versions.get(said.agent_version_id or "", content) for said in transcript]
-    distinct = {author.sha256: author for author, said in zip(authors, transcript, strict=True) if said.role == "agent"}
-    labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)} if len(distinct) > 1 else {}
 
-    def of_each_author(describe: Callable[[Content], Json]) -> Json:
-        if labels:
-            return without_empty({label: describe(distinct[sha256]) for sha256, label in labels.items()})
-        return describe(next(iter(distinct.values()), content))
+    models: Models
+    model: str
+    criteria: tuple[Criterion, ...]
+    # By id. The conduct's own content wrote the messages whose version is not here.
+    versions: Mapping[str, Content] = field(default_factory=dict)
+    purpose: Purpose | None = None
 
-    system = _system(criteria, content.language, of_each_author(_agent), purpose)
-    material = {
-        "date": date and local_time(date, content.timezone),
-        "customerGoal": purpose and purpose.goal,
-        "steps": of_each_author(lambda author: _steps(author, transcript)),
-        "parameters": of_each_author(lambda author: _parameters(author, transcript)),
-        "transcript": list(
-            _messages(
-                transcript,
-                [labels.get(author.sha256) for author in authors],
-                _new_days(transcript, date, content.timezone),
-            )
-        ),
-    }
+    async def rule(self, conduct: Conduct) -> list[Finding]:
+        content, transcript, date = conduct.content, conduct.messages, conduct.now
+        criteria, purpose = self.criteria, self.purpose
+        authors = [self.versions.get(said.agent_version_id or "", content) for said in transcript]
+        distinct = {
+            author.sha256: author for author, said in zip(authors, transcript, strict=True) if said.role == "agent"
+        }
+        labels = {sha256: f"version {number}" for number, sha256 in enumerate(distinct, 1)} if len(distinct) > 1 else {}
 
-    def is_grounded(grades: Answer) -> bool:
-        graded = (grade for _, grade in grades if isinstance(grade, Grade))
-        return all(grade.reason.strip() and max(grade.evidence, default=0) <= len(transcript) for grade in graded)
+        def of_each_author(describe: Callable[[Content], Json]) -> Json:
+            if labels:
+                return without_empty({label: describe(distinct[sha256]) for sha256, label in labels.items()})
+            return describe(next(iter(distinct.values()), content))
 
-    grades = await ask(
-        models,
-        judge,
-        system,
-        without_empty(material),
-        _shape(criteria, purpose is not None),
-        accept=is_grounded,
-        failure=Failure.JUDGE_ERROR,
-    )
-    answers = dict(grades)
-    findings = [_finding(one, answers[f"criterion_{number}"], transcript) for number, one in enumerate(criteria)]
-    if test := answers.get(EXERCISED):
-        score = 100 * test.exercised
-        findings.append(Finding(key=EXERCISED, status="judged", score=score, reason=test.reason, evidence=[]))
-    return findings
+        system = _system(criteria, content.language, of_each_author(_agent), purpose)
+        material = {
+            "date": date and local_time(date, content.timezone),
+            "customerGoal": purpose and purpose.goal,
+            "steps": of_each_author(lambda author: _steps(author, transcript)),
+            "parameters": of_each_author(lambda author: _parameters(author, transcript)),
+            "transcript": list(
+                _messages(
+                    transcript,
+                    [labels.get(author.sha256) for author in authors],
+                    _new_days(transcript, date, content.timezone),
+                )
+            ),
+        }
+
+        def is_grounded(grades: Answer) -> bool:
+            graded = (grade for _, grade in grades if isinstance(grade, Grade))
+            return all(grade.reason.strip() and max(grade.evidence, default=0) <= len(transcript) for grade in graded)
+
+        grades = await ask(
+            self.models,
+            self.model,
+            system,
+            without_empty(material),
+            _shape(criteria, purpose is not None),
+            accept=is_grounded,
+            failure=Failure.JUDGE_ERROR,
+        )
+        answers = dict(grades)
+        findings = [_finding(one, answers[f"criterion_{number}"], transcript) for number, one in enumerate(criteria)]
+        if test := answers.get(EXERCISED):
+            score = 100 * test.exercised
+            findings.append(Finding(key=EXERCISED, status="judged", score=score, reason=test.reason, evidence=[]))
+        return findings
 
 
 def _system(criteria: tuple[Criterion, ...], language: str, agent: Json, purpose: Purpose | None) -> str:

@@ -43,6 +43,8 @@ class Figures:
     incidents: int = 0
     error_rate: float = 0
     exercised_share: float | None = None  # Of conversations that put the behaviour to the test. None when unknown.
+    broken_checks: int = 0  # Code checks that some conversation broke.
+    undecided_checks: int = 0  # Those that could not be decided somewhere, or that nothing put to the test.
 
     @property
     def health(self) -> Health:
@@ -58,9 +60,11 @@ class Figures:
             ("few_scored", Health.INCOMPLETE, not self.scored or self.scored / self.total < LEAST_SCORED_SHARE),
             ("few_exercised", Health.INCOMPLETE, exercised is not None and exercised < LEAST_EXERCISED_SHARE),
             ("very_low_score", Health.CRITICAL, fails(self.score)),
+            ("undecided_check", Health.INCOMPLETE, self.undecided_checks > 0),
             ("low_score", Health.IMPROVABLE, _is_under(self.score, HEALTHY_FROM) and not fails(self.score)),
             ("failing_criterion", Health.IMPROVABLE, any(map(fails, self.criteria.values()))),
             ("needs_unmet", Health.IMPROVABLE, _is_under(self.criteria.get(NEED_MET), HEALTHY_FROM)),
+            ("broken_check", Health.IMPROVABLE, self.broken_checks > 0),
             ("some_errors", Health.IMPROVABLE, TOLERATED_ERROR_RATE < self.error_rate < CRITICAL_ERROR_RATE),
         ]
         return {cause: health for cause, health, holds in rules if holds}

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
 from evals.monitors.models import SCORE, Check, Outcome
+from evals.runs.evaluations.checks import by_key
 from raiz.workspaces.models import User
 
 logger = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ def alert(check: Check) -> None:
         "agentName": monitor.agent.name,
         "outcome": check.outcome,
         "incidents": check.incidents,
+        "brokenChecks": [one for key, one in by_key(monitor.code_checks).items() if key in check.broken],
         "score": next((drop for drop in check.drops if drop["measure"] == SCORE), None),
     }
     for user in User.objects.filter(membership__workspace_id=monitor.agent.workspace_id):

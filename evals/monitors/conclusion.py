@@ -6,10 +6,22 @@ from evals.checks.scores import CRITICAL_ERROR_RATE, Health, mean, rounded_down
 from evals.checks.statistics import percent_interval, score_interval
 from evals.monitors.alerts import alert
 from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
-from evals.monitors.models import ERRORS, HANDOFFS, INCOMPLETE, NO_REPLIES, RESOLUTION, SCORE, Check, Monitor, Outcome
+from evals.monitors.models import (
+    CHECK_UNDECIDED,
+    ERRORS,
+    HANDOFFS,
+    INCOMPLETE,
+    NO_REPLIES,
+    RESOLUTION,
+    SCORE,
+    Check,
+    Monitor,
+    Outcome,
+)
 from evals.runs.engine.models import CANCELLED, Run, Status
 from evals.runs.evaluations import live
-from evals.runs.evaluations.catalog import as_criterion
+from evals.runs.evaluations.catalog import as_criterion, names_of
+from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.measures import Measure, had_error, handed_over, resolved, score_on, values_of
 from evals.runs.evaluations.models import Evaluation
 from raiz.common.json import Json
@@ -23,16 +35,18 @@ def conclude(run: Run) -> None:
         return
     causes = run.health_causes if run.health == Health.CRITICAL else []
     cause = next(iter(causes), None) or _replies_are_failing(check)
-    _save(check, health=run.health, incidents=run.summary["metrics"]["incidents"], critical_cause=cause)
+    broken = {one["key"]: one["failed"] for one in run.summary.get("checks", []) if one["failed"]}
+    _save(check, health=run.health, incidents=run.summary["metrics"]["incidents"], broken=broken, critical_cause=cause)
     if run.error_code == CANCELLED:
         if _save(check, outcome=Outcome.CRITICAL if check.incidents else Outcome.CANCELLED) and check.incidents:
             alert(check)
     elif run.status != Status.COMPLETED:
         fail(check, run.error_code, run.error_detail)
-    elif run.is_incomplete:
+    elif "few_scored" in run.health_causes:
         fail(check, INCOMPLETE)
     else:
-        record(check, _samples(check.monitor, run), f"{run.model_names['judge']} {run.prompt_version}")
+        judge, is_blind = f"{run.model_names['judge']} {run.prompt_version}", "undecided_check" in run.health_causes
+        record(check, _samples(run), judge, CHECK_UNDECIDED if is_blind else None)
 
 
 def conclude_with_nothing_closed(check: Check) -> None:
@@ -50,19 +64,28 @@ def fail(check: Check, code: str | None, detail: str = "") -> None:
         alert(check)
 
 
-def record(check: Check, samples: Samples, judge: str) -> None:
-    """A period that dropped is no yardstick, or a broken agent would look steady on its second day."""
+def record(check: Check, samples: Samples, judge: str, error_code: str | None = None) -> None:
+    """A period that dropped is no yardstick, or a broken agent would look steady on its second day.
+
+    With an `error_code` the figures are kept, and the period alerts whatever they say.
+    """
     measured = check.monitor.checks.filter(ends_at__lt=check.ends_at, judge=judge)
     recent = list(measured.order_by("-ends_at")[:LOOKS_BACK])
     usual = [one.samples for one in recent if one.outcome != Outcome.DROP]
-    drops = [{"measure": one.key, "before": one.before, "after": one.after} for one in find_drops(usual, samples)]
+    # Measures share one chance of a false alarm, so checks go apart: they must not make other falls harder to see.
+    judged = {key: values for key, values in samples.items() if not is_check(key)}
+    checked = {key: values for key, values in samples.items() if is_check(key)}
+    fallen = [one for family in (judged, checked) if family for one in find_drops(usual, family)]
+    drops = [{"measure": one.key, "before": one.before, "after": one.after} for one in fallen]
     is_enough = min(len(samples[SCORE]), sum(len(one[SCORE]) for one in usual)) >= ENOUGH
     quiet = Outcome.STEADY if is_enough else Outcome.TOO_FEW if usual else Outcome.BASELINE
-    outcome = Outcome.DROP if drops else Outcome.CRITICAL if check.critical_cause else quiet
+    outcome = (
+        Outcome.DROP if drops else Outcome.CRITICAL if check.critical_cause else Outcome.FAILED if error_code else quiet
+    )
     fields = {"judge": judge, "samples": samples, "readings": _readings(check.monitor, samples), "drops": drops}
     already_told = {drop["measure"] for one in takewhile(lambda one: one.drops, recent) for drop in one.drops}
-    is_news = check.critical_cause or any(drop["measure"] not in already_told for drop in drops)
-    if _save(check, outcome=outcome, error_code=None, error_detail="", **fields) and is_news:
+    is_news = check.critical_cause or error_code or any(drop["measure"] not in already_told for drop in drops)
+    if _save(check, outcome=outcome, error_code=error_code, error_detail="", **fields) and is_news:
         alert(check)
 
 
@@ -79,11 +102,11 @@ def _save(check: Check, **fields: object) -> bool:
     return bool(Check.objects.filter(pk=check.pk).update(**fields))
 
 
-def _samples(monitor: Monitor, evaluation: Evaluation) -> Samples:
+def _samples(evaluation: Evaluation) -> Samples:
     results = list(evaluation.finished_results.defer("progress"))
     measures: dict[str, Measure] = {
         SCORE: lambda result: result.score,
-        **{one["key"]: score_on({one["key"]}) for one in monitor.criteria},
+        **{key: score_on({key}) for key in names_of(evaluation.config)},
         RESOLUTION: resolved,
         HANDOFFS: handed_over,
         ERRORS: had_error,
@@ -93,7 +116,7 @@ def _samples(monitor: Monitor, evaluation: Evaluation) -> Samples:
 
 def _readings(monitor: Monitor, samples: Samples) -> Json:
     booleans = (one["key"] for one in monitor.criteria if as_criterion(one).type == "boolean")
-    rates = {RESOLUTION, HANDOFFS, ERRORS, *booleans}
+    rates = {RESOLUTION, HANDOFFS, ERRORS, *booleans, *filter(is_check, samples)}
     return {
         key: {
             "value": rounded_down(mean(values)),

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from evals.runs.engine.models import Run
-from evals.runs.evaluations.catalog import CRITERIA, HEALTH_CAUSES, name_of
+from evals.runs.evaluations.catalog import HEALTH_CAUSES, names_of
 from evals.runs.evaluations.models import Evaluation
 from raiz.agents.models import Agent
 from raiz.common.json import Json
@@ -12,9 +12,11 @@ from raiz.common.models import OrderedJSONField, Resource
 
 # No criterion's key has a hyphen.
 SCORE, RESOLUTION, HANDOFFS, ERRORS = "global-score", "resolution-rate", "handoff-rate", "error-rate"
-INCOMPLETE, NO_REPLIES = "INCOMPLETE", "NO_REPLIES"
+INCOMPLETE, NO_REPLIES, CHECK_UNDECIDED = "INCOMPLETE", "NO_REPLIES", "CHECK_UNDECIDED"
+REMOVED = _("A check that was removed")
 ADVICE = {
     INCOMPLETE: _("Too many conversations could not be scored. Open the results to see why."),
+    CHECK_UNDECIDED: HEALTH_CAUSES["undecided_check"],
     NO_REPLIES: _("Contacts wrote, and every reply of the agent failed. Check its model and its tools."),
     "MODEL_NOT_CONFIGURED": _("No model is connected. Connect one in Settings, or set OPENAI_API_KEY."),
 }
@@ -47,6 +49,7 @@ class Monitor(Resource):
     every = models.CharField(max_length=4, choices=Every)
     count = models.PositiveIntegerField()
     criteria = OrderedJSONField()
+    code_checks = OrderedJSONField(default=list)  # `checks` in the API. Here that names its periods.
     email = models.BooleanField(default=True)
     paused = models.BooleanField(default=False)
     due_at = models.DateTimeField(db_index=True)  # The end of the first period that has no check.
@@ -57,7 +60,8 @@ class Monitor(Resource):
 
     @property
     def config(self) -> Json:
-        return {"origin": "live", "count": self.count, "window": f"{self.period.days}d", "criteria": self.criteria}
+        sample = {"origin": "live", "count": self.count, "window": f"{self.period.days}d"}
+        return sample | {"criteria": self.criteria} | ({"checks": self.code_checks} if self.code_checks else {})
 
     @property
     def next_check_at(self) -> datetime | None:
@@ -66,10 +70,9 @@ class Monitor(Resource):
     @property
     def measures(self) -> dict[str, str]:
         """The name of all that is watched, by key."""
-        criteria = {one["key"]: name_of(one, CRITERIA) for one in self.criteria}
         return {
             SCORE: str(_("Global score")),
-            **criteria,
+            **names_of(self.config),
             RESOLUTION: str(_("Resolution")),
             HANDOFFS: str(_("Hand-overs")),
             ERRORS: str(_("Error rate")),
@@ -93,6 +96,7 @@ class Check(Resource):
     drops = models.JSONField(default=list)
     health = models.CharField(max_length=10, null=True)  # Its evaluation's.
     incidents = models.PositiveIntegerField(default=0)
+    broken = models.JSONField(default=dict)  # By code check: the conversations that broke it, if any did.
     critical_cause = models.CharField(max_length=30, null=True)  # Why it alerts with no need of earlier periods.
     email_failed = models.BooleanField(default=False)
 
@@ -111,7 +115,12 @@ class Check(Resource):
     @property
     def named_drops(self) -> list[Json]:
         names = self.monitor.measures
-        return [drop | {"name": names[drop["measure"]]} for drop in self.drops]
+        return [drop | {"name": names.get(drop["measure"], REMOVED)} for drop in self.drops]
+
+    @property
+    def broken_checks(self) -> list[Json]:
+        names = self.monitor.measures
+        return [{"key": key, "name": names.get(key, REMOVED), "failed": count} for key, count in self.broken.items()]
 
     @property
     def critical_message(self) -> str | None:

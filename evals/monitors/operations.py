@@ -35,7 +35,9 @@ def create_monitor(actor: Actor, data: object) -> Monitor:
         if agent.monitors.count() >= MAX_MONITORS:
             raise InvalidState(_("An agent can have %(most)s monitors. Delete one first.") % {"most": MAX_MONITORS})
         own = {name: fields[name] for name in ("name", "every", "count", "email")}
-        monitor = agent.monitors.create(**own, criteria=criteria, due_at=timezone.now())
+        monitor = agent.monitors.create(
+            **own, criteria=criteria, code_checks=fields.get("checks", []), due_at=timezone.now()
+        )
         _require_own_name(monitor)
         return _wake(monitor)
 
@@ -54,7 +56,10 @@ def get_monitor(actor: Actor, monitor_id: str) -> Monitor:
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def update_monitor(actor: Actor, monitor_id: str, data: object) -> Monitor:
-    """Pause, resume or adjust it. Its period and criteria never change, so that its trend means one thing."""
+    """Pause, resume or adjust it. Its period and criteria never change, so that its trend means one thing.
+
+    `checks` replaces its list of checks. Each has a trend of its own, which a reworded one begins again.
+    """
     changes = validated(MonitorChanges, data)
     with transaction.atomic():
         monitor = _locked(actor, monitor_id)

@@ -3,6 +3,7 @@ from rest_framework import serializers
 from evals.checks.scores import Health
 from evals.monitors.models import SCORE, Every, Outcome
 from evals.runs.engine.serializers import Confirmation
+from evals.runs.evaluations.checks import ListedCheck, checks_field
 from evals.runs.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
 from evals.runs.evaluations.serializers import IntervalField
 from raiz.web.paging import PageQuery
@@ -17,6 +18,7 @@ class MonitorChanges(Input):
     count = serializers.IntegerField(min_value=1, max_value=MAX_COUNT["live"], required=False)
     email = serializers.BooleanField(required=False)
     paused = serializers.BooleanField(required=False)
+    checks = checks_field(source="code_checks")
 
 
 class MonitorInput(Input):
@@ -28,6 +30,7 @@ class MonitorInput(Input):
         min_value=1, max_value=MAX_COUNT["live"], default=DEFAULT_COUNT, help_text="The most conversations in a check."
     )
     criteria = Many(CriterionFields, MAX_CHOSEN, required=False, allow_empty=False)
+    checks = checks_field()
     email = serializers.BooleanField(
         default=True, help_text="Whether alerts also go by email, if the server sends any."
     )
@@ -44,6 +47,7 @@ class MonitorOutput(Output):
     every = serializers.ChoiceField(Every.values)
     count = serializers.IntegerField()
     criteria = CriterionFields(many=True)
+    checks = ListedCheck(many=True, source="code_checks")
     email = serializers.BooleanField()
     paused = serializers.BooleanField()
     next_check_at = serializers.DateTimeField(allow_null=True)
@@ -63,6 +67,12 @@ class DropOutput(Output):
     after = serializers.FloatField()
 
 
+class BrokenCheckOutput(Output):
+    key = serializers.CharField()
+    name = serializers.CharField()
+    failed = serializers.IntegerField(help_text="The conversations that broke it. Their results give the reasons.")
+
+
 class CheckOutput(Output):
     id = serializers.CharField()
     evaluation_id = serializers.CharField(allow_null=True)
@@ -75,13 +85,16 @@ class CheckOutput(Output):
     health = serializers.ChoiceField([health.value for health in Health], allow_null=True)
     incidents = serializers.IntegerField()
     critical_cause = serializers.CharField(allow_null=True, help_text="incidents, many_errors or very_low_score.")
+    broken_checks = BrokenCheckOutput(many=True)
     drops = DropOutput(source="named_drops", many=True)
     email_failed = serializers.BooleanField()
 
 
 class TrendQuery(Input):
     measure = Text(
-        60, default=SCORE, help_text="global-score, resolution-rate, handoff-rate, error-rate, or a criterion's key."
+        60,
+        default=SCORE,
+        help_text="global-score, resolution-rate, handoff-rate, error-rate, or a criterion's or check's key.",
     )
 
 

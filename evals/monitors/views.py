@@ -7,9 +7,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from evals.cases.check_rows import CheckRows
 from evals.monitors import operations
 from evals.monitors.chart import Chart
-from evals.monitors.models import Every
+from evals.monitors.models import Check, Every
 from evals.monitors.serializers import DEFAULT_COUNT
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.estimates import estimate_evaluation
@@ -40,6 +41,7 @@ def show(request: PageRequest, monitor_id: str) -> HttpResponse:
         "monitor": trend.monitor,
         "chart": Chart(trend),
         "latest": trend.points[-1].check,
+        "breaches": _breaches(trend.points[-1].check),
         "checks": checks,
         "rows": [(check, check.readings.get(trend.measure)) for check in checks.rows],
         "sends_email": bool(settings.EMAIL_URL),
@@ -62,14 +64,15 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
         "email": True,
     }
     form = Form(request, initial, lists=["criteria"], flags=_flags())
-    if form.is_posted:
+    checks = CheckRows(form, agent.content, config.get("checks", []))
+    if form.is_posted and not form.values.get("do"):
         with form:
             criteria = [offered.get(key, {"key": key}) for key in form.data["criteria"]]
-            body = form.data | {"agentId": agent.id, "criteria": criteria, "confirmCost": True}
+            body = _with_checks(form, checks) | {"agentId": agent.id, "criteria": criteria, "confirmCost": True}
             monitor = operations.create_monitor(request.actor, body)
             return go_to(request, reverse("monitors:show", args=[monitor.id]))
     names = {key: name_of(one, CRITERIA) for key, one in offered.items()}
-    context = {"agent": agent, "form": form, "criteria": names, "sends_email": bool(_flags())}
+    context = {"agent": agent, "form": form, "criteria": names, "checks": checks, "sends_email": bool(_flags())}
     return render(request, "monitors/_form.html", context)
 
 
@@ -92,11 +95,13 @@ def edit(request: PageRequest, monitor_id: str) -> HttpResponse:
     request.actor.require(*operations.update_monitor.scopes)
     monitor = operations.get_monitor(request.actor, monitor_id)
     form = Form(request, {"name": monitor.name, "count": monitor.count, "email": monitor.email}, flags=_flags())
-    if form.is_posted:
+    checks = CheckRows(form, monitor.agent.content, monitor.code_checks)
+    if form.is_posted and not form.values.get("do"):
         with form:
-            operations.update_monitor(request.actor, monitor_id, form.data)
+            operations.update_monitor(request.actor, monitor_id, _with_checks(form, checks))
             return done(_("Saved"), CHANGED)
-    return render(request, "monitors/_form.html", {"form": form, "monitor": monitor, "sends_email": bool(_flags())})
+    context = {"form": form, "monitor": monitor, "checks": checks, "sends_email": bool(_flags())}
+    return render(request, "monitors/_form.html", context)
 
 
 @require_POST
@@ -112,6 +117,20 @@ def delete(request: PageRequest, monitor_id: str) -> HttpResponse:
     agent_id = operations.get_monitor(request.actor, monitor_id).agent_id
     operations.delete_monitor(request.actor, monitor_id)
     return go_to(request, reverse("monitors:list", args=[agent_id]), _("The monitor was deleted."))
+
+
+def _with_checks(form: Form, checks: CheckRows) -> Json:
+    others = {name: value for name, value in form.data.items() if not name.startswith("check.")}
+    return others | {"checks": checks.with_critical()}
+
+
+def _breaches(check: Check) -> list[Json]:
+    """Each code check that the period broke, with one reason. That is read from the results, so erasure removes it."""
+    reasons: dict[str, str] = {}
+    if check.broken and check.evaluation:
+        for findings in check.evaluation.finished_results.filter(erased=False).values_list("findings", flat=True):
+            reasons |= {one["key"]: one["reason"] for one in findings if one["score"] == 0}
+    return [one | {"reason": reasons.get(one["key"])} for one in check.broken_checks]
 
 
 def _original_config(request: PageRequest) -> Json:

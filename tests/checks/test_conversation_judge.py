@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from evals.checks.conversation_judge import Criterion, judge_conversation
+from evals.checks.check import Conduct
+from evals.checks.conversation_judge import ConversationJudge, Criterion
 from evals.checks.material import DATA_HEADING
 from evals.privacy.masking import Mask, MaskedModels
 from evals.runs.costs.sizes import METER, Intercepted
@@ -25,7 +26,7 @@ BOOKING = [Said("contact", "Una cita"), Said("agent", "No hay.", [SEARCH], node_
 def shown(transcript, models=METER, criteria=None, content=AGENT):
     criteria = criteria or (as_criterion({"key": "relevance"}),)
     with pytest.raises(Intercepted) as asked:
-        asyncio.run(judge_conversation(models, "", criteria, transcript, content=content, versions={}, date=None))
+        asyncio.run(ConversationJudge(models, "", criteria).rule(Conduct(content, transcript)))
     return asked.value.call.system, json.loads(asked.value.call.entries[0].text)
 
 

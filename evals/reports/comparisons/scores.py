@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from evals.checks.scores import NEED_MET, fails_any, mean
 from evals.checks.statistics import Difference, Interval, paired_difference, unpaired_difference
 from evals.reports.comparisons.comparison import BETTER, CANT_TELL, WORSE, Comparison
-from evals.runs.evaluations.catalog import CRITERIA, as_criterion, critical_keys, name_of
+from evals.runs.evaluations.catalog import CRITERIA, as_criterion, critical_keys, name_of, names_of
+from evals.runs.evaluations.checks import check_names
 from evals.runs.evaluations.measures import Measure, failed_on, had_error, handed_over, resolved, score_on, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json, dumps
@@ -77,6 +78,8 @@ class ScoreComparison(Comparison[Evaluation]):
         self.paired = len(self._twins) >= max(1, PAIRED_FROM * min(len(self._before), len(self._after)))
         asked_before = set(map(as_criterion, self.baseline.config["criteria"]))
         self._criteria = [chosen for chosen in self.run.config["criteria"] if as_criterion(chosen) in asked_before]
+        old_checks, new_checks = (check_names(run.config.get("checks", [])) for run in self.sides)
+        self._checks = {key: name for key, name in new_checks.items() if key in old_checks}
         self._scored_in_both = _judged(*self._before) & _judged(*self._after) & {one["key"] for one in self._criteria}
 
     @property
@@ -90,7 +93,7 @@ class ScoreComparison(Comparison[Evaluation]):
     def doubts(self) -> dict[str, bool]:
         old, new = self.baseline, self.run
         return {
-            "different_criteria": any(len(run.config["criteria"]) != len(self._criteria) for run in (old, new)),
+            "different_criteria": any(len(names_of(run.config)) != len(self._shared) for run in (old, new)),
             "different_test": _tested(old) != _tested(new),
             "same_content": self.same_agent and new.kind == "simulated",
             "same_conversations": self.paired and new.kind == "live",
@@ -111,6 +114,12 @@ class ScoreComparison(Comparison[Evaluation]):
         return [self._criterion(chosen) for chosen in self._criteria]
 
     @cached_property
+    def checks(self) -> list[Change]:
+        """How often each held. Code does not misjudge, so any fall keeps a higher score from being called better."""
+        changes = [self._change(key, name, score_on({key})) for key, name in self._checks.items()]
+        return [replace(one, ruling=WORSE if _has_fallen(one) else None) for one in changes]
+
+    @cached_property
     def resolution(self) -> Change:
         return self._change("resolutionRate", _("Resolution"), resolved)
 
@@ -127,9 +136,9 @@ class ScoreComparison(Comparison[Evaluation]):
 
     @cached_property
     def incidents(self) -> Change:
-        """Dropping a critical criterion, or its mark, removes no incident."""
-        shared = {one["key"] for one in self._criteria}
-        old, new = (critical_keys(run.config["criteria"]) for run in self.sides)
+        """Dropping a critical criterion or check, or its mark, removes no incident."""
+        shared = self._shared
+        old, new = (critical_keys(run.config) for run in self.sides)
         return self._fault(
             "incidentRate",
             _("Incidents"),
@@ -144,19 +153,24 @@ class ScoreComparison(Comparison[Evaluation]):
     @property
     def fallen(self) -> list[Change]:
         """The gravest first."""
-        changes = [*reversed(self.rates), self.overall, *self.criteria]
+        changes = [*reversed(self.rates), self.overall, *self.criteria, *self.checks]
         return [change for change in changes if change.verdict == WORSE]
 
     @property
     def risen(self) -> list[Change]:
         """The score speaks for its criteria when it rose too."""
-        changes = [self.overall] if self.trend == BETTER else [*self.criteria, *self.rates]
+        changes = [self.overall] if self.trend == BETTER else [*self.criteria, *self.checks, *self.rates]
         return [change for change in changes if change.verdict == BETTER]
 
     @property
     def changed_most(self) -> list[Pair]:
         changed = (pair for pair in self._pairs if pair.difference)
         return sorted(changed, key=lambda pair: -abs(pair.difference))[:MOST_CHANGED]
+
+    @property
+    def _shared(self) -> set[str]:
+        """The keys of the criteria and checks that both have."""
+        return {*(one["key"] for one in self._criteria), *self._checks}
 
     @cached_property
     def _pairs(self) -> list[Pair]:
@@ -198,6 +212,11 @@ class ScoreComparison(Comparison[Evaluation]):
             return mean(one["score"] - usual[one["key"]] for one in judged)
 
         return self._change("", "", above_usual).verdict == BETTER
+
+
+def _has_fallen(change: Change) -> bool:
+    """A check that was never decided before counts as having held."""
+    return change.after is not None and round(change.after - (100 if change.before is None else change.before), 9) < 0
 
 
 def _paired(key: str, name: str, pairs: list[tuple[float, float]]) -> Change:

@@ -56,6 +56,7 @@ class ScoreComparisonOutput(ComparisonOutput):
     paired = serializers.BooleanField()
     overall = ChangeOutput()
     criteria = ChangeOutput(many=True)
+    checks = ChangeOutput(many=True, help_text="The share of conversations in which each held.")
     resolution = ChangeOutput()
     error_rate = ChangeOutput(source="errors")
     handoff_rate = ChangeOutput(source="handoffs")

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from evals.checks.statistics import Interval, rate_interval
-from evals.runs.evaluations.faults import Fault, criterion_names, faults_of
+from evals.runs.evaluations.catalog import names_of
+from evals.runs.evaluations.faults import Fault, faults_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.trail import Place, trail_of
 from raiz.conversations.transcripts import outlines
@@ -18,7 +19,7 @@ SERIOUS_COUNT = 2  # One conversation is an anecdote.
 
 @dataclass(eq=False)
 class Spot:
-    """A node, a connection, a tool or a criterion, with the conversations that passed through it."""
+    """A node, a connection, a tool, a criterion or a check, with the conversations that passed through it."""
 
     key: str
     name: str
@@ -72,7 +73,7 @@ class FailureMap:
         assert evaluation.stored
         content = evaluation.stored.content
         self.evaluation, self.flow = evaluation, content.flow or Flow()
-        self._names = criterion_names(evaluation)
+        self._names = names_of(evaluation.config)
         self._nodes = {node.id: node for node in self.flow.nodes}
         labels = {node.id: node.label or node.id for node in self.flow.nodes}
         self.nodes = [Spot(f"node:{key}", label, ("node", key)) for key, label in labels.items()]

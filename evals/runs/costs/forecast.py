@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from evals.checks.check import Conduct
-from evals.checks.conversation_judge import Criterion, Purpose, judge_conversation
+from evals.checks.conversation_judge import ConversationJudge, Criterion, Purpose
 from evals.checks.replay_judge import Expected, ReplyJudge
 from evals.runs.costs.sizes import METER, TOKENS_PER_MESSAGE, first_call, tokens
 from evals.simulation.customer import Customer
@@ -64,8 +64,8 @@ class Forecast:
     def grades(
         self, criteria: tuple[Criterion, ...], transcript: Sequence[Said], purpose: Purpose | None = None
     ) -> None:
-        judging = judge_conversation(
-            METER, "", criteria, transcript, content=self.content, versions={}, date=timezone.now(), purpose=purpose
+        judging = ConversationJudge(METER, "", criteria, purpose=purpose).rule(
+            Conduct(self.content, transcript, now=timezone.now())
         )
         self._call("judge", first_call(judging), GRADE * (len(criteria) + bool(purpose)))
 

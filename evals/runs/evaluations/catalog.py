@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 from evals.checks.conversation_judge import Criterion
 from evals.checks.scores import NEED_MET
 from evals.prompts import prompt
+from evals.runs.evaluations.checks import by_key, check_names
 from raiz.common.json import Json
 
 
@@ -51,7 +52,7 @@ CRITERIA = {
     ),
 }
 HEALTH_CAUSES = {
-    "incidents": _("A conversation failed a critical criterion."),
+    "incidents": _("A conversation failed a critical criterion or check."),
     "many_errors": _("At least one conversation in four had an error."),
     "few_scored": _("Too few conversations have a score."),
     "few_exercised": _("Under half of the conversations put the behaviour to the test."),
@@ -59,6 +60,8 @@ HEALTH_CAUSES = {
     "low_score": _("The score is under 80."),
     "failing_criterion": _("A criterion is under 50."),
     "needs_unmet": _("More than one customer in five did not get what they came for."),
+    "undecided_check": _("A check could not be decided. It may name a tool that the agent does not have."),
+    "broken_check": _("A conversation broke a check."),
     "some_errors": _("More than one conversation in twenty had an error."),
 }
 WINDOWS = {**{f"{days}d": timedelta(days=days) for days in (1, 3, 7, 14, 30)}, "all": None}
@@ -81,8 +84,15 @@ def is_critical(chosen: Json) -> bool:
     return bool(chosen.get("critical", "name" not in chosen and CRITERIA[chosen["key"]].critical))
 
 
-def critical_keys(criteria: list[Json]) -> set[str]:
-    return {chosen["key"] for chosen in criteria if is_critical(chosen)}
+def critical_keys(config: Json) -> set[str]:
+    """Of the criteria and the checks that make an incident."""
+    checks = {key for key, listed in by_key(config.get("checks", [])).items() if listed.get("critical")}
+    return checks | {chosen["key"] for chosen in config["criteria"] if is_critical(chosen)}
+
+
+def names_of(config: Json) -> dict[str, str]:
+    """Of its criteria and its checks, by key."""
+    return {one["key"]: name_of(one, CRITERIA) for one in config["criteria"]} | check_names(config.get("checks", []))
 
 
 def as_criterion(chosen: Json) -> Criterion:

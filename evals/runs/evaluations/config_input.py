@@ -10,6 +10,7 @@ from rest_framework.serializers import ValidationError
 
 from evals.runs.engine.serializers import RunInput
 from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOWS, BuiltIn
+from evals.runs.evaluations.checks import checks_field
 from raiz.agents.content_input import ContentInput, refuse_repeats
 from raiz.common.json import Json
 from raiz.web.serializers import Input, Many, Name, Text
@@ -67,6 +68,7 @@ class ConfigFields(Input):
     personalities = Many(PersonalityFields, MAX_CHOSEN, required=False, allow_empty=False)
     window = serializers.ChoiceField(list(WINDOWS), required=False)
     criteria = Many(CriterionFields, MAX_CHOSEN, required=False, allow_empty=False)
+    checks = checks_field()
 
     def validate_count(self, wanted: int) -> int:
         most = MAX_COUNT.get(str(self.initial_data.get("origin")), max(MAX_COUNT.values()))

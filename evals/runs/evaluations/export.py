@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext_lazy as _
 
 from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, name_of
+from evals.runs.evaluations.checks import check_names
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.operations import WORST_FIRST
 from evals.runs.evaluations.serializers import EvaluationResultOutput
@@ -12,11 +13,12 @@ from raiz.conversations.models import CloseReason
 from raiz.runtime.transcript import Said
 
 FINDING_PARTS = {"status": _("Status"), "score": _("Score"), "reason": _("Reason")}
+CHECK_PARTS = {"passed": _("Holds"), "reason": _("Reason")}
 STATUSES = {"judged": _("Judged"), "not_applicable": _("Does not apply"), "error": _("No score")}
 
 
 class EvaluationTable(Table):
-    own_lists = ("transcript", "criteria")
+    own_lists = ("transcript", "criteria", "checks")
     browser_columns = {"incident": _("Incident"), "failedTurn": _("A reply failed"), "exercised": _("Behaviour tested")}
 
     def __init__(self, run: Evaluation) -> None:
@@ -35,6 +37,11 @@ class EvaluationTable(Table):
                 for chosen in run.config["criteria"]
                 for part, label in FINDING_PARTS.items()
             },
+            **{
+                f"{key}.{part}": f"{name}: {label}"
+                for key, name in check_names(run.config.get("checks", [])).items()
+                for part, label in CHECK_PARTS.items()
+            },
             **LAST_COLUMNS,
             "transcript": _("Conversation"),
         }
@@ -44,6 +51,7 @@ class EvaluationTable(Table):
 
     def cells(self, record: Json) -> Json:
         findings = {f"{one['key']}.{part}": one[part] for one in record["criteria"] for part in FINDING_PARTS}
+        findings |= {f"{one['key']}.{part}": one[part] for one in record["checks"] for part in CHECK_PARTS}
         goal = record["scenario"] and record["scenario"]["goal"]
         return record | findings | {"goal": goal, "transcript": chat_cell(record["transcript"])}
 

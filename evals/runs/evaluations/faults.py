@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from evals.checks.scores import Finding
-from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.checks.scores import WEAK_BELOW, Finding
+from evals.runs.evaluations.catalog import names_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.trail import replies_shown_by
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import Said
 from raiz.web.serializers import Output
 
-LOW_BELOW = 70  # A minor slip scores 75.
 FAILED_TURN = "failed-turn"  # No criterion's key has a hyphen.
 
 
@@ -41,12 +40,8 @@ class Example:
         return next((one for fault in self.faults for one in fault.message_ids if one not in failed), None)
 
 
-def criterion_names(evaluation: Evaluation) -> dict[str, str]:
-    return {one["key"]: name_of(one, CRITERIA) for one in evaluation.config["criteria"]}
-
-
 def low_findings(findings: list[Finding]) -> list[Finding]:
-    low = (one for one in findings if one["score"] is not None and one["score"] < LOW_BELOW)
+    low = (one for one in findings if one["score"] is not None and one["score"] < WEAK_BELOW)
     return sorted(low, key=lambda one: one["score"] or 0)
 
 
@@ -74,7 +69,7 @@ def faults_of(result: EvaluationResult, transcript: Sequence[Said], names: dict[
 
 
 def examples_of(evaluation: Evaluation, results: list[EvaluationResult]) -> list[Example]:
-    said, names = transcripts([result.conversation_id for result in results]), criterion_names(evaluation)
+    said, names = transcripts([result.conversation_id for result in results]), names_of(evaluation.config)
     return [Example(result, faults_of(result, said[result.conversation_id], names)) for result in results]
 
 

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from evals.cases.check_rows import CheckRows
 from evals.runs.costs.estimate import Estimate
 from evals.runs.evaluations.cards import CRITERION_CARDS, PERSONALITY_CARDS
 from evals.runs.evaluations.catalog import WINDOW_NAMES
@@ -38,6 +39,10 @@ class EvaluationSection(Section):
     def cards(self) -> Json:
         return {cards.name: cards.section(self.form) for cards in CARDS["simulated"]}
 
+    @cached_property
+    def checks(self) -> CheckRows:
+        return CheckRows(self.form, self.form.draft, self.form.values.get("checks", []))
+
     def initial(self, original: Evaluation | None) -> Json:
         values: Json = {"origin": "simulated", "count": 50, "window": "7d"}
         # One fixed sample for every customer cannot bring a behaviour about.
@@ -52,6 +57,8 @@ class EvaluationSection(Section):
         return values
 
     def is_submitted(self) -> bool:
+        if self.form.values.get("do"):  # It adds or removes a check.
+            return False
         adding = self.form.values.get("add")
         for cards in CARDS[self.form.origin]:
             if cards.name == adding or (not adding and cards.typed(self.form.values)):
@@ -65,6 +72,8 @@ class EvaluationSection(Section):
             cards.name: cards.chosen(form.ticked(cards.name), form.values[cards.critical])
             for cards in CARDS[form.origin]
         }
+        if checks := self.checks.with_critical():
+            chosen["checks"] = checks
         if form.origin == "simulated" and (model := form.values.get("model", "").strip()):
             chosen["candidate"] = form.draft.differences_from(self.agent.content) | {"model": model}
         return form.filled(*AS_TYPED[form.origin]) | chosen | {"origin": form.origin, "count": count}

@@ -1,16 +1,17 @@
 """What simulated and live evaluations share: how a conversation is scored."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from evals.checks.conversation_judge import EXERCISED, Purpose, judge_conversation
-from evals.checks.scores import fails_any, mean, not_judged
+from evals.checks.check import Conduct
+from evals.checks.conversation_judge import EXERCISED, ConversationJudge, Purpose
+from evals.checks.scores import Finding, fails_any, mean, not_judged
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
 from evals.runs.evaluations.catalog import as_criterion, critical_keys
+from evals.runs.evaluations.checks import by_key, rule_on
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
 from evals.runs.evaluations.summary import summarize
 from raiz.common.json import Json
@@ -28,6 +29,7 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         assert self.run.stored
         self.content = self.run.stored.content
         self.criteria = tuple(map(as_criterion, self.run.config["criteria"]))
+        self.checks, self.critical = by_key(self.run.config.get("checks", [])), critical_keys(self.run.config)
         self.masks = Masks(self.run.workspace_id)
 
     @staticmethod
@@ -41,41 +43,33 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         return self.run.results.all()
 
     async def score(
-        self,
-        models: Models,
-        transcript: Sequence[Said],
-        date: datetime | None,
-        versions: Mapping[str, Content],
-        purpose: Purpose | None = None,
+        self, models: Models, conduct: Conduct, versions: Mapping[str, Content], purpose: Purpose | None = None
     ) -> Json:
-        """The result's fields, whether or not the judge could score the conversation."""
-        judge = self.run.model_names["judge"]
+        """The result's fields, whether or not the judge could score the conversation. Only the judge is masked."""
+        checked = await rule_on(self.checks, conduct, versions, is_whole=True)
+        judge = ConversationJudge(models, self.run.model_names["judge"], self.criteria, versions, purpose)
         try:
-            findings = await judge_conversation(
-                models,
-                judge,
-                self.criteria,
-                transcript,
-                content=self.content,
-                versions=versions,
-                date=date,
-                purpose=purpose,
-            )
+            findings = await judge.rule(conduct)
         except Failed as failure:
-            return self.unscored(transcript, failure)
+            return self._without_score(conduct, checked, failure)
         test = next((finding for finding in findings if finding["key"] == EXERCISED), None)
         findings = [finding for finding in findings if finding is not test]
         score = mean(finding["score"] for finding in findings)
-        return _measures(transcript) | {
-            "findings": findings,
+        return self._result(conduct, [*findings, *checked]) | {
             **({"exercised": bool(test["score"]), "exercised_reason": test["reason"]} if test else {}),
             "rank": UNSCORED if score is None else score,
-            "is_incident": fails_any(findings, critical_keys(self.run.config["criteria"])),
         }
 
-    def unscored(self, transcript: Sequence[Said], failure: Failed | None) -> Json:
+    async def cut_short(self, conduct: Conduct, failure: Failed | None) -> Json:
+        """The fields of a simulation that ended in an error. It is not judged, and may still be an incident."""
+        return self._without_score(conduct, await rule_on(self.checks, conduct, {}, is_whole=False), failure)
+
+    def _without_score(self, conduct: Conduct, checked: list[Finding], failure: Failed | None) -> Json:
         cause = {"error_code": failure.code, "error_detail": failure.detail} if failure else {}
-        return _measures(transcript) | cause | {"findings": [not_judged(criterion.key) for criterion in self.criteria]}
+        return self._result(conduct, [*(not_judged(one.key) for one in self.criteria), *checked]) | cause
+
+    def _result(self, conduct: Conduct, findings: list[Finding]) -> Json:
+        return _measures(conduct.messages) | {"findings": findings, "is_incident": fails_any(findings, self.critical)}
 
 
 def _measures(transcript: Sequence[Said]) -> Json:

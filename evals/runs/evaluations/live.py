@@ -5,16 +5,17 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from evals.checks.check import Conduct
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.catalog import WINDOWS
 from evals.runs.evaluations.job import EvaluationJob
 from evals.runs.evaluations.models import UNSCORED, EvaluationResult
 from raiz.agents.models import Agent
-from raiz.conversations.models import Conversation, Message, MessageStatus, Origin, Role, Status
+from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Origin, Role, Status
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
-from raiz.runtime.transcript import Said
+from raiz.runtime.transcript import Said, replies
 
 
 def has_failed_turn() -> Exists:
@@ -56,25 +57,42 @@ def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -
     ]
 
 
-class LiveJob(EvaluationJob[list[Said]]):
+class LiveJob(EvaluationJob[Conduct | None]):
     def __init__(self, run_id: str) -> None:
         super().__init__(run_id)
         self.versions: dict[str, Content] = {}
 
-    def load(self, items: list[EvaluationResult]) -> list[list[Said]]:
+    def load(self, items: list[EvaluationResult]) -> list[Conduct | None]:
         self.masks.load(item.conversation_id for item in items)
         said = transcripts(item.conversation_id for item in items)
         cited = {message.agent_version_id for transcript in said.values() for message in transcript}
         for version in self.run.agent.versions.filter(pk__in=cited - {None, *self.versions}).select_related("stored"):
             self.versions[version.id] = version.stored.content
-        return [said[item.conversation_id] for item in items]
+        found = Conversation.objects.only("escalated", "handed_off", "close_reason").in_bulk(filter(None, [*said]))
+        conducts = {key: self._conduct(one, said[key]) for key, one in found.items() if said[key]}
+        return [conducts.get(item.conversation_id or "") for item in items]
 
-    async def work(self, session: Session, item: EvaluationResult, source: list[Said]) -> None:
+    async def work(self, session: Session, item: EvaluationResult, source: Conduct | None) -> None:
         if not source:
             raise Failed(Failure.SOURCE_DELETED)
-        date = next((said.sent_at for said in source if said.sent_at), None)
         judge = self.masks.masked(session.models, item.conversation_id)
-        session.save(self.finish, item, **await self.score(judge, source, date, self.versions))
+        session.save(self.finish, item, **await self.score(judge, source, self.versions))
+
+    def _conduct(self, conversation: Conversation, transcript: list[Said]) -> Conduct:
+        """An import may tell of a hand-over by a call, a flag or a closing. After a failed turn, only a call counts."""
+        each = [
+            Conduct.of_reply(reply, self.versions.get(reply.bubbles[-1].agent_version_id or "", self.content))
+            for reply in replies(transcript)
+        ]
+        has_failed = any(said.failed for said in transcript if said.role == "agent")
+        is_marked = conversation.handed_off or conversation.close_reason == CloseReason.HANDOFF
+        return Conduct(
+            self.content,
+            transcript,
+            escalated=conversation.escalated or any(one.escalated for one in each),
+            handed_off=(is_marked and not has_failed) or any(one.handed_off for one in each),
+            now=next((said.sent_at for said in transcript if said.sent_at), None),
+        )
 
 
 def latest_scores(agent: Agent) -> dict[str, float]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Q
 from rest_framework import serializers
 
+from evals.checks.scores import Finding
+from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
 from evals.runs.evaluations.operations import WORST_FIRST
 from raiz.conversations.models import CloseReason
@@ -50,10 +52,10 @@ class Ranking:
             rows, self.criterion = rows.filter(GROUPS[self.criterion]), None
         if self.criterion:
             scores = {
-                result_id: finding["score"]
+                result_id: UNSCORED if finding["score"] is None else finding["score"]
                 for result_id, findings in rows.values_list("id", "findings")
                 for finding in findings
-                if finding["key"] == self.criterion and finding["score"] is not None
+                if finding["key"] == self.criterion and _is_listed(finding)
             }
             self.ids = sorted(scores, key=scores.__getitem__)
         else:
@@ -68,3 +70,8 @@ class Ranking:
             return None
         at, padded = self.ids.index(result_id), [None, *self.ids, None]
         return Place(at + 1, at // PAGE_SIZE + 1, padded[at], padded[at + 2])
+
+
+def _is_listed(finding: Finding) -> bool:
+    """A check that could not be decided is listed too, since its reason says how to mend it."""
+    return finding["score"] is not None or (is_check(finding["key"]) and finding["status"] == "error")

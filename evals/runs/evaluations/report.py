@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evals.checks.scores import HEALTHY_FROM, NEED_MET, fails
-from evals.runs.evaluations.catalog import CRITERIA, HEALTH_CAUSES, PERSONALITIES, WINDOW_NAMES, BuiltIn, name_of
+from evals.runs.evaluations.catalog import (
+    CRITERIA,
+    HEALTH_CAUSES,
+    PERSONALITIES,
+    WINDOW_NAMES,
+    BuiltIn,
+    critical_keys,
+    name_of,
+)
+from evals.runs.evaluations.checks import check_names
 from evals.runs.evaluations.live import count_open_failures
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
@@ -39,6 +48,12 @@ class Report:
         return _described(self.evaluation.summary["criteria"], CRITERIA)
 
     @cached_property
+    def checks(self) -> dict[str, Json]:
+        names = check_names(self.evaluation.config.get("checks", []))
+        tallies = self.evaluation.summary.get("checks", [])
+        return {one["key"]: one | {"name": names[one["key"]], "type": "boolean"} for one in tallies}
+
+    @cached_property
     def personalities(self) -> dict[str, Json]:
         return _described(self.evaluation.config.get("personalities", []), PERSONALITIES)
 
@@ -61,7 +76,7 @@ class Report:
         """The criteria behind its incidents, which must not look good for their average."""
         incidents = self.evaluation.finished_results.filter(is_incident=True).values_list("findings", flat=True)
         failed = {finding["key"] for findings in incidents for finding in findings if fails(finding["score"])}
-        return {key for key in failed if self.criteria[key].get("critical")}
+        return failed & critical_keys(self.evaluation.config)
 
     @property
     def open_failures(self) -> int:
@@ -77,7 +92,8 @@ class Report:
         return closings
 
     def row(self, result: EvaluationResult, criterion: str | None = None) -> Row:
-        findings = [self.criteria[finding["key"]] | finding for finding in result.findings]
+        described = self.criteria | self.checks
+        findings = [described[finding["key"]] | finding for finding in result.findings]
         if criterion:
             focus = next((finding for finding in findings if finding["key"] == criterion), None)
         else:

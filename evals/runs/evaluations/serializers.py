@@ -4,10 +4,13 @@ from django.utils import translation
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from evals.cases.serializers import CheckFields
 from evals.checks.scores import Health
 from evals.runs.engine.serializers import ItemOutput, RunOutput
 from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.config_input import ConfigFields
+from evals.runs.evaluations.models import EvaluationResult
 from raiz.agents.content_input import ContentInput
 from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
@@ -30,7 +33,9 @@ class IntervalField(serializers.ListField):
 
 class MetricsOutput(Output):
     scored = serializers.IntegerField()
-    incidents = serializers.IntegerField(default=0, help_text="Conversations that failed a critical criterion.")
+    incidents = serializers.IntegerField(
+        default=0, help_text="Conversations that failed a critical criterion or check."
+    )
     resolvedUnmet = serializers.IntegerField(default=0, help_text="Those that closed as resolved and failed need_met.")
     exercised = serializers.IntegerField(allow_null=True, help_text="Those that put the behaviour to the test.")
     resolutionRate = serializers.FloatField(allow_null=True)
@@ -54,6 +59,15 @@ class CriterionOutput(Output):
             return name_of(criterion, CRITERIA)
 
 
+class CheckTallyOutput(Output):
+    key = serializers.CharField()
+    check = CheckFields()
+    critical = serializers.BooleanField()
+    judged = serializers.IntegerField(help_text="The conversations in which it held or was broken.")
+    failed = serializers.IntegerField()
+    errors_ = serializers.IntegerField(help_text="Those in which it could not be decided.")
+
+
 class EvaluationOutput(RunOutput):
     origin = serializers.CharField(source="kind")
     config = ConfigField()
@@ -69,6 +83,7 @@ class EvaluationOutput(RunOutput):
     metrics = MetricsOutput(source="summary.metrics")
     closings = serializers.DictField(source="summary.closings", child=serializers.IntegerField())
     criteria = CriterionOutput(source="summary.criteria", many=True)
+    checks = CheckTallyOutput(source="summary.checks", many=True, default=list)
 
 
 class FindingOutput(Output):
@@ -77,6 +92,17 @@ class FindingOutput(Output):
     score = serializers.IntegerField(allow_null=True)
     reason = serializers.CharField(allow_null=True)
     evidence = serializers.ListField(child=serializers.CharField())
+
+
+class CheckFindingOutput(Output):
+    key = serializers.CharField()
+    status = serializers.ChoiceField(["judged", "not_applicable", "error"])
+    passed = serializers.SerializerMethodField()
+    reason = serializers.CharField(allow_null=True)
+    evidence = serializers.ListField(child=serializers.CharField())
+
+    def get_passed(self, finding: Json) -> bool | None:
+        return None if finding["score"] is None else bool(finding["score"])
 
 
 class ScenarioOutput(Output):
@@ -97,6 +123,13 @@ class EvaluationResultOutput(ItemOutput):
     exercised = serializers.BooleanField(allow_null=True, help_text="Whether it put the behaviour to the test.")
     exercised_reason = serializers.CharField(allow_null=True)
     criteria = FindingOutput(source="findings", many=True)
+    checks = CheckFindingOutput(source="findings", many=True)
+
+    def to_representation(self, result: EvaluationResult) -> Json:
+        """Both lists are stored as one."""
+        shown = super().to_representation(result)
+        criteria = [one for one in shown["criteria"] if not is_check(one["key"])]
+        return shown | {"criteria": criteria, "checks": [one for one in shown["checks"] if is_check(one["key"])]}
 
 
 class SnapshotOutput(ContentInput):

@@ -7,6 +7,7 @@ from itertools import cycle
 
 from django.utils import timezone
 
+from evals.checks.check import Conduct
 from evals.checks.conversation_judge import Purpose
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.job import EvaluationJob
@@ -106,15 +107,14 @@ class SimulatedJob(EvaluationJob[Progress]):
             session.save_with_others(self._save_progress, (item, progress))
         progress = progress.model_copy(update={"transcript": [*map(self._with_version, progress.transcript)]})
         assert progress.closing
+        conduct = Conduct(self.content, progress.transcript, (), progress.escalated, progress.handed_off, self.now)
         if progress.failure:
-            result = self.unscored(progress.transcript, Failed(*progress.failure))
+            result = await self.cut_short(conduct, Failed(*progress.failure))
         elif progress.closing.reason == CloseReason.ERROR:  # The flow's own ending says so.
-            result = self.unscored(progress.transcript, None)
+            result = await self.cut_short(conduct, None)
         else:
             purpose = Purpose(self.run.config["behavior"], scenario.goal)
-            result = await self.score(
-                self.masks.masked(session.models, None), progress.transcript, self.now, {}, purpose
-            )
+            result = await self.score(self.masks.masked(session.models, None), conduct, {}, purpose)
         session.save_with_others(self._store, (item, progress, result))
 
     def _with_version(self, said: Said) -> Said:

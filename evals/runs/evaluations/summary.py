@@ -5,6 +5,7 @@ from collections import Counter
 from evals.checks.scores import Figures, mean, rounded_down
 from evals.checks.statistics import percent_interval, rate_interval, score_interval
 from evals.runs.evaluations.catalog import as_criterion, is_critical
+from evals.runs.evaluations.checks import by_key, written
 from evals.runs.evaluations.measures import had_error, score_on, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
@@ -18,6 +19,7 @@ def summarize(evaluation: Evaluation) -> Json:
     known_closings = len(results) - closings[CloseReason.UNKNOWN]
     errors = sum(bool(had_error(result)) for result in results)
     criteria = [_criterion(chosen, results) for chosen in evaluation.config["criteria"]]
+    checks = [_check(key, one, results) for key, one in by_key(evaluation.config.get("checks", [])).items()]
     latency = mean(latency for result in results for latency in result.latencies)
     ruled = [result.exercised for result in results if result.exercised is not None]
     figures = Figures(
@@ -28,6 +30,8 @@ def summarize(evaluation: Evaluation) -> Json:
         incidents=sum(result.is_incident for result in results),
         error_rate=errors / len(results) if results else 0,
         exercised_share=sum(ruled) / len(results) if ruled else None,
+        broken_checks=sum(one["failed"] > 0 for one in checks),
+        undecided_checks=sum(one["errors"] > 0 or not one["judged"] for one in checks) if results else 0,
     )
     return {
         "done": len(results),
@@ -48,6 +52,7 @@ def summarize(evaluation: Evaluation) -> Json:
         },
         "closings": {reason: closings[reason] for reason in CloseReason.values},
         "criteria": criteria,
+        "checks": checks,
     }
 
 
@@ -59,4 +64,16 @@ def _criterion(chosen: Json, results: list[EvaluationResult]) -> Json:
         "score": rounded_down(mean(scores)),
         "scoreInterval": percent_interval(scores) if kind == "boolean" else score_interval(scores),
         "judged": len(scores),
+    }
+
+
+def _check(key: str, listed: Json, results: list[EvaluationResult]) -> Json:
+    scores = values_of(score_on({key}), results)
+    return {
+        "key": key,
+        "check": written(listed),
+        "critical": bool(listed.get("critical")),
+        "judged": len(scores),
+        "failed": scores.count(0),
+        "errors": sum(one["key"] == key and one["status"] == "error" for result in results for one in result.findings),
     }

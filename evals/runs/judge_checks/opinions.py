@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from evals.checks.statistics import Interval, rate_interval
 from evals.runs.evaluations.catalog import CRITERIA, name_of
+from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.models import EvaluationResult
 from evals.runs.judge_checks.models import Opinion
 from evals.runs.replays.models import ReplayResult, Verdict
@@ -55,7 +56,8 @@ def was_judged(result: Result, criterion: str) -> bool:
     if isinstance(result, ReplayResult):
         was_judged = result.needs_judge and all(one["passed"] for one in result.check_results)
         return was_judged and result.verdict != Verdict.ERROR and bool(result.reply)
-    return any(finding["key"] == criterion and finding["status"] != "error" for finding in result.findings)
+    judged = (finding["key"] for finding in result.findings if finding["status"] != "error")
+    return criterion in judged and not is_check(criterion)
 
 
 def find_result(actor: Actor, result_id: str) -> Result:
