@@ -14,6 +14,7 @@ from raiz.agents import api as agents
 from raiz.conversations import api as conversations
 from raiz.imports import api as imports
 from raiz.server.views import health
+from raiz.traces import api as traces
 from raiz.web.api.envelope import unknown_route
 from raiz.web.api.routes import url_patterns
 from raiz.whatsapp import api as whatsapp
@@ -24,6 +25,7 @@ API_ROUTES = [
     *workspaces.routes,
     *conversations.routes,
     *imports.routes,
+    *traces.routes,
     *whatsapp.routes,
     *cases.routes,
     *gate.routes,
@@ -53,6 +55,7 @@ urlpatterns = [
     path("", include("raiz.agents.urls")),
     path("", include("raiz.conversations.urls")),
     path("", include("raiz.imports.urls")),
+    path("", include("raiz.traces.urls")),
     path("", include("raiz.trial.urls")),
     path("", include("raiz.whatsapp.urls")),
     path("", include("raiz.web.api.reference")),

@@ -162,6 +162,7 @@ class Message(Resource):
     latency_ms = models.PositiveIntegerField(null=True)
     node_id = models.CharField(max_length=64, null=True)
     end_node_id = models.CharField(max_length=64, null=True)
+    release = models.CharField(max_length=200, null=True)  # The team's own label for what was deployed.
     # A version is only ever deleted with its agent, and so with these messages.
     agent_version = models.ForeignKey(
         AgentVersion, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False

@@ -30,6 +30,7 @@ class MessageInput(Input):
     node_id = Text(64, required=False, allow_null=True)
     end_node_id = Text(64, required=False, allow_null=True)
     agent_version_id = Text(100, required=False, allow_null=True)
+    release = Text(200, required=False, allow_null=True, help_text="Your own label for what was deployed.")
 
     def validate(self, message: Json) -> Json:
         if message.get("tool_calls") and message["role"] != Role.AGENT:

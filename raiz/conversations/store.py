@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import takewhile
 
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent, AgentVersion
 from raiz.common.access import Actor, Stored
-from raiz.common.bulk import insert_many
+from raiz.common.bulk import insert_many, update_many
 from raiz.common.erasure import before_erasing_conversations
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
@@ -18,6 +19,11 @@ from raiz.conversations.models import CloseReason, Conversation, Message, Messag
 from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
 
 PREVIEW_LENGTH = 140
+# What follows from a conversation's messages.
+SUMMARY = (
+    *("message_count", "last_message_at", "preview", "has_reply", "next_position", "updated_at"),
+    *("status", "close_reason", "close_label", "closed_at"),
+)
 
 
 class ExternalIdConflict(DomainError):
@@ -56,6 +62,38 @@ def add_new(created: Sequence[tuple[Conversation, list[Message]]]) -> None:
     save_entries(entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
     for conversation, messages in created:
         _announce(conversation, messages)
+
+
+def replace_messages(changes: Sequence[tuple[Conversation, list[Message], list[Message]]]) -> None:
+    """Give many locked conversations other messages, in a few queries.
+
+    Each comes with the messages that it has, and those that it is to have. One that changes is a new object with the
+    same id. A conversation in which something was said after it closed is open again.
+    """
+    stale: list[str] = []
+    fresh: list[Message] = []
+    summaries, entries = {}, []
+    for conversation, old, new in changes:
+        kept = sum(1 for _same in takewhile(lambda pair: pair[0] is pair[1], zip(old, new, strict=False)))
+        if kept == len(old) == len(new):
+            continue
+        if gone := {message.id for message in old[kept:]} - {message.id for message in new}:
+            _take_back(conversation, conversation.messages.filter(pk__in=gone))
+            SearchEntry.objects.filter(conversation=conversation).delete()
+        stale += [message.id for message in old[kept:]]
+        fresh += new[kept:]
+        conversation.next_position = old[kept - 1].position + 1 if kept else 0
+        _number(conversation, new[kept:])
+        conversation.message_count, conversation.preview, conversation.has_reply = 0, "", False
+        _summarise(conversation, new)
+        if conversation.closed_at and conversation.closed_at < (conversation.last_message_at or conversation.closed_at):
+            conversation.reopen()
+        summaries[conversation.id] = {name: getattr(conversation, name) for name in SUMMARY}
+        entries.append(entry_of(conversation, (message.text for message in new)))
+    Message.objects.filter(pk__in=stale).delete()
+    insert_many(Message, fresh)
+    update_many(Conversation, summaries)
+    save_entries(entries)
 
 
 def append(conversation: Conversation, messages: Sequence[Message]) -> None:

@@ -131,3 +131,8 @@ def test_a_time_that_names_no_zone_is_in_the_agents(read):
     record = {"messages": [{"role": "contact", "text": "Hola", "sentAt": time} for time in times]}
     sent = [message["sentAt"] for message in read("a.jsonl", json_lines(record)).messages]
     assert sent == ["2026-12-20T09:00:00-05:00", "2026-12-20T09:00:00Z"]
+
+
+def test_a_chat_log_keeps_its_releases(read):
+    log = '{"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b", "release": "v2"}]}'
+    assert [message.get("release") for message in read("a.jsonl", log).messages] == [None, "v2"]

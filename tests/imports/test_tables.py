@@ -100,3 +100,8 @@ def test_every_sheet_that_has_the_columns_is_read(read):
 def test_a_time_in_its_own_column_joins_the_date(read, day):
     reading = read("a.csv", f"chat,rol,texto,fecha,hora\n1,bot,a,{day},9:05 a. m.")
     assert reading.messages[0]["sentAt"] == "2026-03-04T14:05:00+00:00"
+
+
+def test_a_column_of_releases_labels_the_messages(read):
+    table = "conversación,rol,mensaje,Versión del agente\n7,cliente,Hola,NULL\n7,bot,Buenas,1.10\n"
+    assert [message.get("release") for message in read("a.csv", table).messages] == [None, "1.10"]

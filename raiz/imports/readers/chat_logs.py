@@ -51,6 +51,7 @@ class LoggedMessage(BaseModel):
     function_call: Json | None = None
     tool_call_id: Any = Field(None, validation_alias=AliasChoices("tool_call_id", "name"))
     sent_at: Any = Field(None, validation_alias="sentAt")
+    release: Any = None
 
     def pieces(self) -> Iterator[str | ToolUse | ToolOutput]:
         if self.role == "tool":
@@ -78,13 +79,14 @@ def convert(log: list[Any]) -> tuple[list[Json], list[str]]:
     by_id: dict[str, list[Json]] = {}  # Logs reuse ids, and some know a call only by its tool's name.
     waiting: list[Json] = []  # Calls that no message carries yet.
 
-    def reply(text: str, time: Json) -> None:
+    def reply(text: str, details: Json) -> None:
         if text or waiting:
-            messages.append({"role": "agent", "text": text, "toolCalls": waiting.copy(), **time})
+            messages.append({"role": "agent", "text": text, "toolCalls": waiting.copy(), **details})
             waiting.clear()
 
     for message in _parsed(log):
-        pieces, time = list(message.pieces()), {"sentAt": message.sent_at} if message.sent_at else {}
+        pieces, known = list(message.pieces()), {"sentAt": message.sent_at, "release": message.release}
+        details = {name: value for name, value in known.items() if value}
         made: dict[str, list[Json]] = {}
         for piece in pieces:
             if isinstance(piece, ToolUse):
@@ -99,10 +101,10 @@ def convert(log: list[Any]) -> tuple[list[Json], list[str]]:
         if message.role == "system":
             instructions.append(text)
         elif message.role == "assistant" and text.strip():
-            reply(text, time)
+            reply(text, details)
         elif message.role == "user" and (text or not pieces):  # One that only carries results is not the contact's.
             reply("", {})
-            messages.append({"role": "contact", "text": text, **time})
+            messages.append({"role": "contact", "text": text, **details})
     reply("", {})
     return messages, instructions
 

@@ -94,6 +94,7 @@ def columns_of(table: Table, questions: list[Question]) -> dict[str, str]:
     columns |= {question.key.removeprefix("column."): question.answer or "" for question in questions}
     return columns | {
         "status": known.get("status", "") if columns["recipient"] else "",
+        "release": known.get("release", ""),
         "serial": "" if columns["role"] or columns["answer"] else known.get("serial", ""),
     }
 

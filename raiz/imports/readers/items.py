@@ -44,9 +44,11 @@ class ChatLine(NamedTuple):
     role: str
     text: str
     time: datetime | None
+    release: str = ""
 
     def body(self) -> Json:
-        return {"role": self.role, "text": self.text} | ({"sentAt": self.time.isoformat()} if self.time else {})
+        known = {"sentAt": self.time and self.time.isoformat(), "release": self.release}
+        return {"role": self.role, "text": self.text} | {name: value for name, value in known.items() if value}
 
 
 @dataclass(frozen=True)

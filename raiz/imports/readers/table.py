@@ -27,13 +27,14 @@ MAX_ROLE_WORDS = 50
 MAX_CONTACTS_OF_AN_ID = 200
 # The rows of a `bundle` may be one conversation's. A `turn` is a row of the file, which may hold two messages.
 SCHEMA = """CREATE TABLE rows (
-    line, part, bundle, turn, conversation, word, text, stamp, name, phone, serial INTEGER, time, reason, is_bad)"""
+    line, part, bundle, turn, conversation, word, text, stamp, name, phone, serial INTEGER, label,
+    time, reason, is_bad)"""
 # Above zero when, within conversations, the file mostly goes back in time.
 NEWEST_FIRST = """SELECT total((step < 0) - (step > 0)) FROM (
     SELECT time - lag(time) OVER (PARTITION BY bundle ORDER BY rowid) AS step FROM rows WHERE reason IS NULL)"""
 # A conversation with an undated message keeps the file's order, or that of a log's serial numbers.
-IN_ORDER = """SELECT bundle, conversation, name, phone, line, part, word, text, time FROM rows WHERE reason IS NULL
-    WINDOW whole AS (PARTITION BY bundle)
+IN_ORDER = """SELECT bundle, conversation, name, phone, line, part, word, text, time, label FROM rows
+    WHERE reason IS NULL WINDOW whole AS (PARTITION BY bundle)
     ORDER BY min(rowid) OVER whole, iif(max(time IS NULL) OVER whole, 0, time),
         iif(typeof(serial) = 'integer', serial, 0), turn * ?, rowid"""
 
@@ -80,14 +81,14 @@ def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, 
         turn, last_place = 0, None
         for row in chain.from_iterable(table_rows.messages(table, columns) for table in tables):
             if isinstance(row, Skipped):
-                yield *row.place, *[None] * 9, row.reason, row.is_bad
+                yield *row.place, *[None] * 10, row.reason, row.is_bad
                 continue
             order.see(row.stamp)
             turn, last_place = turn + (row.place != last_place), row.place
             bundle = (is_by_phone and phone_ending(row.phone)) or normalize("NFKC", row.conversation) or turn
             yield *row.place, bundle, turn, *row[1:], None, None
 
-    database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", values())
+    database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", values())
     return order
 
 
@@ -166,8 +167,9 @@ def _by_contact(rows: Iterable[sqlite3.Row], *, every_row_names_one: bool) -> li
     """
     chats: list[ContactChat] = []
     current = None
-    for _bundle, key, name, phone, number, part, role, text, seconds in rows:
-        line = ChatLine(Place(number, part), role, text, datetime.fromtimestamp(seconds, UTC) if seconds else None)
+    for _bundle, key, name, phone, number, part, role, text, seconds, release in rows:
+        time = datetime.fromtimestamp(seconds, UTC) if seconds else None
+        line = ChatLine(Place(number, part), role, text, time, release)
         named = ({"name": name} if name else {}) | ({"phone": phone} if phone else {})
         is_own = every_row_names_one or role == "contact"
         if current is None:
@@ -192,7 +194,10 @@ def _conversation(external_id: str, contact: Json, lines: list[ChatLine]) -> Fou
     place, messages = min(line.place for line in lines), [line.body() for line in lines]
     if lines[0].role == LOGGED:
         try:
-            log = [{**json.loads(message["text"]), "sentAt": message.get("sentAt")} for message in messages]
+            log = [
+                {"release": one.get("release"), **json.loads(one["text"]), "sentAt": one.get("sentAt")}
+                for one in messages
+            ]
         except (ValueError, TypeError):
             return Skipped(place, _("One of this conversation's messages is not a JSON object."))
         try:
@@ -200,5 +205,6 @@ def _conversation(external_id: str, contact: Json, lines: list[ChatLine]) -> Fou
         except ValueError as fault:
             return Skipped(place, str(fault))
     # With no id it is known by its content, so that importing it again adds nothing.
-    external_id = external_id or f"import:{hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:32]}"
+    content = [] if external_id else [{name: one[name] for name in one if name != "release"} for one in messages]
+    external_id = external_id or f"import:{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]}"
     return Found(place, {"externalId": external_id, "contact": dict(contact), "messages": messages})

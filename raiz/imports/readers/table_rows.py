@@ -50,6 +50,7 @@ class Written(NamedTuple):
     name: str
     phone: str
     serial: str
+    release: str
 
 
 def messages(table: Table, columns: dict[str, str]) -> Iterator[Written | Skipped]:
@@ -117,7 +118,7 @@ def _in_row(place: Place, cells: Cells, columns: dict[str, str]) -> Iterator[Wri
     for field in ("conversation", "phone"):
         if ROUNDED.fullmatch(cells[field]):
             raise RoundedNumber(field, cells[field], place.line)
-    for field in ("conversation", "name", "phone"):
+    for field in ("conversation", "name", "phone", "release"):
         if cells[field] and NO_VALUE.fullmatch(cells[field]):
             cells = cells | {field: ""}
     phone = _phone(cells["phone"])
@@ -131,8 +132,9 @@ def _in_row(place: Place, cells: Cells, columns: dict[str, str]) -> Iterator[Wri
         yield Skipped(place, str(RoundedNumber("phone", phone, place.line)))
     else:
         stamp = joined_stamp(cells["date"], cells["time"])
+        details = stamp, cells["name"], phone, cells["serial"], cells["release"]
         for word, text in said:
-            yield Written(place, cells["conversation"], word, text, stamp, cells["name"], phone, cells["serial"])
+            yield Written(place, cells["conversation"], word, text, *details)
 
 
 def _phone(written: str) -> str:

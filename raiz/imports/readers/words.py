@@ -25,6 +25,7 @@ COLUMNS = {
     "recipient": "to, para, destinatario, recipient",
 }
 # Headings that mean something only beside another: the question of an answer, and the rest of a carrier's or chat log.
+# Nobody is asked about the last three.
 COMPANIONS = {
     "question": """pregunta, question, pergunta, consulta, mensaje usuario, mensaje cliente, mensaje paciente,
         user message, input, prompt, query, mensaje, message, usuario, user, cliente, paciente""",
@@ -32,6 +33,7 @@ COMPANIONS = {
     "direction": "direction, direccion",
     "status": "status, estado",
     "serial": "id",
+    "release": "release, despliegue, version agente, version bot, agent version, bot version",
 }
 ROLES = {
     "contact": """cliente, clienta, paciente, usuario, usuaria, contacto, visitante, entrante, recibido, contact,

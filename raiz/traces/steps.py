@@ -1,0 +1,212 @@
+"""What one span says about a turn, by OpenTelemetry's GenAI conventions."""
+
+import json as plain_json
+from typing import Any, NotRequired, TypedDict
+
+from raiz.common import json
+from raiz.common.json import Json
+from raiz.conversations.serializers import MAX_TEXT
+from raiz.traces.models import Fate
+from raiz.traces.otlp import SentSpan
+
+AGENT, MODEL, TOOL = "agent", "model", "tool"
+KINDS = {
+    **dict.fromkeys(["invoke_agent", "invoke_workflow"], AGENT),
+    **dict.fromkeys(["chat", "generate_content", "text_completion"], MODEL),
+    "execute_tool": TOOL,
+}
+MAX_HISTORY = 200  # Messages before a turn that are kept, to fill in for turns whose own spans never come.
+MEDIA_PARTS = {"blob", "uri", "file", "binary", "image-url", "audio-url", "video-url", "document-url"}
+RETRY_MARK = "<pyai:retry_feedback>"  # Pydantic AI asks the model for another answer in the user's voice.
+
+
+class Call(TypedDict):
+    id: str
+    name: str
+    arguments: Any
+    result: NotRequired[Any]
+
+
+class Line(TypedDict):
+    role: str
+    text: str
+    calls: NotRequired[list[Call]]
+
+
+class Step(TypedDict):
+    start: int  # Microseconds since 1970.
+    end: int
+    failed: bool
+    release: str | None
+    history: list[Line]  # What was said before this turn.
+    asked: list[str]  # The contact's messages that this turn answers.
+    text: str  # The reply so far.
+    calls: list[Call]
+    results: Json  # By call id, for calls that this span does not show.
+    continues: bool  # The model had already worked on this turn.
+
+
+class Unusable(Exception):
+    def __init__(self, fate: Fate) -> None:
+        self.fate = fate
+
+
+def kind_of(span: SentSpan) -> str:
+    operation = span.attributes.get("gen_ai.operation.name")
+    if operation is None and span.attributes.keys() & {"gen_ai.input.messages", "gen_ai.output.messages"}:
+        return MODEL
+    return KINDS.get(str(operation), "")
+
+
+def key_of(span: SentSpan) -> str:
+    """A resource's attributes are not read: they are the same for every contact of a process."""
+    return _label(span.attributes.get("gen_ai.conversation.id")) or _label(span.attributes.get("session.id"))
+
+
+def step_of(span: SentSpan, kind: str) -> Step:
+    """Raises Unusable."""
+    attributes = span.attributes
+    if attributes.get("pydantic_ai.root_conversation_id") not in (None, attributes.get("gen_ai.conversation.id")):
+        raise Unusable(Fate.INNER)
+    has_messages = attributes.keys() & {"gen_ai.input.messages", "gen_ai.output.messages", "pydantic_ai.all_messages"}
+    if not has_messages and attributes.keys() & {"gen_ai.prompt.0.role", "llm.input_messages.0.message.role"}:
+        raise Unusable(Fate.OTHER_FORMAT)
+    if not kind:
+        raise Unusable(Fate.UNRELATED)
+    labels = attributes.get("raiz.release"), span.resource.get("raiz.release"), span.resource.get("service.version")
+    step = Step(
+        start=span.start_ns // 1000,
+        end=span.end_ns // 1000,
+        failed=span.is_error or "error.type" in attributes,
+        release=next(filter(None, map(_label, labels)), "")[:200] or None,
+        history=[],
+        asked=[],
+        text="",
+        calls=[],
+        results={},
+        continues=False,
+    )
+    try:
+        if kind == TOOL:
+            step["calls"] = [_executed(attributes, failed=step["failed"])]
+        else:
+            _read_messages(step, attributes, kind)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise Unusable(Fate.UNREADABLE) from None
+    if any(len(text) > MAX_TEXT for text in [step["text"], *step["asked"]]):
+        raise Unusable(Fate.TOO_LONG)
+    if kind == MODEL and not (step["failed"] or step["asked"] or step["text"] or step["results"]):
+        raise Unusable(Fate.NO_CONTENT)
+    return step
+
+
+def _executed(attributes: Json, *, failed: bool) -> Call:
+    call = _call(
+        attributes.get("gen_ai.tool.call.id"),
+        attributes["gen_ai.tool.name"],
+        attributes.get("gen_ai.tool.call.arguments"),
+    )
+    if "gen_ai.tool.call.result" in attributes:
+        call["result"] = _structured(attributes["gen_ai.tool.call.result"])
+    elif failed:
+        call["result"] = {"error": _label(attributes.get("error.type")) or "The tool failed."}
+    return call
+
+
+def _read_messages(step: Step, attributes: Json, kind: str) -> None:
+    reader = _Reader()
+    for message in _listed(attributes.get("gen_ai.input.messages") or attributes.get("pydantic_ai.all_messages")):
+        reader.read(message)
+    step["continues"] = kind == MODEL and (bool(reader.calls or reader.results) or reader.is_retry)
+    if kind == MODEL and not step["continues"]:
+        reader.end_reply()  # The model was asked to follow up on its own earlier message.
+    answers = _listed(attributes.get("gen_ai.output.messages"))
+    for message in answers[:1] if kind == MODEL else answers:  # A model's further answers are alternatives.
+        reader.read({"role": "assistant"} | message)
+        step["failed"] |= message.get("finish_reason") == "error"
+    step["history"] = [line for line in reader.history[-MAX_HISTORY:] if len(line["text"]) <= MAX_TEXT]
+    step["asked"], step["text"] = reader.asked, reader.text
+    step["calls"], step["results"] = reader.calls, reader.results
+
+
+class _Reader:
+    """Reads a list of messages in order, and holds its last turn apart from the history."""
+
+    def __init__(self) -> None:
+        self.history: list[Line] = []
+        self.asked: list[str] = []
+        self.bubbles: list[str] = []
+        self.calls: list[Call] = []
+        self.results: Json = {}
+        self.unanswered: dict[str, list[Call]] = {}
+        self.is_retry = False
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, self.bubbles))
+
+    def read(self, message: Json) -> None:
+        role, texts = message["role"], []
+        parts = message["parts"] if "parts" in message else [{"type": "text", "content": message["content"]}]
+        for part in parts:
+            kind = part.get("type")
+            if kind == "text":
+                texts.append(json.storable(part.get("content") or ""))
+            elif kind == "tool_call":
+                self.calls.append(call := _call(part.get("id"), part["name"], part.get("arguments")))
+                self.unanswered.setdefault(call["id"], []).append(call)
+            elif kind == "tool_call_response":
+                self._answer(part)
+            elif kind in MEDIA_PARTS:
+                texts.append(f"[{_label(part.get('modality')) or 'file'}]")
+        text = "\n".join(filter(str.strip, texts))
+        if role in ("assistant", "model"):
+            self.bubbles.append(text)
+        elif role == "user" and RETRY_MARK in text:
+            self.bubbles[-1:], self.is_retry = [], True  # The contact never read the answer that was turned down.
+        elif role == "user" and text:
+            self.end_reply()
+            self.asked.append(text)
+
+    def end_reply(self) -> None:
+        if text := self.text:
+            self.history += [Line(role="contact", text=one) for one in self.asked]
+            self.history.append(Line(role="agent", text=text, calls=self.calls))
+            self.asked = []
+        self.bubbles, self.calls, self.results, self.unanswered, self.is_retry = [], [], {}, {}, False
+
+    def _answer(self, part: Json) -> None:
+        # The conventions' schema says `response`, and Pydantic AI writes `result`.
+        if name := next((name for name in ("response", "result") if name in part), None):
+            call_id, result = _label(part.get("id")), _structured(part[name])
+            if waiting := self.unanswered.get(call_id):
+                waiting.pop(0)["result"] = result
+            else:
+                self.results[call_id] = result
+
+
+def _call(call_id: object, name: object, arguments: object) -> Call:
+    return Call(id=_label(call_id), name=_label(name)[:200] or "?", arguments=_structured(arguments or {}))
+
+
+def _listed(value: Any) -> list[Json]:
+    """Where an SDK has no structured attributes, messages come as JSON in a string."""
+    messages = plain_json.loads(value) if value and isinstance(value, str) else value or []
+    if not isinstance(messages, list):
+        raise TypeError
+    return messages
+
+
+def _structured(value: Any) -> Any:
+    """A tool's arguments or result. What could not be stored as JSON is kept as text."""
+    try:
+        if isinstance(value, str) and value.startswith(("{", "[")):
+            return json.loads(value)
+        json.check(value, 1)
+    except ValueError:
+        return json.storable(json.as_text(value))
+    return value
+
+
+def _label(value: object) -> str:
+    return json.storable(str(value)).strip() if isinstance(value, str | int) else ""
