@@ -30,6 +30,7 @@ REVIEWED = ("status", "expectation", "preferred_response")
 NARROWING = ("q", "tag", "cursor")
 SAMPLE_FILTERS = ("tool", "minScore", "maxScore", "field", "value")
 RECENT = 200
+PAGE_SIZE = 50  # Enough to keep the whole safety pack at once.
 MOVED: dict[str, StrOrPromise] = {
     Status.KEPT: gettext_lazy("Case kept"),
     Status.DISMISSED: gettext_lazy("Case dismissed"),
@@ -152,7 +153,9 @@ def _narrowing(request: PageRequest) -> dict[str, str]:
 
 def _listed(request: PageRequest, agent_id: str, shelf: str) -> Page[Case]:
     is_greetings = shelf == "greetings"
-    query = validated(CaseQuery, {"status": Status.OPEN if is_greetings else shelf, **_narrowing(request)})
+    query = validated(
+        CaseQuery, {"status": Status.OPEN if is_greetings else shelf, "limit": PAGE_SIZE, **_narrowing(request)}
+    )
     return operations.list_cases(request.actor, agent_id=agent_id, greetings=is_greetings, **query)
 
 
