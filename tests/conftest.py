@@ -14,8 +14,8 @@ from django_q.signing import SignedPackage
 from rest_framework.test import APIClient
 
 from raiz.common.access import KEY_SCOPES
-from raiz.workspaces.keys import create_key
 from raiz.workspaces.models import Workspace
+from raiz.workspaces.operations import create_key
 from tests.factories import make_agent, make_member
 from tests.scripted_model import ScriptedModel
 
@@ -63,7 +63,7 @@ def agent(editor):
 @pytest.fixture
 def api(admin):
     """A client with a key that has every scope. Bodies are sent as JSON."""
-    _, token = create_key(admin, {"name": "Pruebas", "scopes": [scope.value for scope in KEY_SCOPES]})
+    _, token = create_key(admin, name="Pruebas", scopes=[scope.value for scope in KEY_SCOPES])
     client = APIClient(HTTP_AUTHORIZATION=f"Bearer {token}")
     client.default_format = "json"
     return client

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from raiz.common.access import KEY_SCOPES
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="The API's examples need curl and jq.")
 def test_the_apis_examples_print_what_the_page_says(admin, model, live_server, background_worker):
     script = "".join(re.findall(r"```bash\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.DOTALL))
-    _, key = create_key(admin, {"name": "Manual", "scopes": [scope.value for scope in KEY_SCOPES]})
+    _, key = create_key(admin, name="Manual", scopes=[scope.value for scope in KEY_SCOPES])
     environment = os.environ | {"RAIZ_URL": live_server.url, "RAIZ_API_KEY": key}
     done = subprocess.run(["bash", "-e"], input=script, env=environment, capture_output=True, text=True, timeout=120)
     assert done.stdout.split() == re.findall(r"(?m)^# (.+)$", script), done.stderr

@@ -9,7 +9,7 @@ from evals.runs.replays.models import Replay
 from raiz.agents.models import AgentVersion
 from raiz.agents.problems import NO_RELEASE
 from raiz.common.errors import DomainError
-from raiz.workspaces.models import Role
+from raiz.workspaces.models import MemberRole
 
 ADVICE = {
     "missing_run": _("This agent only publishes tested changes. Replay its cases on this change, and cite that run."),
@@ -84,5 +84,5 @@ def _tell_admins(version: AgentVersion, coverage: Coverage) -> None:
     agent = version.agent
     facts = {"agentId": agent.id, "agentName": agent.name, "versionId": version.id, "number": version.number}
     facts |= {"by": version.created_by, "passed": coverage.passed, "kept": coverage.kept}
-    for member in agent.workspace.memberships.filter(role=Role.ADMIN).select_related("user"):
+    for member in agent.workspace.memberships.filter(role=MemberRole.ADMIN).select_related("user"):
         member.user.notifications.create(kind="gate_overridden", facts=facts)

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from raiz.common.models import Resource
-from raiz.workspaces.models import Role, User, Workspace
+from raiz.workspaces.models import MemberRole, User, Workspace
 
 
 def link_signer() -> signing.Signer:
@@ -17,7 +17,7 @@ class Invitation(Resource):
     prefix = "inv"
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, null=True, related_name="invitations")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=10, choices=MemberRole)
     note = models.CharField(max_length=200, blank=True)  # Who it is for.
     created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField(null=True)

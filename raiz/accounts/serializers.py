@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
 from raiz.web.serializers import Input, Name, Text
+from raiz.workspaces.models import MemberRole
 
 MAX_PASSWORD_LENGTH = 1000
 
@@ -46,3 +47,29 @@ class ProfileInput(Input):
 class AccountInput(ProfileInput):
     email = Email()
     password = NewPassword()
+
+
+class SetupInput(AccountInput):
+    workspace = Name()
+
+
+class InvitationInput(Input):
+    role = serializers.ChoiceField(MemberRole.choices)
+    note = Name(allow_blank=True, required=False)
+
+
+class RoleInput(Input):
+    role = serializers.ChoiceField(MemberRole.choices)
+
+
+class SignInInput(Input):
+    email = Email()
+    password = Text(MAX_PASSWORD_LENGTH)
+
+
+class NewPasswordInput(Input):
+    password = NewPassword()
+
+
+class PasswordChangeInput(NewPasswordInput):
+    current = Text(MAX_PASSWORD_LENGTH)

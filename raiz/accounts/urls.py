@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.i18n import set_language
 
-from raiz.accounts.views import connections, entry, home, keys, members, notifications, profile, secrets
+from raiz.accounts.views import connections, credentials, entry, home, members, profile
 
 accounts = [
     path("sign-in", entry.sign_in, name="sign_in"),
@@ -11,8 +11,8 @@ accounts = [
     path("reset/<slug:member_id>/<slug:token>", entry.reset, name="reset"),
     path("new-agent", home.new_agent, name="new_agent"),
     path("language", set_language, name="language"),
-    path("notifications/check", notifications.check, name="check_notifications"),
-    path("notifications/read", notifications.read, name="read_notifications"),
+    path("notifications/check", profile.check_notifications, name="check_notifications"),
+    path("notifications/read", profile.read_notifications, name="read_notifications"),
 ]
 settings = [
     path("settings", profile.profile, name="profile"),
@@ -24,12 +24,12 @@ settings = [
     path("settings/invitations/new", members.invite, name="invite"),
     path("settings/invitations/<str:invitation_id>", members.invitation_link, name="invitation"),
     path("settings/invitations/<str:invitation_id>/revoke", members.revoke, name="revoke_invitation"),
-    path("settings/keys", keys.key_list, name="keys"),
-    path("settings/keys/new", keys.create, name="new_key"),
-    path("settings/keys/<str:key_id>/revoke", keys.revoke, name="revoke_key"),
-    path("settings/secrets", secrets.secret_list, name="secrets"),
-    path("settings/secrets/edit", secrets.edit, name="edit_secret"),
-    path("settings/secrets/<str:name>/delete", secrets.delete, name="delete_secret"),
+    path("settings/keys", credentials.key_list, name="keys"),
+    path("settings/keys/new", credentials.create_key, name="new_key"),
+    path("settings/keys/<str:key_id>/revoke", credentials.revoke_key, name="revoke_key"),
+    path("settings/secrets", credentials.secret_list, name="secrets"),
+    path("settings/secrets/edit", credentials.edit_secret, name="edit_secret"),
+    path("settings/secrets/<str:name>/delete", credentials.delete_secret, name="delete_secret"),
     path("settings/model", connections.overview, name="model"),
     path("settings/model/test", connections.test_in_use, name="test_model"),
     path("settings/model/offered", connections.offered, name="offered_models"),

@@ -24,7 +24,7 @@ from raiz.runtime.content import Content, Document, Edge, Endpoint, Flow, HttpRe
 from raiz.runtime.http_template import CONTACT_PLACEHOLDERS, unknown_placeholders, url_arguments
 from raiz.runtime.tools import BUILT_IN
 from raiz.web.serializers import Input, Many, Text
-from raiz.workspaces.secrets import ONE_LINE
+from raiz.workspaces.serializers import ONE_LINE
 
 HEADER_NAME = re.compile(r"[\w-]{1,100}", re.ASCII)
 RESERVED_HEADERS = {"host", "content-length", "transfer-encoding", "x-raiz-simulation"}

@@ -19,8 +19,7 @@ from django_q.tasks import async_task
 
 from raiz.common.json import Json
 from raiz.conversations.models import HEARD, Conversation, MessageStatus, Origin, Role
-from raiz.workspaces.models import Role as MemberRole
-from raiz.workspaces.models import User
+from raiz.workspaces.models import MemberRole, User
 
 logger = logging.getLogger(__name__)
 

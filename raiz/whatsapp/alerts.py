@@ -9,7 +9,7 @@ from raiz.common.json import Json
 from raiz.conversations.models import Conversation
 from raiz.llm.errors import Failure
 from raiz.whatsapp.models import Channel
-from raiz.workspaces.models import Notification, Role, User
+from raiz.workspaces.models import MemberRole, Notification, User
 
 TEAM_NEEDED = "whatsapp_needs_team"
 CHANNEL_PROBLEM = "whatsapp_problem"
@@ -27,7 +27,7 @@ class Reason(StrEnum):
 def tell_team(conversation: Conversation, reason: Reason) -> None:
     """Not again for someone who has yet to read the same."""
     told = _unread(conversation).filter(facts__reason=reason.value).values("user_id")
-    untold = _members(conversation.workspace_id, Role.EDITOR, Role.ADMIN).exclude(pk__in=told)
+    untold = _members(conversation.workspace_id, MemberRole.EDITOR, MemberRole.ADMIN).exclude(pk__in=told)
     about = {"conversationId": conversation.id, "agentId": conversation.agent_id, "contact": conversation.title}
     _notify(untold, TEAM_NEEDED, about | {"reason": reason.value})
 
@@ -40,7 +40,7 @@ def mark_attended(conversation: Conversation) -> None:
 def report_problem(channel: Channel, code: str) -> None:
     """Once for each new problem, however many messages meet it."""
     if Channel.objects.filter(pk=channel.pk).exclude(problem=code).update(problem=code):
-        admins = _members(channel.workspace_id, Role.ADMIN)
+        admins = _members(channel.workspace_id, MemberRole.ADMIN)
         _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
 
 
@@ -49,7 +49,7 @@ def report_turn_problem(channel: Channel, code: str) -> None:
     stale = Channel.objects.filter(pk=channel.pk).exclude(turn_problem=code)
     # Reading first spares SQLite's write lock.
     if stale.exists() and stale.update(turn_problem=code) and code not in ("", *Failure):
-        admins = _members(channel.workspace_id, Role.ADMIN)
+        admins = _members(channel.workspace_id, MemberRole.ADMIN)
         _notify(admins, CHANNEL_PROBLEM, {"number": channel.display_number, "code": code})
 
 
@@ -61,7 +61,7 @@ def _unread(conversation: Conversation) -> QuerySet[Notification]:
     return Notification.objects.filter(kind=TEAM_NEEDED, read_at=None, facts__conversationId=conversation.id)
 
 
-def _members(workspace_id: str, *roles: Role) -> QuerySet[User]:
+def _members(workspace_id: str, *roles: MemberRole) -> QuerySet[User]:
     return User.objects.filter(membership__workspace_id=workspace_id, membership__role__in=roles)
 
 

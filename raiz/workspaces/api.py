@@ -1,5 +1,6 @@
 from raiz.web.api.routes import Route
-from raiz.workspaces.secrets import SecretInput, delete_secret, set_secret
+from raiz.workspaces.operations import delete_secret, set_secret
+from raiz.workspaces.serializers import SecretInput
 
 routes = [
     Route("secrets.set", "PUT /secrets/{name}", set_secret, body=SecretInput),

@@ -12,8 +12,8 @@ from rest_framework.request import Request
 
 from raiz.common.access import Actor
 from raiz.common.errors import RateLimited, Unauthorized
-from raiz.workspaces.keys import find_key
 from raiz.workspaces.models import ApiKey, Membership
+from raiz.workspaces.operations import find_key, note_use
 
 
 def actor_for_header(authorization: str) -> Actor:
@@ -23,6 +23,7 @@ def actor_for_header(authorization: str) -> Actor:
     if key is None:
         raise Unauthorized(_("This API key is unknown or revoked. Send a valid one as Authorization: Bearer KEY."))
     _count_request(key)
+    note_use(key)
     return key.actor
 
 

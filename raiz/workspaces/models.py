@@ -33,16 +33,16 @@ class User(AbstractBaseUser):
     objects: ClassVar[UserManager] = UserManager()
 
 
-class Role(models.TextChoices):
+class MemberRole(models.TextChoices):
     VIEWER = "viewer", _("Viewer")
     EDITOR = "editor", _("Editor")
     ADMIN = "admin", _("Admin")
 
 
 ROLE_SCOPES: dict[str, frozenset[Scope]] = {
-    Role.VIEWER: frozenset({Scope.READ_AGENTS, Scope.READ_CONVERSATIONS}),
-    Role.EDITOR: frozenset({Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS}),
-    Role.ADMIN: frozenset(Scope),
+    MemberRole.VIEWER: frozenset({Scope.READ_AGENTS, Scope.READ_CONVERSATIONS}),
+    MemberRole.EDITOR: frozenset({Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS}),
+    MemberRole.ADMIN: frozenset(Scope),
 }
 
 
@@ -51,7 +51,7 @@ class Membership(Resource):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     user = models.OneToOneField(User, models.CASCADE, related_name="membership")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=10, choices=MemberRole)
 
     @property
     def actor(self) -> Actor:
@@ -67,6 +67,8 @@ class ApiKey(Resource):
     last_characters = models.CharField(max_length=4)
     scopes = models.JSONField()
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    creator_name = models.CharField(max_length=200, blank=True, default="")  # It outlives that member's account.
+    last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
 
     @property

@@ -1,7 +1,6 @@
 import pytest
 
-from raiz.accounts.first_visit import setup_path
-from raiz.accounts.invitations import invite
+from raiz.accounts.operations.invitations import invite, setup_path
 from raiz.workspaces.models import Membership, User, Workspace
 
 pytestmark = pytest.mark.django_db
@@ -42,7 +41,7 @@ def test_a_link_with_a_wrong_signature_is_refused(client):
 
 def test_an_invitation_and_the_first_link_cannot_stand_in_for_each_other(client, admin):
     Workspace.objects.create(name="unclaimed")
-    assert client.get(invite(admin, {"role": "viewer"}).path.replace("join", "setup", 1)).status_code == 410
+    assert client.get(invite(admin, role="viewer").path.replace("join", "setup", 1)).status_code == 410
     assert client.get(setup_path().replace("setup", "join", 1)).status_code == 410
 
 

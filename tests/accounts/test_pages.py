@@ -4,10 +4,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from raiz.accounts import urls
-from raiz.accounts.invitations import invite
+from raiz.accounts.operations.invitations import invite
 from raiz.conversations.operations import create_conversation
-from raiz.workspaces.keys import create_key
-from raiz.workspaces.secrets import set_secret
+from raiz.workspaces.operations import create_key, set_secret
 from tests.edge import call
 
 FOR_EVERY_MEMBER = {"profile", "password", "members"}
@@ -47,9 +46,9 @@ def test_a_pages_queries_do_not_grow_with_its_rows(browser_of, admin, path):
     for number in range(3):
         agent = call("agents.create", admin, name="Citas", instructions="Agenda.")
         create_conversation(admin, {"agentId": agent.id})
-        create_key(admin, {"name": "CI", "scopes": ["raiz:agents:read"]})
+        create_key(admin, name="CI", scopes=["raiz:agents:read"])
         set_secret(admin, f"S{number}", {"value": "x", "host": "example.com"})
-        invite(admin, {"role": "viewer"})
+        invite(admin, role="viewer")
         with CaptureQueriesContext(connection) as queries:
             assert client.get(path).status_code == 200
         counts.append(len(queries))

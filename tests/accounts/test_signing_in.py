@@ -3,8 +3,8 @@ from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
-from raiz.accounts import passwords
 from raiz.accounts.models import PasswordAttempt
+from raiz.accounts.operations import passwords
 from raiz.common.errors import InvalidInput, NotFound, RateLimited
 from raiz.workspaces.models import Membership
 
@@ -19,13 +19,20 @@ def email(editor):
 
 
 def identify(email, password=PASSWORD, address="192.0.2.1"):
-    return passwords.identify({"email": email, "password": password}, address)
+    return passwords.identify(email=email, password=password, address=address)
 
 
 def guess(email, **where):
     with pytest.raises(InvalidInput) as refusal:
         identify(email, "wrong", **where)
     return refusal.value.details
+
+
+def lock_out(email):
+    for _ in range(passwords.TRIES_PER_ACCOUNT):
+        guess(email)
+    with pytest.raises(RateLimited):
+        identify(email)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +80,8 @@ def test_changing_the_password_needs_the_current_one_and_signs_other_devices_out
     assert identify(email, "otra clave larga") == editor.user
 
 
-def test_an_admins_link_resets_a_password_once(admin, editor, email):
+def test_an_admins_link_resets_a_password_once_and_lifts_the_lock_out(admin, editor, email):
+    lock_out(email)
     path = passwords.reset_path(admin, editor.user.membership.id)
     assert Client().post(path, {"password": "otra clave larga"}).url == "/"
     assert identify(email, "otra clave larga") == editor.user
@@ -93,6 +101,7 @@ def test_an_admin_cannot_reset_a_password_in_another_workspace(admin, outsider):
 
 
 def test_the_operator_resets_a_password_from_the_terminal(monkeypatch, editor):
+    lock_out(editor.user.email)
     monkeypatch.setattr("getpass.getpass", lambda prompt: "otra clave larga")
     call_command("changepassword", editor.user.email)
     assert identify(editor.user.email, "otra clave larga") == editor.user

@@ -2,9 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from raiz.accounts.first_visit import setup_path
-from raiz.workspaces.keys import find_key
+from raiz.accounts.operations.invitations import setup_path
 from raiz.workspaces.models import User
+from raiz.workspaces.operations import find_key
 
 PASSWORD = "raíces profundas"
 

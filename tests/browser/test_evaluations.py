@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evals.runs.evaluations.models import Evaluation
-from raiz.accounts.first_visit import setup_path
+from raiz.accounts.operations.invitations import setup_path
 from raiz.agents.drafts import get_draft
 from tests import edge
 from tests.browser.test_accounts import fill_account, press

@@ -6,7 +6,7 @@ from evals.cases.models import Case, wording
 from evals.cases.operations import digest_of, list_cases, update_case
 from evals.cases.views.editor import EDITED
 from raiz.conversations.operations import delete_conversation
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.edge import call
 from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay, make_written_case
 from tests.scripted_model import BAD, Calls
@@ -83,7 +83,7 @@ def test_writing_a_case_takes_the_right_to_change_agents(make_key, body, scopes,
 @pytest.fixture
 def make_key(admin):
     return lambda scopes: APIClient(
-        HTTP_AUTHORIZATION=f"Bearer {create_key(admin, {'name': 'a', 'scopes': [f'raiz:{one}' for one in scopes]})[1]}"
+        HTTP_AUTHORIZATION=f"Bearer {create_key(admin, name='a', scopes=[f'raiz:{one}' for one in scopes])[1]}"
     )
 
 

@@ -35,7 +35,7 @@ def test_what_asyncio_quotes_of_a_task_is_cut(caplog):
 
 
 def test_a_failed_request_is_logged_by_its_route_and_not_its_token(client, db, caplog, monkeypatch):
-    monkeypatch.setattr("raiz.accounts.passwords.user_to_reset", lambda *link: 1 / 0)
+    monkeypatch.setattr("raiz.accounts.operations.passwords.user_to_reset", lambda *link: 1 / 0)
     client.raise_request_exception = False
     client.get("/reset/mem_1/a-live-token")
     line = PrivateFormatter().format(caplog.records[-1])

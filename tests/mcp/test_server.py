@@ -12,7 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 from evals.cases.models import Case
 from raiz.common.access import Actor
 from raiz.conversations.operations import create_conversation
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.edge import call
 
 TOOL = "raiz_evalCases_create"
@@ -20,7 +20,7 @@ SCOPES = ["raiz:conversations:write", "raiz:agents:read"]
 
 
 def authorization(member, scopes=SCOPES):
-    _, token = create_key(Actor.system(member.workspace), {"name": "Assistant", "scopes": scopes})
+    _, token = create_key(Actor.system(member.workspace), name="Assistant", scopes=scopes)
     return {"Authorization": f"Bearer {token}"}
 
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from raiz.remote.commands import remote
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.factories import FLOW, SLOTS_TOOL, make_agent
 
 
@@ -18,7 +18,7 @@ def agent(editor):
 
 @pytest.fixture
 def key(admin):
-    _, key = create_key(admin, {"name": "CI", "scopes": ["raiz:agents:write", "raiz:conversations:read"]})
+    _, key = create_key(admin, name="CI", scopes=["raiz:agents:write", "raiz:conversations:read"])
     return key
 
 

@@ -19,7 +19,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from raiz.common.access import KEY_SCOPES
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.routes.calls import calls_to, fields_of, reals_for, with_optional_ids
 from tests.routes.finding import endpoints
 
@@ -101,7 +101,7 @@ class Fuzzer:
 
 
 def test_no_request_gets_a_500_or_an_undocumented_answer(schema, world, admin, subtests):
-    _, token = create_key(admin, {"name": "Fuzz", "scopes": [scope.value for scope in KEY_SCOPES]})
+    _, token = create_key(admin, name="Fuzz", scopes=[scope.value for scope in KEY_SCOPES])
     for endpoint in endpoints():
         if endpoint.api:
             with subtests.test(endpoint=str(endpoint)):

@@ -9,14 +9,13 @@ from evals.reports.comparisons.operations import repeat_evaluation
 from evals.runs.judge_checks.operations import start_judge_check
 from evals.runs.replays.operations import start_replay
 from evals.runs.themes.operations import request_themes
-from raiz.accounts.invitations import invite
+from raiz.accounts.operations.invitations import invite
 from raiz.agents.resources import mark_of
 from raiz.conversations.playground import say_in_test_chat
 from raiz.imports.operations import create_import
 from raiz.whatsapp.models import Channel
 from raiz.workspaces.connections import ConnectionForm, add_connection
-from raiz.workspaces.keys import create_key
-from raiz.workspaces.secrets import set_secret
+from raiz.workspaces.operations import create_key, set_secret
 from tests import factories as make
 from tests.edge import call
 from tests.factories import bot, contact
@@ -61,8 +60,8 @@ def build_world(admin, model, work, word):
     theme = work(request_themes(admin, live.id)).themes.get()
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
     connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
-    set_secret(admin, word, {"value": word, "host": "agenda.example"})
-    key, _ = create_key(admin, {"name": word, "scopes": ["raiz:agents:read"]})
+    set_secret(admin, word, value=word, host="agenda.example")
+    key, _ = create_key(admin, name=word, scopes=["raiz:agents:read"])
     check = work(start_judge_check(admin, agent.id))
     opinion = call("opinions.create", admin, resultId=replay.results.get().id, agrees=False).row
     Channel.objects.update(phone_number_id="999")  # The fake Graph API has one number, which an earlier world took.
@@ -96,7 +95,7 @@ def build_world(admin, model, work, word):
         "whatsapp_conversation_id": [on_whatsapp.id],
         "whatsapp_message_id": [on_whatsapp.messages.last().id],
         "member_id": [make.make_member(admin.workspace, "editor").user.membership.id],
-        "invitation_id": [invite(admin, {"role": "editor", "note": word}).id],
+        "invitation_id": [invite(admin, role="editor", note=word).id],
         "key_id": [key.id],
         "connection_name": [connection.name],
         "secret_name": [word],

@@ -16,7 +16,7 @@ from raiz.imports.models import Chunk
 from raiz.server.backups import archive
 from raiz.server.backups.tables import tables_of
 from raiz.workspaces.models import Workspace
-from raiz.workspaces.secrets import set_secret
+from raiz.workspaces.operations import set_secret
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_evaluation, make_kept_case, make_replay
 
 SECRET = "clave-de-la-agenda"
@@ -55,7 +55,7 @@ def test_everything_comes_back_the_same_by_way_of_another_database(work, admin, 
     agent = make_agent(admin, name="Citas ñ 🦷", flow=FLOW, integrationSkills=[SLOTS_TOOL])
     make_kept_case(admin, agent)
     work(make_replay(admin, agent)), work(make_evaluation(admin, agent)), make_evaluation(admin, agent)
-    set_secret(admin, "AGENDA", {"host": "agenda.example.com", "value": SECRET})
+    set_secret(admin, "AGENDA", host="agenda.example.com", value=SECRET)
     upload = agent.imports.create(workspace=admin.workspace, file_name="chat.zip")
     upload.chunks.create(data=bytes(range(256)))
     before = everything()

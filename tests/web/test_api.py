@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from raiz.common.json import loads
 from raiz.common.logs import PrivateFormatter
-from raiz.workspaces.keys import create_key, revoke_key
 from raiz.workspaces.models import ModelConnection, Secret
+from raiz.workspaces.operations import create_key, revoke_key
 from raiz.workspaces.providers import provider_of
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_conversation
 
@@ -38,7 +38,7 @@ def test_an_unknown_address_is_not_found(api, path):
 
 
 def test_scopes_are_checked_before_the_input_and_a_revoked_key_is_unknown(api, admin):
-    key, token = create_key(admin, {"name": "Lectura", "scopes": ["raiz:agents:read"]})
+    key, token = create_key(admin, name="Lectura", scopes=["raiz:agents:read"])
     api.credentials(HTTP_AUTHORIZATION=f"Bearer {token}")
     assert refusal(api.post(AGENTS, b"{", content_type="application/json")) == (403, "FORBIDDEN")
     revoke_key(admin, key.id)

@@ -3,13 +3,13 @@ from django.core.management import CommandError, call_command
 
 from raiz.workspaces.connections import ConnectionForm, add_connection, get_connection
 from raiz.workspaces.models import Secret
-from raiz.workspaces.secrets import set_secret
+from raiz.workspaces.operations import set_secret
 
 
 @pytest.fixture(autouse=True)
 def _stored_under_the_old_key(admin, settings):
     settings.SECRET_KEY = "old"
-    set_secret(admin, "AGENDA", {"value": "contraseña", "host": "agenda.example.com"})
+    set_secret(admin, "AGENDA", value="contraseña", host="agenda.example.com")
     add_connection(admin, ConnectionForm(api_key="sk-own"))
     settings.SECRET_KEY = "new"
 

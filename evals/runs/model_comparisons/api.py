@@ -15,7 +15,7 @@ from raiz.agents.serializers import DraftOutput
 from raiz.runtime.content import REASONING_EFFORTS
 from raiz.web.api.routes import Route
 from raiz.web.serializers import Input, Many, Name, Output, Text
-from raiz.workspaces.secrets import ONE_LINE
+from raiz.workspaces.serializers import ONE_LINE
 
 TWO_TO_FIVE = _("Give two to five models.")
 

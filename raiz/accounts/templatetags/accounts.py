@@ -3,7 +3,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from raiz.accounts.notifications import unread
+from raiz.accounts.operations.profile import unread
 from raiz.accounts.serializers import time_zones
 from raiz.workspaces.models import Notification, User
 

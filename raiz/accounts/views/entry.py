@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from raiz.accounts import first_visit, invitations, passwords
+from raiz.accounts.operations import invitations, passwords
+from raiz.accounts.serializers import AccountInput, NewPasswordInput, SetupInput, SignInInput
 from raiz.web.forms import Form
 from raiz.web.pages import go_to
 from raiz.workspaces.models import User
@@ -22,7 +23,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     form = Form(request)
     if form.is_posted:
         with form:
-            login(request, passwords.identify(form.data, request.META.get("REMOTE_ADDR") or ""))
+            address = request.META.get("REMOTE_ADDR") or ""
+            login(request, passwords.identify(**form.arguments(SignInInput), address=address))
             destination = request.GET.get("next", "")
             is_ours = destination.isprintable() and url_has_allowed_host_and_scheme(destination, allowed_hosts=None)
             return go_to(request, iri_to_uri(destination) if is_ours else "/")
@@ -39,10 +41,10 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    form = Form(request, {"workspace": first_visit.workspace_to_claim(token).name})
+    form = Form(request, {"workspace": invitations.workspace_to_claim(token).name})
     if form.is_posted:
         with form:
-            login(request, first_visit.claim(token, form.data | {"language": get_language()}))
+            login(request, invitations.claim(token, **form.arguments(SetupInput, language=get_language())))
             return go_to(request, "/")
     return render(request, "accounts/setup.html", {"form": form})
 
@@ -54,7 +56,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     form = Form(request)
     if form.is_posted:
         with form:
-            login(request, invitations.join(token, form.data | {"language": get_language()}))
+            login(request, invitations.join(token, **form.arguments(AccountInput, language=get_language())))
             return go_to(request, "/")
     return render(request, "accounts/join.html", {"form": form, "invitation": invitation, "workspace": workspace})
 
@@ -65,6 +67,6 @@ def reset(request: HttpRequest, member_id: str, token: str) -> HttpResponse:
     form = Form(request)
     if form.is_posted:
         with form:
-            login(request, passwords.reset_password(member_id, token, form.data))
+            login(request, passwords.reset_password(member_id, token, **form.arguments(NewPasswordInput)))
             return go_to(request, "/", _("Your password was changed."))
     return render(request, "accounts/reset.html", {"form": form, "email": user.email})

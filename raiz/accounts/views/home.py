@@ -2,18 +2,20 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from raiz.accounts.overview import first_steps, summarize_agents
+from raiz.accounts.operations.overview import first_steps, summarize_agents
 from raiz.agents.operations import create_agent
 from raiz.agents.serializers import AgentInput
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import validated
 
 
 @page
 def agent_list(request: PageRequest) -> HttpResponse:
-    query = {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {}
-    context = {"page": summarize_agents(request.actor, query), "steps": first_steps(request.actor)}
+    query = validated(PageQuery, {"cursor": request.GET["cursor"]} if "cursor" in request.GET else {})
+    context = {"page": summarize_agents(request.actor, **query), "steps": first_steps(request.actor)}
     return render(request, "home/agents.html", context)
 
 

@@ -4,11 +4,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from raiz.accounts import invitations, members, passwords
+from raiz.accounts.operations import invitations, members, passwords
+from raiz.accounts.serializers import InvitationInput, RoleInput
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page, show_dialog
-from raiz.workspaces.models import Role
+from raiz.workspaces.models import MemberRole
 
 CHANGED = "members-changed"
 
@@ -26,7 +27,7 @@ def role(request: PageRequest, member_id: str) -> HttpResponse:
     form = Form(request, {"role": member.role})
     if form.is_posted:
         with form:
-            members.change_role(request.actor, member_id, form.data)
+            members.change_role(request.actor, member_id, **form.arguments(RoleInput))
             return go_to(request, reverse("settings:members"), _("The role was changed."))
     return render(request, "settings/_role.html", {"form": form, "member": member})
 
@@ -50,10 +51,10 @@ def reset_link(request: PageRequest, member_id: str) -> HttpResponse:
 @page
 def invite(request: PageRequest) -> HttpResponse:
     request.actor.require(Scope.ADMIN)
-    form = Form(request, {"role": Role.EDITOR})
+    form = Form(request, {"role": MemberRole.EDITOR})
     if form.is_posted:
         with form:
-            invitation = invitations.invite(request.actor, form.data)
+            invitation = invitations.invite(request.actor, **form.arguments(InvitationInput))
             return show_dialog(request, "settings/_invitation.html", {"invitation": invitation}, CHANGED)
     return render(request, "settings/_invite.html", {"form": form})
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from raiz.accounts.first_visit import setup_path
+from raiz.accounts.operations.invitations import setup_path
 from raiz.jobs.supervisor import supervise
 from raiz.server import clusters
 from raiz.server.migrating import one_at_a_time

@@ -7,8 +7,10 @@ from django.db import transaction
 from raiz.common.access import KEY_SCOPES, Actor
 from raiz.common.errors import DomainError
 from raiz.server.migrating import one_at_a_time
-from raiz.workspaces.keys import create_key
+from raiz.web.serializers import validated
 from raiz.workspaces.models import Workspace
+from raiz.workspaces.operations import create_key
+from raiz.workspaces.serializers import KeyInput
 
 
 class Command(BaseCommand):
@@ -28,7 +30,8 @@ class Command(BaseCommand):
         try:
             with transaction.atomic():
                 actor = Actor.system(Workspace.objects.get_or_create(name=workspace)[0])
-                _, token = create_key(actor, {"name": name, "scopes": [scope.strip() for scope in scopes.split(",")]})
+                given = validated(KeyInput, {"name": name, "scopes": [scope.strip() for scope in scopes.split(",")]})
+                _, token = create_key(actor, **given)
         except DomainError as error:
             raise CommandError(f"{error.message} The scopes are: {', '.join(KEY_SCOPES)}.") from None
         self.stdout.write(f"A new key for {workspace}. It is not shown again:\n{token}")

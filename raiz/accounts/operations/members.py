@@ -1,17 +1,11 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
-from rest_framework import serializers
 
 from raiz.accounts.models import Invitation
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
 from raiz.common.lookups import found
-from raiz.web.serializers import Input, validated
-from raiz.workspaces.models import Membership, Role, Workspace
-
-
-class RoleInput(Input):
-    role = serializers.ChoiceField(Role.choices)
+from raiz.workspaces.models import MemberRole, Membership, Workspace
 
 
 @needs(Scope.READ_AGENTS)
@@ -25,11 +19,10 @@ def get_member(actor: Actor, member_id: str) -> Membership:
 
 
 @needs(Scope.ADMIN)
-def change_role(actor: Actor, member_id: str, data: object) -> None:
-    role = validated(RoleInput, data)["role"]
+def change_role(actor: Actor, member_id: str, *, role: str) -> None:
     with transaction.atomic():
         member = get_member(actor, member_id)
-        if role != Role.ADMIN:
+        if role != MemberRole.ADMIN:
             _keep_another_admin(member)
             # With a link of their own making, they could come back as an admin.
             Invitation.objects.filter(created_by=member.user).delete()
@@ -49,5 +42,5 @@ def remove_member(actor: Actor, member_id: str) -> None:
 def _keep_another_admin(member: Membership) -> None:
     # Under the workspace's lock, so that two admins cannot remove each other at once.
     workspace = Workspace.objects.select_for_update().get(id=member.workspace_id)
-    if not workspace.memberships.filter(role=Role.ADMIN).exclude(id=member.id).exists():
+    if not workspace.memberships.filter(role=MemberRole.ADMIN).exclude(id=member.id).exists():
         raise InvalidState(_("A workspace needs an admin. Make someone else an admin first."))

@@ -8,45 +8,28 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from raiz.accounts.invitations import LinkSpent
-from raiz.accounts.members import get_member
 from raiz.accounts.models import PasswordAttempt
-from raiz.accounts.serializers import MAX_PASSWORD_LENGTH, Email, NewPassword
+from raiz.accounts.operations.invitations import LinkSpent
+from raiz.accounts.operations.members import get_member
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, RateLimited
-from raiz.web.serializers import Input, Text, validated
-from raiz.workspaces.models import Membership, Role, User
+from raiz.workspaces.models import MemberRole, Membership, User
 
 WINDOW = timedelta(minutes=15)
 TRIES_PER_ACCOUNT = 10
 TRIES_PER_ADDRESS = 50
 
 
-class SignInInput(Input):
-    email = Email()
-    password = Text(MAX_PASSWORD_LENGTH)
-
-
-class NewPasswordInput(Input):
-    password = NewPassword()
-
-
-class PasswordChangeInput(NewPasswordInput):
-    current = Text(MAX_PASSWORD_LENGTH)
-
-
-def identify(data: object, address: str) -> User:
-    fields = validated(SignInInput, data)
-    if user := _try_password(fields["email"], fields["password"], address):
+def identify(*, email: str, password: str, address: str) -> User:
+    if user := _try_password(email, password, address):
         return user
     raise InvalidInput.of("password", _("The email or the password is wrong."))
 
 
-def change_password(user: User, data: object, address: str) -> None:
-    fields = validated(PasswordChangeInput, data)
-    if not _try_password(user.email, fields["current"], address):
+def change_password(user: User, *, current: str, password: str, address: str) -> None:
+    if not _try_password(user.email, current, address):
         raise InvalidInput.of("current", _("This is not your current password."))
-    _set_password(user, fields["password"])
+    _set_password(user, password)
 
 
 @needs(Scope.ADMIN)
@@ -61,15 +44,15 @@ def user_to_reset(member_id: str, token: str) -> User:
     """A link ends with its maker's role, or a removed admin could come back as somebody else."""
     maker_id, _dash, signed = token.partition("-")
     user = User.objects.filter(membership=member_id).first()
-    is_admin = Membership.objects.filter(pk=maker_id, role=Role.ADMIN).exists()
+    is_admin = Membership.objects.filter(pk=maker_id, role=MemberRole.ADMIN).exists()
     if user is None or not is_admin or not _tokens_of(maker_id).check_token(user, signed):
         raise LinkSpent
     return user
 
 
-def reset_password(member_id: str, token: str, data: object) -> User:
+def reset_password(member_id: str, token: str, *, password: str) -> User:
     user = user_to_reset(member_id, token)
-    _set_password(user, validated(NewPasswordInput, data)["password"])
+    _set_password(user, password)
     return user
 
 
@@ -86,7 +69,9 @@ def _set_password(user: User, password: str) -> None:
 
 def _try_password(email: str, password: str, address: str) -> User | None:
     PasswordAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
-    account = salted_hmac("raiz.attempt", email).hexdigest()
+    # Tries count against one password, so a new one lifts the lock-out, whether a link or a command set it.
+    stored_hash = User.objects.filter(email=email).values_list("password", flat=True).first()
+    account = salted_hmac("raiz.attempt", f"{email} {stored_hash}").hexdigest()
     # Counted before the slow check, so that tries sent together cannot all slip under the limit.
     attempt = PasswordAttempt.objects.create(account=account, address=address[:64])
     for same, limit in (({"account": account}, TRIES_PER_ACCOUNT), ({"address": attempt.address}, TRIES_PER_ADDRESS)):

@@ -1,22 +1,29 @@
+"""The links that make members: an admin's invitation, and the one that `start` prints for the first admin."""
+
 from datetime import timedelta
+from typing import NotRequired, TypedDict, Unpack
 
 from django.core import signing
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from rest_framework import serializers
 
 from raiz.accounts.models import Invitation, link_signer
-from raiz.accounts.serializers import AccountInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput
-from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.serializers import Input, Name, validated
-from raiz.workspaces.models import Membership, Role, User, Workspace
+from raiz.workspaces.models import MemberRole, Membership, User, Workspace
 
 VALID_FOR = timedelta(days=7)
+
+
+class NewAccount(TypedDict):
+    name: str
+    email: str
+    password: str
+    language: NotRequired[str]
+    timezone: NotRequired[str]
 
 
 class LinkSpent(DomainError):
@@ -27,15 +34,10 @@ class LinkSpent(DomainError):
         super().__init__(_("This link was already used, or has expired. Sign in, or ask an admin for a new one."))
 
 
-class InvitationInput(Input):
-    role = serializers.ChoiceField(Role.choices)
-    note = Name(allow_blank=True, required=False)
-
-
 @needs(Scope.ADMIN)
-def invite(actor: Actor, data: object) -> Invitation:
-    fields = validated(InvitationInput, data)
-    return actor.workspace.invitations.create(created_by=actor.user, expires_at=timezone.now() + VALID_FOR, **fields)
+def invite(actor: Actor, *, role: str, note: str = "") -> Invitation:
+    expires_at = timezone.now() + VALID_FOR
+    return actor.workspace.invitations.create(role=role, note=note, created_by=actor.user, expires_at=expires_at)
 
 
 @needs(Scope.ADMIN)
@@ -66,12 +68,12 @@ def inviting_workspace(invitation: Invitation) -> Workspace:
     return invitation.workspace
 
 
-def join(token: str, data: object) -> User:
+def join(token: str, **account: Unpack[NewAccount]) -> User:
     invitation = find_invitation(token)
-    return admit(invitation, inviting_workspace(invitation), validated(AccountInput, data))
+    return _admit(invitation, inviting_workspace(invitation), account)
 
 
-def admit(invitation: Invitation, workspace: Workspace, account: Json) -> User:
+def _admit(invitation: Invitation, workspace: Workspace, account: NewAccount) -> User:
     """Spend the link on a new member. Of two people who use it at once, one deletes it."""
     user = User(**account)
     user.set_password(account["password"])
@@ -88,3 +90,35 @@ def admit(invitation: Invitation, workspace: Workspace, account: Json) -> User:
 
 def _usable() -> QuerySet[Invitation]:
     return Invitation.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
+
+
+def setup_path() -> str | None:
+    """The same path until it is used, and None while there is nothing to claim."""
+    if _unclaimed() is None:
+        return None
+    return (Invitation.objects.filter(workspace=None).first() or Invitation.objects.create(role=MemberRole.ADMIN)).path
+
+
+def workspace_to_claim(token: str) -> Workspace:
+    workspace = _unclaimed()
+    if find_invitation(token).workspace_id or workspace is None:
+        raise LinkSpent
+    return workspace
+
+
+def claim(token: str, *, workspace: str, **account: Unpack[NewAccount]) -> User:
+    claimed = workspace_to_claim(token)
+    claimed.name = workspace
+    with transaction.atomic():
+        try:
+            claimed.save()
+        except IntegrityError:
+            raise InvalidInput.of("workspace", _("Another workspace has this name.")) from None
+        return _admit(find_invitation(token), claimed, account)
+
+
+def _unclaimed() -> Workspace | None:
+    """The oldest workspace with no member, or an unsaved one when there is none at all."""
+    if not Workspace.objects.exists():
+        return Workspace()
+    return Workspace.objects.filter(memberships=None).order_by("id").first()

@@ -1,6 +1,7 @@
 """What the home page says of a workspace."""
 
 from dataclasses import dataclass
+from typing import Unpack
 
 from django.db.models import Count
 
@@ -9,8 +10,7 @@ from raiz.agents.operations import agents_of
 from raiz.common.access import Actor, Scope, needs
 from raiz.conversations.models import Conversation, Origin
 from raiz.conversations.operations import list_queues
-from raiz.web.paging import Page, PageQuery, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, Paging, paged
 from raiz.workspaces.providers import provider_of
 
 
@@ -33,8 +33,8 @@ class FirstSteps:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def summarize_agents(actor: Actor, query: object) -> Page[AgentSummary]:
-    agents = paged(agents_of(actor).select_related("draft"), validated(PageQuery, query))
+def summarize_agents(actor: Actor, **paging: Unpack[Paging]) -> Page[AgentSummary]:
+    agents = paged(agents_of(actor).select_related("draft"), paging)
     traffic = Conversation.objects.filter(agent__in=agents.rows, origin=Origin.LIVE)
     counts = dict(traffic.values_list("agent").annotate(Count("id")))
     queues = {queue["agent"]: queue["count"] for queue in list_queues(actor)}
