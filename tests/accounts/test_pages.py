@@ -47,7 +47,7 @@ def test_a_pages_queries_do_not_grow_with_its_rows(browser_of, admin, path):
         agent = call("agents.create", admin, name="Citas", instructions="Agenda.")
         create_conversation(admin, {"agentId": agent.id})
         create_key(admin, name="CI", scopes=["raiz:agents:read"])
-        set_secret(admin, f"S{number}", {"value": "x", "host": "example.com"})
+        set_secret(admin, f"S{number}", value="x", host="example.com")
         invite(admin, role="viewer")
         with CaptureQueriesContext(connection) as queries:
             assert client.get(path).status_code == 200
