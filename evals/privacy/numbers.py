@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 LEAST_DIGITS = 7
 PHONE_DIGITS = 10
+LONGEST_PREFIX = len("00521")
 
 _SPACE = r" \t\xa0\u2000-\u200f\u202a-\u202f\u2060"
 _DASH = r"\-\u2010-\u2015\u2212"
@@ -59,8 +60,9 @@ def _find_phone(text: str, start: int, end: int, phone: str) -> Iterator[Number]
     groups, first = list(GROUP.finditer(text, start, end)), 0
     while first < len(groups):
         digits = ""
-        for last in range(first, min(len(groups), first + len(phone) + 5)):
-            digits += _digits(groups[last][1])
+        for last in range(first, len(groups)):
+            if len(digits := digits + _digits(groups[last][1])) > len(phone) + LONGEST_PREFIX:
+                break
             typed = COUNTRY_CODE.sub("", digits).lstrip("0")
             is_local_form = len(typed) >= LEAST_DIGITS and not MILLIONS.match(text, groups[first].start())
             if typed == phone or (is_local_form and phone.endswith(typed)):
