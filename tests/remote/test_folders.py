@@ -18,7 +18,7 @@ from raiz.agents.drafts import get_draft
 from raiz.agents.operations import get_agent
 from raiz.common.errors import Forbidden
 from raiz.remote.parsing import read_values
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.edge import call
 from tests.factories import bot, contact, make_kept_case, make_written_case
 
@@ -148,7 +148,7 @@ def test_a_push_that_the_draft_or_the_gate_refuses_stores_no_test(raiz, editor, 
 
 def test_push_warns_of_an_unknown_tool_and_needs_the_scope_of_cases(raiz, admin, agent, folder):
     folder(written("a", [{"neverCalls": {"name": "borrar"}}]))
-    _, key = create_key(admin, {"name": "Only agents", "scopes": ["raiz:agents:write"]})
+    _, key = create_key(admin, name="Only agents", scopes=["raiz:agents:write"])
     assert Forbidden.code in raiz("push", "agent", key=key).output
     assert raiz("push", "change.json", key=key).exit_code == 0
     assert "test «a», checks[0]: The agent has no tool borrar" in raiz("push", "agent").output

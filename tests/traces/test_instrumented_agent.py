@@ -24,7 +24,7 @@ from raiz.conversations import sweeps
 from raiz.conversations.models import Conversation, Message
 from raiz.traces.models import Span, Stretch
 from raiz.traces.operations import get_trace_status
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 
 SLOTS = {"horas": ["09:00"]}
 
@@ -101,7 +101,7 @@ TWO_CHATS = {
 def test_the_real_exporter_delivers_conversations_that_close_and_are_drawn(
     admin, agent, live_server, address, chats, monkeypatch
 ):
-    _, key = create_key(admin, {"name": "Trazas", "scopes": ["raiz:conversations:write"]})
+    _, key = create_key(admin, name="Trazas", scopes=["raiz:conversations:write"])
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", live_server.url + address)
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_HEADERS", f"Authorization=Bearer%20{key}")
     clinic = Clinic(BatchSpanProcessor(OTLPSpanExporter(compression=Compression.Gzip), max_export_batch_size=7))
