@@ -85,7 +85,7 @@ def build_world(admin, model, work, word):
         "evaluation_id": [live.id, repeat.id],
         "run_id": [live.id, replay.id, check.id, repeat.id, proposal.id],
         "baseline_id": [simulated.id, proposal.id],
-        "result_id": [replay.results.get().id, live.results.get().id],
+        "result_id": [replay.results.get().id, live.results.get().id, repeat.results.get().id],
         "model_comparison_id": [compared.id],
         "theme_id": [theme.id],
         "monitor_id": [monitor.id],
