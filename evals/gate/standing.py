@@ -194,7 +194,7 @@ class Coverage:
 
     def counts(self, run: Replay) -> bool:
         """A run of tests from files proves nothing until one of them is kept."""
-        if not run.case_ids[0].startswith(UNSTORED_PREFIX):
+        if not run.is_from_files:
             return True
         return not set(self._wordings.values()).isdisjoint(
             self._records.filter(run_id=run.id).values_list("wording", flat=True)

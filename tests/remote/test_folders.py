@@ -84,6 +84,14 @@ def test_pull_leaves_each_test_in_its_file_and_rewrites_only_what_changed(raiz, 
     assert read_values(tests / "a.yaml")[0] == written("a", FAILS)
 
 
+def test_an_endpoint_goes_through_a_folder(raiz, editor, agent):
+    endpoint = {"protocol": "openai", "url": "https://agente.example/v1/chat/completions", "release": "1.10"}
+    pulled = call("drafts.update", editor, agent.id, endpoint=endpoint).content.sha256
+    raiz("pull", "agent", "--draft")
+    call("drafts.discard", editor, agent.id)
+    assert (raiz("push", "agent").exit_code, get_draft(editor, agent.id).content.sha256) == (0, pulled)
+
+
 def test_pull_follows_no_link_out_of_its_folder(raiz, tmp_path):
     (tmp_path / "agent").mkdir()
     (tmp_path / "agent/instructions.md").symlink_to(tmp_path / "elsewhere.md")

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from evals.cases.copies import CaseCopy
-from evals.cases.models import wording
+from evals.cases.models import UNSTORED_PREFIX, wording
 from evals.prompts import AGENT
 from evals.runs.engine.models import Run, Status
 from evals.runs.replays.proposal import Proposal
@@ -41,7 +41,14 @@ class Replay(Run):
         return [AGENT, "replay_judge", *(["proposal"] if self.feedback_case_id else [])]
 
     @property
+    def is_from_files(self) -> bool:
+        """Tests that are not stored never share a run with cases that are."""
+        return any(case_id.startswith(UNSTORED_PREFIX) for case_id in self.case_ids)
+
+    @property
     def title(self) -> str:
+        if self.is_from_files:
+            return _("Replay of tests from files")
         return self.name or (_("Proposed improvement") if self.feedback_case_id else _("Replay of cases"))
 
     @property
