@@ -122,6 +122,7 @@ INSTALLED_APPS = [
     "evals.monitors",
     "evals.runs.costs",
     "evals.runs.judge_checks",
+    "evals.runs.improvements",
     "evals.runs.suggestions",
     "evals.runs.model_comparisons",
     "evals.example",

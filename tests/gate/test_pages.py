@@ -52,7 +52,7 @@ def test_the_main_button_never_retries_a_failure_for_one_lucky_pass(client, dial
     assert main_button(client.get(dialog)) == "Replay the missing case"
     failed = replay(case, failures=1)
     shown = client.get(dialog)
-    assert main_button(shown) == "See what to mend"
+    assert main_button(shown) == "Improve the agent" and "See what to mend" in shown.text
     assert f"{failed.id}#{failed.results.get().id}" in shown.text and "Repeat the case 4 times" in shown.text
     replay(case)
     assert main_button(client.get(dialog)) == "Repeat the case 3 times"
