@@ -1,4 +1,4 @@
-"""What an editor does with tools besides saving one: trying it, and adding many from their definitions."""
+"""What an editor does with other systems besides saving them: trying a tool or a deployment, and defining many tools."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from raiz.agents.operations import lock_agent
@@ -15,11 +16,14 @@ from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed
-from raiz.runtime.content import Tool
+from raiz.runtime.content import Content, Endpoint, Tool
+from raiz.runtime.endpoint import DeployedAgent
+from raiz.runtime.turn import Turn
+from raiz.common.ids import new_id
 from raiz.runtime.tools import complaint_about
-from raiz.runtime.transcript import Contact
+from raiz.runtime.transcript import Contact, Said
 from raiz.workspaces.providers import explain
-from raiz.workspaces.secrets import integrations_of
+from raiz.workspaces.secrets import deployments_of, integrations_of
 
 PATIENCE = 20
 
@@ -48,6 +52,15 @@ def try_tool(actor: Actor, tool: Tool, arguments: Json) -> ToolTest:
     except Failed as failure:
         return ToolTest(allowance.spent * 1000, failure=explain(failure.code, failure.detail))
     return ToolTest(allowance.spent * 1000, answer.result)
+
+
+@needs(Scope.WRITE_AGENTS)
+def try_endpoint(actor: Actor, endpoint: Endpoint, text: str) -> Turn:
+    """Really sends one message to the deployment, in a new conversation. An outage comes back as a failed turn."""
+    contact, tools = Contact.for_tests(new_id("cnv")), integrations_of(actor.workspace.id, simulating=True)
+    content, deployments = Content(instructions="", endpoint=endpoint), deployments_of(actor.workspace.id)
+    agent = DeployedAgent(content, timezone.now(), contact, tools, endpoint, deployments)
+    return async_to_sync(agent.take_turn_within)(deployments.turn_timeout + PATIENCE, [Said("contact", text)])
 
 
 @needs(Scope.WRITE_AGENTS)

@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from raiz.accounts.views import home
-from raiz.agents.views import canvas, chat, resources, settings, versions
+from raiz.agents.views import canvas, chat, endpoint, resources, settings, versions
 
 RESOURCES = r"^resources/(?P<kind>skills|tools|documents)"
 
@@ -13,6 +13,8 @@ under_an_agent = [
     path("autosave", canvas.autosave, name="autosave"),
     path("settings/<slug:name>", settings.switch, name="switch"),
     path("delete", settings.delete, name="delete"),
+    path("endpoint", endpoint.edit, name="endpoint"),
+    path("endpoint/card", endpoint.card, name="endpoint_card"),
     path("resources", resources.lists, name="resources"),
     re_path(RESOURCES + r"$", resources.edit, name="add_resource"),
     re_path(RESOURCES + r"/(?P<mark>[\w-]+)$", resources.edit, name="edit_resource"),
@@ -28,6 +30,7 @@ under_an_agent = [
 app_name = "agents"
 urlpatterns = [
     path("", home.agent_list, name="list"),
+    path("connect-agent", endpoint.connect, name="connect"),
     path("agents/<str:agent_id>", canvas.canvas, name="canvas"),
     path("agents/<str:agent_id>/", include(under_an_agent)),
 ]

@@ -10,7 +10,7 @@ from yarl import URL
 
 from raiz.common import json
 from raiz.llm.calls import Allowance, Entry, ToolRequest, ToolSays, without_reasoning
-from raiz.llm.errors import Failed, Failure
+from raiz.llm.errors import Failed, Failure, ProviderDown
 from raiz.runtime import protocols
 from raiz.runtime.content import Endpoint, Tool
 from raiz.runtime.deployments import Deployments
@@ -47,6 +47,9 @@ class DeployedAgent(Target):
         turn.unreported = tuple(name for name, value in told.items() if value is None)
         names = [*BUILT_IN, *(tool.name for tool in self.content.integration_skills)]
         turn.text = reply_from([self.deployments.hidden(without_reasoning(report.text))], names)
+
+    def failure_for(self, outage: ProviderDown) -> Failed:
+        return Failed(Failure.ENDPOINT_ERROR, f"{outage.code}: {outage.model}")
 
     async def _raiz(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> Report:
         body = protocols.raiz_request(history, self.now, self.contact, self.tools.known_results)

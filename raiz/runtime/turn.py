@@ -67,7 +67,7 @@ class Target(ABC):
             async with asyncio.timeout(seconds):
                 await self._take(turn, history, current_node(history))
         except ProviderDown as outage:
-            turn.failure = Failed(Failure.ENDPOINT_ERROR if self.content.endpoint else Failure.MODEL_ERROR, outage.code)
+            turn.failure = self.failure_for(outage)
         except TimeoutError:
             turn.failure = Failed(Failure.TIMEOUT)
         return turn
@@ -75,6 +75,9 @@ class Target(ABC):
     @abstractmethod
     async def answer(self, turn: Turn, history: Sequence[Said], node_id: str | None) -> None:
         """Fill in the turn as it goes, so that a failed one keeps its calls. Its text comes from `reply_from`."""
+
+    def failure_for(self, outage: ProviderDown) -> Failed:
+        return Failed(Failure.MODEL_ERROR, outage.code)
 
     async def _take(self, turn: Turn, history: Sequence[Said], node_id: str | None) -> None:
         try:

@@ -62,6 +62,9 @@ class ModelNotConfigured(DomainError):
 
 def explain(code: str, detail: str = "") -> str:
     """A failure's or an outage's code, in words that say what to do."""
+    outage, _colon, what_came = detail.partition(": ")
+    if code == Failure.ENDPOINT_ERROR and outage in ADVICE:
+        code, detail = outage, what_came
     advice = ADVICE.get(detail) or ADVICE.get(code, code)  # A turn that failed for an outage has that as its detail.
     return f"{advice} ({detail})" if detail and detail not in ADVICE else str(advice)
 

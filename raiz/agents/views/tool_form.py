@@ -95,11 +95,7 @@ def values_of(tool: Tool) -> Json:
         "description": tool.description,
         **(as_rows(tool.parameters) or as_schema(tool.parameters)),
         "method": request.method,
-        "url": request.url,
-        "headerName": list(request.headers),
-        "headerValue": list(request.headers.values()),
-        "bodyName": list(request.body),
-        "bodyValue": [_as_typed(value, json.dumps(value)) for value in request.body.values()],
+        **request_values(request),
         "sampleResult": ""
         if tool.sample_result is None
         else _as_typed(tool.sample_result, pretty_json(tool.sample_result)),
@@ -115,14 +111,28 @@ def tool_from(values: Json) -> Tool:
         tool["sampleResult"] = _parsed(sample, "sampleResult") if _begins_like_json(sample) else _json_or_text(sample)
     if values.get("inSimulation"):
         tool["inSimulation"] = values["inSimulation"]
-    request = {
+    request = request_from(values)
+    if any(request.values()):
+        tool["request"] = request | {"method": values.get("method")}
+    return Tool.model_validate(validated(ToolInput, tool))
+
+
+def request_values(request: HttpRequest) -> Json:
+    return {
+        "url": request.url,
+        "headerName": list(request.headers),
+        "headerValue": list(request.headers.values()),
+        "bodyName": list(request.body),
+        "bodyValue": [_as_typed(value, json.dumps(value)) for value in request.body.values()],
+    }
+
+
+def request_from(values: Json) -> Json:
+    return {
         "url": values.get("url", "").strip(),
         "headers": _by_name(pairs(values, "header"), "headers"),
         "body": {name: _json_or_text(text) for name, text in _by_name(pairs(values, "body"), "body").items()},
     }
-    if any(request.values()):
-        tool["request"] = request | {"method": values.get("method")}
-    return Tool.model_validate(validated(ToolInput, tool))
 
 
 def as_schema(schema: Any) -> Json:

@@ -1,4 +1,4 @@
-// The form of a tool: its rows, its list of placeholders, and the choice of what simulations do.
+// The form of a tool, or of a test deployment: its rows, its list of placeholders, and the choice of what simulations do.
 import { byId, on } from "../../system/dom.js";
 import { part, parts, stamp } from "../board/parts.js";
 
