@@ -1,4 +1,4 @@
-"""What an editor does with other systems besides saving them: trying a tool or a deployment, and defining many tools."""
+"""What an editor does besides saving: trying a tool or a test deployment, and adding many tools at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,15 +13,15 @@ from raiz.agents.operations import lock_agent
 from raiz.agents.resources import KINDS, write_resources
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
+from raiz.common.ids import new_id
 from raiz.common.json import Json
 from raiz.llm.calls import Allowance, ToolSpec
 from raiz.llm.errors import Failed
 from raiz.runtime.content import Content, Endpoint, Tool
 from raiz.runtime.endpoint import DeployedAgent
-from raiz.runtime.turn import Turn
-from raiz.common.ids import new_id
 from raiz.runtime.tools import complaint_about
 from raiz.runtime.transcript import Contact, Said
+from raiz.runtime.turn import Turn
 from raiz.workspaces.providers import explain
 from raiz.workspaces.secrets import deployments_of, integrations_of
 
