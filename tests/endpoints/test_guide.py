@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from raiz.agents.operations import get_agent
 from raiz.remote.commands import remote
-from raiz.workspaces.keys import create_key
+from raiz.workspaces.operations import create_key
 from tests.factories import make_agent
 
 GUIDE = (Path(__file__).parents[2] / "docs/endpoints.md").read_text("utf-8")
@@ -46,7 +46,7 @@ def test_the_guides_agent_fails_and_then_passes_the_gate(
         port = free.getsockname()[1]
     endpoint = {"protocol": "raiz", "url": f"http://127.0.0.1:{port}", "release": "1"}
     agent = make_agent(admin, endpoint=endpoint, settings={"evalGate": True})
-    _, key = create_key(admin, {"name": "CI", "scopes": ["raiz:agents:write", "raiz:conversations:read"]})
+    _, key = create_key(admin, name="CI", scopes=["raiz:agents:write", "raiz:conversations:read"])
     environment = {"RAIZ_URL": live_server.url, "RAIZ_API_KEY": key, "RAIZ_AGENT": agent.id}
 
     def exit_codes(script, release):
