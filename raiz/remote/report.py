@@ -42,6 +42,9 @@ class Report:
         for case in self.coverage["setAside"]:
             yield f"NOTE {case['caseId']} failed on this content before it was reworded, dismissed or deleted."
         yield from self._omissions()
+        if deployment := self.runs[0].get("deployment"):
+            label = f"release {_one_line(deployment['release'])}" if deployment["release"] else "with no release label"
+            yield f"NOTE The replies came from a test deployment, {label}."
         if self.coverage["trialModel"]:
             yield "NOTE The small trial model judged this, so its verdicts are only a rough guide."
         counts = f"{self.coverage['passed']} passed, {self.failed} failed, {self.untested} could not be judged"
