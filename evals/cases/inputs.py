@@ -7,9 +7,13 @@ from datetime import datetime
 from django.utils import timezone
 
 from evals.cases.models import Wording
+from evals.simulation.world import form_of, system_calls
 from raiz.common.json import Json
+from raiz.conversations.models import Conversation, Origin
 from raiz.conversations.transcripts import transcripts
 from raiz.runtime.transcript import Reply, Said, reply_with
+
+RECENT_CONVERSATIONS = 50
 
 
 @dataclass(frozen=True)
@@ -45,3 +49,11 @@ def input_of(case: Wording, conversation: Sequence[Said]) -> CaseInput | None:
         return reply and CaseInput(reply.history, reply.sent_at, reply.node_id, original=reply)
     history = [Said(**message) for message in case.history or []]
     return CaseInput(history, case.now or timezone.now(), case.node_id, case.contact or {}, scenario=case.scenario)
+
+
+def recorded_forms(agent_id: str) -> Json:
+    """By tool, the form of its fullest recent answer to a real contact, for a model that plays the tool."""
+    recent = Conversation.objects.filter(agent_id=agent_id, origin=Origin.LIVE).order_by("-id")[:RECENT_CONVERSATIONS]
+    chats = transcripts(list(recent.values_list("id", flat=True))).values()
+    forms = [(call["name"], form_of(call["result"])) for chat in chats for call in system_calls(chat)]
+    return dict(sorted(forms, key=lambda pair: len(repr(pair[1]))))

@@ -1,6 +1,7 @@
 """The source of tool results for a simulation: the business's systems, played by a model. It has no network."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -18,6 +19,8 @@ from raiz.runtime.prompt import NO_RESULT
 from raiz.runtime.tools import BUILT_IN, ToolAnswer
 from raiz.runtime.transcript import Contact, Said, ToolCall
 
+FIELD_NAME = re.compile(r"[a-z_][A-Za-z_]{0,39}")
+
 
 class PlayedResult(Answer):
     result: str
@@ -33,6 +36,7 @@ class World:
     date: str
     text: str | None
     fixed: Sequence[ToolCall] = ()  # The results that the team gave a case.
+    forms: Mapping[str, Any] = field(default_factory=dict)  # By tool, the `form_of` a real answer.
     calls: list[ToolCall] = field(default_factory=list)
 
     @property
@@ -54,7 +58,7 @@ class World:
         return answer
 
     async def _play(self, tool: Tool, arguments: Json, contact: Contact) -> Any:
-        system = with_data(prompt("world", self.content.language), {"tools": describe_tools(self.content)})
+        system = with_data(prompt("world", self.content.language), {"tools": describe_tools(self.content, self.forms)})
         is_known = contact != Contact.for_tests(contact.conversation_id)
         material = {
             "date": self.date,
@@ -91,15 +95,24 @@ def system_calls(messages: Sequence[Said]) -> list[ToolCall]:
     ]
 
 
-def describe_tools(content: Content) -> list[Json]:
+def describe_tools(content: Content, forms: Mapping[str, Any] | None = None) -> list[Json]:
     return [
         without_empty(
             {
                 "name": tool.name,
                 "description": tool.description,
                 "parameters": tool.parameters,
-                "sampleResult": tool.sample_result,
+                "sampleResult": tool.sample_result or (forms or {}).get(tool.name),
             }
         )
         for tool in content.integration_skills
     ]
+
+
+def form_of(result: Any) -> Any:
+    """A real answer with nothing left of its people. A key that is not a plain field name may be data, and goes too."""
+    if isinstance(result, dict):
+        return {name: form_of(part) for name, part in result.items() if FIELD_NAME.fullmatch(name)}
+    if isinstance(result, list):
+        return [form_of(part) for part in result[:1]]
+    return {str: "<text>", bool: "<boolean>", int: "<number>", float: "<number>"}.get(type(result))

@@ -8,7 +8,7 @@ from evals.cases.operations import digest_of
 from evals.cases.views.editor import EDITED
 from evals.runs.exports.operations import export_run
 from tests.edge import call
-from tests.factories import SLOTS_TOOL, make_agent, make_replay, make_written_case
+from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_conversation, make_replay, make_written_case
 from tests.scripted_model import BAD, REPLY, Calls, Raw
 
 CASES = "/v1/raiz/eval-cases"
@@ -97,6 +97,19 @@ def test_the_world_remembers_earlier_calls_and_yields_to_the_cases_results(play,
     ]
     assert [one["result"] for one in material(played_calls(model)[0])["earlierCalls"]] == ["FIJO"]
     assert result.verdict == "passed" and not model.prompts("judge")
+
+
+def test_a_tool_with_no_sample_is_played_in_the_form_of_a_real_answer_without_its_people(editor, model, work):
+    agent = make_agent(editor, integrationSkills=[SLOTS_TOOL | {"sampleResult": None}])
+    answer = {"citas": [{"paciente": "Ana Gómez", "documento": 52123456}], "Ana Gómez": 1, "cc52123456": 1}
+    make_conversation(
+        editor, agent, [contact("Hola"), bot("Ya", toolCalls=[{"name": "buscar_cupos", "result": answer}])]
+    )
+    make_written_case(editor, agent, history=None, scenario=SCENARIO, checks=NEVER)
+    model.agent = [Calls("buscar_cupos"), REPLY]
+    work(make_replay(editor, agent))
+    (tool,) = json.loads(played_calls(model)[0]["messages"][0]["content"].splitlines()[-1])["tools"]
+    assert tool["sampleResult"] == {"citas": [{"paciente": "<text>", "documento": "<number>"}]}
 
 
 def test_without_a_world_a_call_has_no_result(play, model):

@@ -7,6 +7,7 @@ from itertools import cycle
 
 from django.utils import timezone
 
+from evals.cases.inputs import recorded_forms
 from evals.checks.check import Conduct
 from evals.checks.conversation_judge import Purpose
 from evals.runs.engine.session import Session
@@ -39,6 +40,7 @@ class SimulatedJob(EvaluationJob[Progress]):
     def __init__(self, run_id: str) -> None:
         super().__init__(run_id)
         self.integrations = integrations_of(self.run.workspace_id, simulating=True)
+        self.forms = recorded_forms(self.run.agent_id) if self.run.has_worlds else {}
         self.version_id = self.run.agent.versions.filter(stored=self.run.stored).values_list("id", flat=True).last()
         # One clock for the whole run keeps every prompt's beginning the same, and so in the provider's cache.
         self.now = self.run.clock
@@ -74,7 +76,7 @@ class SimulatedJob(EvaluationJob[Progress]):
 
     async def work(self, session: Session, item: EvaluationResult, source: Progress) -> None:
         scenario, player = Scenario.model_validate(self.run.scenario_of(item)), self.run.model_names["customer"]
-        world = World(session.models, player, self.content, self.date, scenario.world)
+        world = World(session.models, player, self.content, self.date, scenario.world, forms=self.forms)
         conversation_id, endpoint = item.id, self.content.endpoint
         if endpoint and endpoint.keeps_memory and not source.closing:
             # It may remember a turn that was never saved here, so an interrupted conversation begins anew.

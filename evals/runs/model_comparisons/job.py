@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 
-from evals.cases.inputs import CaseInput, inputs_of
+from evals.cases.inputs import CaseInput, inputs_of, recorded_forms
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
@@ -41,6 +41,7 @@ class ModelComparisonJob(Job[ModelAttempt, CaseInput | None]):
         self.live = self.run.base.content
         self.contenders = [(one, one.stored.content) for one in self.run.contenders.select_related("stored")]
         self.masks = Masks(self.run.workspace_id)
+        self.forms = recorded_forms(self.run.agent_id) if "customer" in self.run.model_names else {}
 
     def items(self) -> QuerySet[ModelAttempt]:
         return self.run.results.all()
@@ -54,7 +55,8 @@ class ModelComparisonJob(Job[ModelAttempt, CaseInput | None]):
             raise Failed(Failure.SOURCE_DELETED)
         (contender, content), meter = self.contenders[item.contender], AgentMeter(session.models)
         names = self.run.model_names | {"agent": contender.resolved}
-        examiner = Examiner(content, self.live, names, meter, self.masks.masked(session.models, item.conversation_id))
+        judging = self.masks.masked(session.models, item.conversation_id)
+        examiner = Examiner(content, self.live, names, meter, judging, forms=self.forms)
         result = await examiner.attempt(item, source, new_id("cnv"))
         session.save(
             self.finish,

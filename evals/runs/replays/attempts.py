@@ -1,7 +1,7 @@
 """One attempt at a case: the candidate replies or holds a conversation, code decides the checks, and a judge rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from django.utils import timezone, translation
@@ -54,6 +54,7 @@ class Examiner:
     models: Models
     judging: Models  # The same, behind the workspace's mask. The candidate and the code checks read the real text.
     deployments: Deployments | None = None  # For content that runs elsewhere.
+    forms: Json = field(default_factory=dict)  # The agent's `recorded_forms`, for scenarios.
 
     async def attempt(self, case: Wording, given: CaseInput, session_id: str) -> Json:
         """The fields of a result. Only ProviderDown and the run's own stops are raised."""
@@ -111,7 +112,7 @@ class Examiner:
 
     def _simulation(self, scenario: Scenario, case: Wording, given: CaseInput, session_id: str) -> Simulation:
         player, date = self.model_names["customer"], local_time(given.now or timezone.now(), self.content.timezone)
-        world = World(self.models, player, self.content, date, scenario.world, case.tool_results)
+        world = World(self.models, player, self.content, date, scenario.world, case.tool_results, self.forms)
         customer = Customer(self.models, player, self.content.language, scenario, date)
         return Simulation(customer, lambda history: self._agent(given, session_id, world.after(history)), given.node_id)
 

@@ -1,6 +1,6 @@
 from django.db.models import Count, Q, QuerySet
 
-from evals.cases.inputs import CaseInput, inputs_of
+from evals.cases.inputs import CaseInput, inputs_of, recorded_forms
 from evals.checks.replay_judge import Expected
 from evals.privacy.masks import Masks
 from evals.runs.engine.concurrency import together
@@ -26,6 +26,7 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
         self.run = Replay.objects.select_related("agent", "base", "stored").get(pk=run_id)
         self.content = self.run.content
         self.masks = Masks(self.run.workspace_id)
+        self.forms = recorded_forms(self.run.agent_id) if "customer" in self.run.model_names else {}
 
     @staticmethod
     def summarize(run_id: str) -> Json:
@@ -56,7 +57,13 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
             raise Failed(Failure.SOURCE_DELETED)
         judging = self.masks.masked(session.models, item.conversation_id)
         examiner = Examiner(
-            self.content, self.run.base.content, self.run.model_names, session.models, judging, session.deployments
+            self.content,
+            self.run.base.content,
+            self.run.model_names,
+            session.models,
+            judging,
+            session.deployments,
+            self.forms,
         )
         attempts = list(item.attempts)
 
