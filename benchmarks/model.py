@@ -44,7 +44,7 @@ class Model:
             return REPLY
         schema = call["response_format"]["json_schema"]["schema"]
         answer = self.instance(schema, schema.get("$defs", {}))
-        if answer.keys() == {"message", "status"}:
+        if answer.keys() == {"messages", "status"}:
             said_so_far = len(json.loads(call["messages"][-1]["content"])["chat"]) // 2
             answer["status"] = "satisfied" if said_so_far + 1 >= TURNS else "continue"
         return json.dumps(answer)
