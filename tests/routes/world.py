@@ -8,6 +8,7 @@ from evals.monitors.operations import create_monitor
 from evals.reports.comparisons.operations import repeat_evaluation
 from evals.runs.judge_checks.operations import start_judge_check
 from evals.runs.replays.operations import start_replay
+from evals.runs.suggestions.operations import suggest_cases
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.operations.invitations import invite
 from raiz.agents.resources import mark_of
@@ -63,6 +64,7 @@ def build_world(admin, model, work, word):
     set_secret(admin, word, value=word, host="agenda.example")
     key, _ = create_key(admin, name=word, scopes=["raiz:agents:read"])
     check = work(start_judge_check(admin, agent.id))
+    suggestions = work(suggest_cases(admin, agent.id, about=["tools"]))
     opinion = call("opinions.create", admin, resultId=replay.results.get().id, agrees=False).row
     Channel.objects.update(phone_number_id="999")  # The fake Graph API has one number, which an earlier world took.
     channel = make_channel(admin, agent)
@@ -83,10 +85,11 @@ def build_world(admin, model, work, word):
         "case_id": [case.id],
         "eval_run_id": [replay.id, proposal.id],
         "evaluation_id": [live.id, repeat.id],
-        "run_id": [live.id, replay.id, check.id, repeat.id, proposal.id],
+        "run_id": [live.id, replay.id, check.id, repeat.id, proposal.id, suggestions.id],
         "baseline_id": [simulated.id, proposal.id],
         "result_id": [replay.results.get().id, live.results.get().id, repeat.results.get().id],
         "model_comparison_id": [compared.id],
+        "suggestion_id": [suggestions.id],
         "theme_id": [theme.id],
         "monitor_id": [monitor.id],
         "judge_check_id": [check.id],

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from evals.reports.coverage.operations import get_coverage
 from raiz.agents.operations import get_agent
+from raiz.common.json import dumps
 from raiz.web.pages import PageRequest, page
 
 MOST_OFFERED = 30  # They travel in an address.
@@ -24,7 +25,7 @@ def coverage(request: PageRequest, agent_id: str) -> HttpResponse:
         "coverage": found,
         "gaps": gaps,
         "unreplayed": found.cases - found.replayed,
-        "reached": [one.place for one in (*found.nodes, *found.edges) if one.is_reached],
+        "reached": dumps([one.place for one in (*found.nodes, *found.edges) if one.is_reached]),
         "about": urlencode({"about": list(about)[:MOST_OFFERED] if found.cases else []}, doseq=True),
     }
     return render(request, "coverage/_places.html", context)

@@ -49,7 +49,7 @@ for (const event of ["draft-saved", "draft-reloaded"]) onEvent(event, refresh);
 onEvent("htmx:afterSettle", ({ target }) => {
   const data = target === places && document.getElementById("coverage-reached");
   if (!data) return;
-  reached = new Set(JSON.parse(data.textContent ?? "").map((/** @type {string[]} */ place) => JSON.stringify(place)));
+  reached = new Set(JSON.parse(data.dataset.places ?? "").map((/** @type {string[]} */ place) => JSON.stringify(place)));
   draw();
 });
 watch(() => {
