@@ -21,7 +21,8 @@ class ModelComparisonKind(Kind):
     form_section = "evals.runs.model_comparisons.form.ModelsSection"
 
     def outcome(self, run: ModelComparison) -> Json:
-        return {"recommended": run.recommended and run.recommended.resolved}
+        best = run.recommended
+        return {"recommended": best and " · ".join(filter(None, [best.resolved, best.reasoning_effort]))}
 
     def erase(self, conversations: QuerySet[Conversation]) -> None:
         """Attempts keep their verdicts and figures, and lose all text."""
