@@ -9,6 +9,7 @@ from django.utils import timezone
 from raiz.common.access import Actor
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.traces.models import Fate, Span, Stretch, Tally
+from raiz.traces.steps import NO_HISTORY, history_of
 
 WAIT_FOR_PARENT = timedelta(hours=1)
 WAIT_FOR_SPANS = timedelta(days=2)
@@ -29,13 +30,13 @@ def forget_spans(actor: Actor, conversations: QuerySet[Conversation]) -> None:
     others = Stretch.objects.filter(agent__in=agents, digest__in=digests, erased_at=None)
     for span in Span.objects.filter(stretch__in=others).iterator():
         if span.step and span.step["history"]:
-            Span.objects.filter(pk=span.pk).update(step=span.step | {"history": []})
+            Span.objects.filter(pk=span.pk).update(step=span.step | NO_HISTORY)
     # A span that still waits for its conversation id can be told only by its words.
     written = set(
         Message.objects.filter(conversation__in=conversations, role=Role.CONTACT).values_list("text", flat=True)
     )
     for span in Span.objects.filter(stretch=None, agent__in=agents, step__isnull=False).iterator():
-        if written.intersection([*span.step["asked"], *(line["text"] for line in span.step["history"])]):
+        if written.intersection([*span.step["asked"], *(line["text"] for line in history_of(span.step["history"]))]):
             Span.objects.filter(pk=span.pk).update(step=None)
 
 

@@ -14,7 +14,7 @@ from raiz.conversations.limits import SILENCE
 from raiz.conversations.models import Conversation
 from raiz.traces.models import Fate, Span, Stretch, Tally
 from raiz.traces.otlp import SentSpan
-from raiz.traces.steps import AGENT, TOOL, Unusable, key_of, kind_of, step_of
+from raiz.traces.steps import AGENT, NO_HISTORY, TOOL, Unusable, key_of, kind_of, step_of
 from raiz.traces.turns import moment
 from raiz.traces.writing import write_conversations
 
@@ -128,7 +128,7 @@ class Intake:
         chat = self.stretches[span.digest]
         erased_at = max((stretch.erased_at for stretch in chat if stretch.erased_at), default=None)
         if erased_at:
-            span.step["history"] = []
+            span.step |= NO_HISTORY
         if span.stretch_id:
             own = next(stretch for stretch in chat if stretch.id == span.stretch_id)
             if own.erased_at:

@@ -1,5 +1,6 @@
 """What one span says about a turn, by OpenTelemetry's GenAI conventions."""
 
+import hashlib
 import json as plain_json
 from typing import Any, NotRequired, TypedDict
 
@@ -16,8 +17,11 @@ KINDS = {
     "execute_tool": TOOL,
 }
 MAX_HISTORY = 200  # Messages before a turn that are kept, to fill in for turns whose own spans never come.
+NO_HISTORY = {"history": "", "follows": ""}
 MEDIA_PARTS = {"blob", "uri", "file", "binary", "image-url", "audio-url", "video-url", "document-url"}
 RETRY_MARK = "<pyai:retry_feedback>"  # Pydantic AI asks the model for another answer in the user's voice.
+
+Mark = tuple[str, str]
 
 
 class Call(TypedDict):
@@ -38,7 +42,8 @@ class Step(TypedDict):
     end: int
     failed: bool
     release: str | None
-    history: list[Line]  # What was said before this turn.
+    history: str  # The lines before this turn, as JSON. It is seldom needed, so `history_of` parses it.
+    follows: str  # The `ending` of that history.
     asked: list[str]  # The contact's messages that this turn answers.
     text: str  # The reply so far.
     calls: list[Call]
@@ -79,7 +84,8 @@ def step_of(span: SentSpan, kind: str) -> Step:
         end=span.end_ns // 1000,
         failed=span.is_error or "error.type" in attributes,
         release=next(filter(None, map(_label, labels)), "")[:200] or None,
-        history=[],
+        history="",
+        follows="",
         asked=[],
         text="",
         calls=[],
@@ -100,6 +106,22 @@ def step_of(span: SentSpan, kind: str) -> Step:
     return step
 
 
+def history_of(written: str) -> list[Line]:
+    lines: list[Line] = plain_json.loads(written or "[]")
+    return [line | {"calls": list(map(_storable, line.get("calls", [])))} for line in lines]
+
+
+def mark(line: Line) -> Mark:
+    """What a message is known by. Many agents remember a reply without what they wrote beside a tool call."""
+    text = line["text"].strip()
+    return line["role"], text.rpartition("\n\n")[2] if line["role"] == "agent" else text
+
+
+def ending(marks: list[Mark]) -> str:
+    """A hash of the last exchange."""
+    return hashlib.sha256(repr(marks[-2:]).encode()).hexdigest()[:16]
+
+
 def _executed(attributes: Json, *, failed: bool) -> Call:
     call = _call(
         attributes.get("gen_ai.tool.call.id"),
@@ -107,10 +129,10 @@ def _executed(attributes: Json, *, failed: bool) -> Call:
         attributes.get("gen_ai.tool.call.arguments"),
     )
     if "gen_ai.tool.call.result" in attributes:
-        call["result"] = _structured(attributes["gen_ai.tool.call.result"])
+        call["result"] = attributes["gen_ai.tool.call.result"]
     elif failed:
         call["result"] = {"error": _label(attributes.get("error.type")) or "The tool failed."}
-    return call
+    return _storable(call)
 
 
 def _read_messages(step: Step, attributes: Json, kind: str) -> None:
@@ -124,9 +146,11 @@ def _read_messages(step: Step, attributes: Json, kind: str) -> None:
     for message in answers[:1] if kind == MODEL else answers:  # A model's further answers are alternatives.
         reader.read({"role": "assistant"} | message)
         step["failed"] |= message.get("finish_reason") == "error"
-    step["history"] = [line for line in reader.history[-MAX_HISTORY:] if len(line["text"]) <= MAX_TEXT]
+    if history := [line for line in reader.history[-MAX_HISTORY:] if len(line["text"]) <= MAX_TEXT]:
+        step["history"], step["follows"] = plain_json.dumps(history), ending(list(map(mark, history[-2:])))
     step["asked"], step["text"] = reader.asked, reader.text
-    step["calls"], step["results"] = reader.calls, reader.results
+    step["calls"] = list(map(_storable, reader.calls))
+    step["results"] = {call_id: _structured(result) for call_id, result in reader.results.items()}
 
 
 class _Reader:
@@ -178,7 +202,7 @@ class _Reader:
     def _answer(self, part: Json) -> None:
         # The conventions' schema says `response`, and Pydantic AI writes `result`.
         if name := next((name for name in ("response", "result") if name in part), None):
-            call_id, result = _label(part.get("id")), _structured(part[name])
+            call_id, result = _label(part.get("id")), part[name]
             if waiting := self.unanswered.get(call_id):
                 waiting.pop(0)["result"] = result
             else:
@@ -186,7 +210,14 @@ class _Reader:
 
 
 def _call(call_id: object, name: object, arguments: object) -> Call:
-    return Call(id=_label(call_id), name=_label(name)[:200] or "?", arguments=_structured(arguments or {}))
+    return Call(id=_label(call_id), name=_label(name)[:200] or "?", arguments=arguments or {})
+
+
+def _storable(call: Call) -> Call:
+    call["arguments"] = _structured(call["arguments"])
+    if "result" in call:
+        call["result"] = _structured(call["result"])
+    return call
 
 
 def _listed(value: Any) -> list[Json]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from raiz.common.json import Json
 from raiz.conversations.serializers import A_WEEK_IN_MS
-from raiz.traces.steps import AGENT, MODEL, TOOL, Call, Line, Step
+from raiz.traces.steps import AGENT, MODEL, TOOL, Call, Line, Mark, Step, ending, history_of, mark
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -31,7 +31,8 @@ class TracedTurn:
     end: int = 0
     failed: bool = False
     release: str | None = None
-    history: list[Line] = field(default_factory=list)
+    history: str = ""
+    follows: str = ""
     asked: list[str] = field(default_factory=list)
     text: str = ""
     calls: list[Call] = field(default_factory=list)
@@ -40,7 +41,7 @@ class TracedTurn:
         """Take in a later call to the model."""
         repeats_the_turn = bool(step["asked"])
         if not self.asked and not self.text:
-            self.history, self.asked = step["history"], step["asked"]
+            self.history, self.follows, self.asked = step["history"], step["follows"], step["asked"]
         self.text = step["text"] if repeats_the_turn else "\n\n".join(filter(None, [self.text, step["text"]]))
         self.end, self.failed = max(self.end, step["end"]), step["failed"]
         self.release = step["release"] or self.release
@@ -80,21 +81,21 @@ def moment(microseconds: int) -> datetime:
 def messages_of(spans: Iterable[Placed], *, opens_the_chat: bool) -> list[Json]:
     """Each message's fields. Unless these spans open the chat, the history before them is in another conversation."""
     messages: list[Json] = []
-    heard: list[tuple[str, str]] = []
+    heard: list[Mark] = []
     for turn in _turns(spans):
-        missing = _missing(turn.history, heard) if heard or not opens_the_chat else turn.history
+        missing = _missing(turn, heard) if heard or not opens_the_chat else history_of(turn.history)
         lines = [(line, None) for line in missing] + [(Line(role="contact", text=text), turn) for text in turn.asked]
-        for line, own in lines[_count_unanswered_repeats(heard, [_mark(line) for line, _own in lines]) :]:
+        for line, own in lines[_count_unanswered_repeats(heard, [mark(line) for line, _own in lines]) :]:
             time = moment(own.start) if own else None
             messages.append(_fields(line["role"], line["text"], line.get("calls", []), sent_at=time))
-            heard.append(_mark(line))
+            heard.append(mark(line))
         if turn.failed or turn.text or turn.calls:
             reply = _fields("agent", "" if turn.failed else turn.text, turn.calls, sent_at=moment(turn.end))
             latency = min((turn.end - turn.start) // 1000, A_WEEK_IN_MS)
             status = "failed" if turn.failed else "completed"
             messages.append(reply | {"latency_ms": latency, "release": turn.release, "status": status})
             if reply["text"]:
-                heard.append(_mark(Line(role="agent", text=turn.text)))
+                heard.append(mark(Line(role="agent", text=turn.text)))
     return messages if heard else []
 
 
@@ -129,7 +130,9 @@ def _of_run(members: list[Placed], last: TracedTurn | None) -> Iterator[TracedTu
             turn.follow(span.step)
     # The agent's own span knows best what the contact wrote and read, and whether the turn failed in the end.
     if whole["asked"]:
-        turn.history, turn.asked = whole["history"] or turn.history, whole["asked"]
+        turn.asked = whole["asked"]
+    if whole["history"]:
+        turn.history, turn.follows = whole["history"], whole["follows"]
     turn.add_calls(whole)
     turn.text, turn.release = whole["text"] or turn.text, whole["release"] or turn.release
     turn.end, turn.failed = whole["end"], whole["failed"] or (turn.failed and not turn.text)
@@ -155,29 +158,24 @@ def _is_same_call(one: Call, other: Call) -> bool:
     return one["name"] == other["name"] and (one["arguments"] == other["arguments"] or not other["arguments"])
 
 
-def _missing(history: list[Line], heard: list[tuple[str, str]]) -> list[Line]:
-    """What a history holds after the last reply that is known. Nothing, unless the two surely line up."""
+def _missing(turn: TracedTurn, heard: list[Mark]) -> list[Line]:
+    """What its history holds after the last reply that is known. Nothing, unless the two surely line up."""
     end = next((at + 1 for at in reversed(range(len(heard))) if heard[at][0] == "agent"), len(heard))
-    marks = list(map(_mark, history))
-    for at in range(len(marks), 0, -1):  # From the latest place, so that a doubt never stores a message twice.
+    if not end or turn.follows == ending(heard[max(0, end - 2) : end]):
+        return []
+    history = history_of(turn.history)
+    marks, shortest = list(map(mark, history)), min(2, end)
+    for at in range(len(marks), shortest - 1, -1):  # From the latest place, so that no doubt stores a message twice.
         length = min(at, end)
-        if length and marks[at - 1] == heard[end - 1] and marks[at - length : at] == heard[end - length : end]:
-            return history[at:] if length > 1 or end == 1 else []
-        if at == len(marks) and end > 1 and marks[-2:] == heard[end - 2 : end]:
-            return []
+        if marks[at - length : at] == heard[end - length : end]:
+            return history[at:]
     return []
 
 
-def _count_unanswered_repeats(heard: list[tuple[str, str]], new: list[tuple[str, str]]) -> int:
+def _count_unanswered_repeats(heard: list[Mark], new: list[Mark]) -> int:
     """Messages that got no reply come again at the start of the next turn."""
     questions = next((at for at, (role, _text) in enumerate(new) if role != "contact"), len(new))
     return next((count for count in range(min(questions, len(heard)), 0, -1) if heard[-count:] == new[:count]), 0)
-
-
-def _mark(line: Line) -> tuple[str, str]:
-    """Many agents remember only the last part of a reply, without what they wrote beside a tool call."""
-    text = line["text"].strip()
-    return line["role"], text.rpartition("\n\n")[2] if line["role"] == "agent" else text
 
 
 def _fields(role: str, text: str, calls: list[Call], *, sent_at: datetime | None) -> Json:
