@@ -50,11 +50,15 @@ def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -
     """A uniform draw, made by the database. Each conversation keeps the closing that it had."""
     drawn = Conversation.objects.filter(pk__in=traffic(agent, window, until).order_by("?").values("pk")[:count])
     # Shuffled again, so that what a cancelled evaluation has finished is still a fair sample.
-    rows = drawn.order_by("?").values("id", "close_reason", "close_label")
-    return [
-        EvaluationResult(conversation_id=row["id"], close_reason=row["close_reason"], close_label=row["close_label"])
-        for row in rows
-    ]
+    rows = drawn.order_by("?").values_list("id", "close_reason", "close_label")
+    results = {
+        key: EvaluationResult(conversation_id=key, close_reason=reason, close_label=label)
+        for key, reason, label in rows
+    }
+    labelled = Message.objects.filter(conversation__in=results, role=Role.AGENT).exclude(release=None).order_by()
+    for key, release in sorted(labelled.values_list("conversation_id", "release").distinct()):
+        results[key].releases.append(release)
+    return list(results.values())
 
 
 class LiveJob(EvaluationJob[Conduct | None]):

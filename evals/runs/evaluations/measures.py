@@ -1,5 +1,6 @@
 """What one conversation adds to a figure, from 0 to 100. None where it is left out."""
 
+import hashlib
 from collections.abc import Callable, Collection, Iterable
 
 from evals.checks.scores import fails_any, mean
@@ -11,6 +12,11 @@ Measure = Callable[[EvaluationResult], float | None]
 
 def values_of(measure: Measure, results: Iterable[EvaluationResult]) -> list[float]:
     return [value for value in map(measure, results) if value is not None]
+
+
+def release_key(labels: Iterable[str]) -> str:
+    """Names, in an address, the conversations whose replies carry exactly these labels."""
+    return hashlib.sha256(repr(list(labels)).encode()).hexdigest()[:16]
 
 
 def score_on(keys: Collection[str]) -> Measure:

@@ -88,6 +88,7 @@ class EvaluationResult(Item):
     close_reason = models.CharField(max_length=10, choices=CloseReason, null=True)
     close_label = models.CharField(max_length=200, null=True)
     agent_version_ids = models.JSONField(default=list)
+    releases = models.JSONField(default=list)  # The labels of a real conversation's replies, sorted.
     latencies = models.JSONField(default=list)
     findings = models.JSONField(default=list)
     rank = models.FloatField(default=UNSCORED)  # The score, in a form that sorts unscored conversations first.

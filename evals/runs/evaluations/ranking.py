@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from evals.checks.scores import Finding
 from evals.runs.evaluations.checks import is_check
+from evals.runs.evaluations.measures import release_key
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
 from evals.runs.evaluations.operations import WORST_FIRST
 from raiz.conversations.models import CloseReason
@@ -26,6 +27,7 @@ class RankingQuery(Input):
     criterion = Text(60, required=False)
     personality = Text(60, required=False)
     closing = serializers.ChoiceField(CloseReason.values, required=False)
+    release = Text(16, required=False)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class Ranking:
             rows = rows.filter(personality=personality)
         if closing := self.filters.get("closing"):
             rows = rows.filter(close_reason=closing)
+        if release := self.filters.get("release"):
+            labelled = rows.values_list("id", "releases")
+            rows = rows.filter(pk__in=[key for key, labels in labelled if release_key(labels) == release])
         self.criterion: str | None = self.filters.get("criterion")
         if self.criterion in GROUPS:
             rows, self.criterion = rows.filter(GROUPS[self.criterion]), None

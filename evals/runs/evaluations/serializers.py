@@ -68,6 +68,16 @@ class CheckTallyOutput(Output):
     errors_ = serializers.IntegerField(help_text="Those in which it could not be decided.")
 
 
+class ReleaseOutput(Output):
+    releases = serializers.ListField(child=serializers.CharField(), help_text="Empty for replies with no label.")
+    done = serializers.IntegerField()
+    scored = serializers.IntegerField()
+    score = serializers.FloatField(allow_null=True)
+    scoreInterval = IntervalField()
+    incidents = serializers.IntegerField()
+    errorRate = serializers.FloatField()
+
+
 class EvaluationOutput(RunOutput):
     origin = serializers.CharField(source="kind")
     config = ConfigField()
@@ -83,6 +93,7 @@ class EvaluationOutput(RunOutput):
     metrics = MetricsOutput(source="summary.metrics")
     closings = serializers.DictField(source="summary.closings", child=serializers.IntegerField())
     criteria = CriterionOutput(source="summary.criteria", many=True)
+    releases = ReleaseOutput(source="summary.releases", many=True, default=list)
     checks = CheckTallyOutput(source="summary.checks", many=True, default=list)
 
 
@@ -113,6 +124,7 @@ class ScenarioOutput(Output):
 
 class EvaluationResultOutput(ItemOutput):
     agent_version_ids = serializers.ListField(child=serializers.CharField())
+    releases = serializers.ListField(child=serializers.CharField())
     personality = serializers.CharField(allow_null=True)
     scenario = ScenarioOutput(allow_null=True)
     close_reason = serializers.ChoiceField(CloseReason.values, allow_null=True)

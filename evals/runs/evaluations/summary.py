@@ -6,7 +6,7 @@ from evals.checks.scores import Figures, mean, rounded_down
 from evals.checks.statistics import percent_interval, rate_interval, score_interval
 from evals.runs.evaluations.catalog import as_criterion, is_critical
 from evals.runs.evaluations.checks import by_key, written
-from evals.runs.evaluations.measures import had_error, score_on, values_of
+from evals.runs.evaluations.measures import had_error, release_key, score_on, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
@@ -52,8 +52,29 @@ def summarize(evaluation: Evaluation) -> Json:
         },
         "closings": {reason: closings[reason] for reason in CloseReason.values},
         "criteria": criteria,
+        "releases": _by_release(results) if any(result.releases for result in results) else [],
         "checks": checks,
     }
+
+
+def _by_release(results: list[EvaluationResult]) -> list[Json]:
+    """A conversation in which two releases replied counts for that pair, and for neither alone."""
+    groups: dict[tuple[str, ...], list[EvaluationResult]] = {}
+    for result in results:
+        groups.setdefault(tuple(result.releases), []).append(result)
+    return [
+        {
+            "key": release_key(labels),
+            "releases": list(labels),
+            "done": len(group),
+            "scored": len(scores := values_of(lambda result: result.score, group)),
+            "score": rounded_down(mean(scores)),
+            "scoreInterval": score_interval(scores),
+            "incidents": sum(result.is_incident for result in group),
+            "errorRate": sum(bool(had_error(result)) for result in group) / len(group),
+        }
+        for labels, group in sorted(groups.items())
+    ]
 
 
 def _criterion(chosen: Json, results: list[EvaluationResult]) -> Json:

@@ -15,7 +15,7 @@ from raiz.runtime.transcript import Said
 NEVER_PERSONAL = frozenset(
     {
         *("id", "conversationId", "caseId", "agentVersionIds", "evidence", "nodeId", "sentAt", "latencyMs"),
-        *("key", "personality", "role", "status", "verdict", "closeReason", "errorCode"),
+        *("key", "personality", "role", "status", "verdict", "closeReason", "errorCode", "releases"),
     }
 )
 YES_OR_NO = {True: _("Yes"), False: _("No")}
