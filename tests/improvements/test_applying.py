@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from raiz.agents.models import Agent
@@ -68,3 +70,23 @@ def test_the_form_for_a_new_evaluation_starts_one_and_the_panel_lists_it(improve
     client.post(f"/agents/{agent.id}/evaluations/new", {"origin": "improvement", "name": "Otra mejora"}, **htmx)
     listed = client.get(f"/agents/{agent.id}/evaluations", **htmx).text
     assert "Otra mejora" in listed and improved.id in listed
+    assert re.search(
+        r"\b11 llamadas", client.post(f"/agents/{agent.id}/estimates/new-run", {"origin": "improvement"}).text
+    )
+
+
+def test_a_failed_replay_offers_it_only_while_it_is_about_the_draft(client, work, editor, agent, case):
+    client.force_login(editor.user)
+    case("me duele el pecho", "123")
+    address = f"/replays/{work(make_replay(editor, agent)).id}"
+    assert "improve-agent" in client.get(address).text
+    call("drafts.update", editor, agent.id, instructions="Otra cosa.")
+    assert "improve-agent" not in client.get(address).text
+
+
+def test_the_dialog_says_that_an_agent_which_runs_elsewhere_cannot_be_improved(client, editor, agent, case):
+    client.force_login(editor.user)
+    case("hola", "cita")
+    call("drafts.update", editor, agent.id, endpoint={"protocol": "raiz", "url": "https://agente.example/turn"})
+    shown = client.get(f"/agents/{agent.id}/improvements/new").text
+    assert "callout" in shown and 'type="submit"' not in shown

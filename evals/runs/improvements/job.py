@@ -54,7 +54,7 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         cases, best = run.finished_cases, run.best
         counts = Counter(case.outcome for case in cases)
         held = Counter(case.outcome for case in cases if case.held_back)
-        if best:
+        if best and counts[Outcome.FIXED]:
             is_harmed = any(case.is_harmed_in(best.number) for case in cases if not case.erased)
             conclusion = Conclusion.HELD_BACK_HARMED if is_harmed else Conclusion.IMPROVED
         elif counts[Outcome.FAILING]:
