@@ -45,6 +45,13 @@ def test_an_attempt_overrules_what_a_case_states_until_it_is_reworded(api, edito
     assert reached(editor, agent) == {"saludo", "buscar_cupos"}
 
 
+def test_a_new_first_step_is_not_reached_by_an_earlier_attempt(editor, agent, model, work):
+    make_written_case(editor, agent, expectation="Saludar.")
+    work(make_replay(editor, agent))
+    call("drafts.update", editor, agent.id, flow=FLOW | {"start": "agendar"})
+    assert reached(editor, agent) == {"saludo"}
+
+
 def test_a_jump_from_an_unknown_step_follows_no_connection(editor, agent, model, work):
     make_written_case(editor, agent, history=[contact("Hola"), bot("Hola"), contact("Cita")], expectation="Agendar.")
     model.agent = [Calls("go_to", {"node": "agendar"}), "¿Qué día?"]

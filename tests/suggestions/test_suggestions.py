@@ -107,6 +107,14 @@ def test_an_invalid_case_is_dropped_alone(editor, agent, model, work):
     assert (summary["cases"], summary["droppedCases"]) == (1, 2)
 
 
+def test_an_agent_with_its_own_memory_gets_no_case_that_it_could_not_replay(editor, model, work):
+    agent = make_agent(editor, endpoint={"protocol": "n8n", "url": model.url})
+    longer = [*case()["history"], *case("¿Qué día?", "agent")["history"], *case("El lunes")["history"]]
+    model.judge = proposing(case(), case("Con historia", history=longer))
+    summary = work(suggest_cases(editor, agent.id)).summary
+    assert (summary["cases"], summary["droppedCases"]) == (1, 1)
+
+
 def test_what_exists_or_was_dismissed_is_not_added_again(editor, agent, model, work):
     make_written_case(editor, agent, "hay CITA en la norte", status="dismissed", expectation="Algo.")
     model.judge = proposing(case(), case("No hay cita en la Norte?"), scenarios=[scenario()])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 from django.db.models import OuterRef, Q, Subquery
@@ -11,7 +12,7 @@ from evals.cases.inputs import CaseInput, inputs_of
 from evals.cases.models import Case, Status, wording
 from evals.checks.code import CodeCheck
 from evals.runs.evaluations.trail import Place, trail_of
-from evals.runs.replays.models import ReplayResult
+from evals.runs.replays.models import Replay, ReplayResult
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent
 from raiz.common.access import Actor, Scope, needs
@@ -71,8 +72,9 @@ def get_coverage(actor: Actor, agent_id: str) -> Coverage:
     labels = {node.id: node.label or node.id for node in flow.nodes}
     cases: Counter[bool] = Counter()
     counts: Counter[tuple[Place, bool]] = Counter()
+    flow_in = cache(lambda run_id: Replay.objects.get(pk=run_id).content.flow or Flow())
     for case, given, attempt in _kept_cases(agent):
-        said = _attempted(attempt, given, flow) if attempt else _stated(case, given, flow)
+        said = _attempted(attempt, given, flow_in(attempt.run_id)) if attempt else _stated(case, given, flow)
         made = [replace(one, tool_calls=[call for call in one.tool_calls if "refused" not in call]) for one in said]
         visited = trail_of(made, {node.id: node for node in flow.nodes}).visited
         cases[attempt is not None] += 1
@@ -108,6 +110,7 @@ def _kept_cases(agent: Agent) -> Iterator[tuple[Case, CaseInput, ReplayResult | 
 
 
 def _attempted(result: ReplayResult, given: CaseInput, flow: Flow) -> Sequence[Said]:
+    """`flow` is the one that was replayed: the draft may since have come to start at a step that no attempt saw."""
     return result.messages or [_turn(given, flow, result.tool_calls)]
 
 

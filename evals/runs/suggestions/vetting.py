@@ -40,9 +40,12 @@ class Vetter:
         self._own_words = _words(content.fields())
 
     def vet(self, proposals: Proposals, tag: str) -> Vetted:
-        vetted = Vetted()
+        vetted, endpoint = Vetted(), self._content.endpoint
         for proposed in (*proposals.cases, *proposals.scenarios):
             if isinstance(proposed, ProposedCase):
+                if endpoint and endpoint.keeps_memory and any(said.role != "contact" for said in proposed.history):
+                    vetted.dropped_cases += 1  # Such an agent cannot be handed replies that it did not write.
+                    continue
                 given = self._chat(proposed)
             else:
                 given = {"scenario": proposed.model_dump(include={"goal", "facts", "personality", "world"})}

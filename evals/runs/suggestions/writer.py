@@ -130,6 +130,8 @@ def _whole_agent(content: Content) -> Json:
     described = describe_agent(content, [node.id for node in content.flow.nodes] if content.flow else [])
     for tool, shown in zip(content.integration_skills, described.get("tools", []), strict=True):
         shown |= without_empty({"sampleResult": tool.sample_result})
+    if content.endpoint:
+        described["runsElsewhere"] = {"keepsItsOwnMemory": content.endpoint.keeps_memory}
     if content.flow:
         described["flow"] = {"start": content.flow.start, "nodes": described.pop("visitedSteps", [])}
     if described.pop("searchableDocuments", None):
