@@ -103,7 +103,7 @@ def test_warnings_name_their_tool_or_step_and_block_nothing(client, editor, agen
     assert all(word in problem.message for word, problem in zip(["AJENDA", "AJENO", "{dia}"], of_tool, strict=True))
     client.force_login(editor.user)
     assert "AJENDA" in client.get(reverse("publishing:dialog", args=[agent.id])).text
-    assert go_live(editor, agent, agent.draft.content, None)
+    assert go_live(editor, agent, agent.draft.content, None, None)
 
 
 def test_a_sample_cannot_be_published_to_a_number(editor, agent):
@@ -112,7 +112,7 @@ def test_a_sample_cannot_be_published_to_a_number(editor, agent):
     agent.channels.create(workspace=editor.workspace, phone_number_id="1")
     assert [(problem.tool, problem.blocks_publishing) for problem in draft_problems(agent)] == [("agendar", True)]
     with pytest.raises(ToolHasNoAddress) as raised:
-        go_live(editor, agent, agent.draft.content, None)
+        go_live(editor, agent, agent.draft.content, None, None)
     assert raised.value.details == {"tools": ["agendar"]}
 
 

@@ -34,9 +34,9 @@ def test_the_first_visitor_sets_up_connects_a_model_and_creates_an_agent(open_pa
     assert_accessible(page)
 
     page.get_by_role("link", name="Conectar un modelo").click()
-    page.get_by_label("Ollama u otro servidor").check()
+    page.get_by_label("Proveedor").select_option("ollama")
     page.get_by_label("Dirección").fill("http://ollama.invalid/v1")
-    page.get_by_label("Modelo", exact=True).fill("qwen")
+    page.get_by_label("Modelo habitual").fill("qwen")
     assert_accessible(page)
     press(page, "Guardar")
     expect(page.get_by_text("1 de 3")).to_be_visible()

@@ -16,6 +16,8 @@ from raiz.web.serializers import validated
 
 @page
 def feedback(request: PageRequest, conversation_id: str, message_id: str) -> HttpResponse:
+    if request.method == "POST":
+        request.actor.require(*record_feedback.scopes)
     conversation = get_conversation(request.actor, conversation_id)
     reply = reply_with(conversation.transcript(), message_id)
     if reply is None:
