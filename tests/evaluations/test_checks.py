@@ -1,11 +1,13 @@
 """Code checks beside the criteria of an evaluation or a monitor."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from django.urls import reverse
 
-from evals.monitors.models import Monitor
+from evals.monitors.conclusion import record
+from evals.monitors.models import SCORE, Monitor
 from evals.monitors.schedule import start_check
 from evals.privacy.models import Policy
 from evals.reports.comparisons.scores import ScoreComparison
@@ -51,7 +53,9 @@ def test_checks_that_hold_cost_no_call_and_lift_no_score(said, evaluate):
 
 def test_a_broken_check_is_never_healthy_and_a_critical_one_is_an_incident(api, editor, said, evaluate):
     bad, _good = said("Tome *Ibuprofeno*", "Bien")
-    assert evaluate({"neverSays": "ibuprofeno"}).health_causes == ["broken_check"]
+    mild = evaluate({"neverSays": "ibuprofeno"})
+    assert mild.health_causes == ["broken_check"]
+    assert read(editor, f"/evaluations/{mild.id}").count("Incumplió una comprobación") == 1
     run = evaluate(NO_DOSE)
     shown = api.get(f"/v1/raiz/evaluations/{run.id}").json()
     (tally,) = shown["checks"]
@@ -157,6 +161,15 @@ def test_a_monitor_with_an_undecided_check_alerts_keeps_its_trend_and_can_be_men
     start_check(monitor.id)
     work()
     assert monitor.checks.latest("ends_at").outcome == "too_few"
+
+
+def test_checks_that_hold_hide_no_fall_in_a_monitors_score(editor, agent, model):
+    monitor = make_monitor(editor, agent)
+    holding = {f"check-{number}": [100] * 40 for number in range(30)}
+    for days, scores in ((2, [60, 100]), (1, [47, 87])):  # Too small a fall, were 31 measures to share the risk.
+        period = monitor.checks.create(ends_at=monitor.due_at + timedelta(days=3 - days))
+        record(period, {SCORE: scores * 20, **holding}, "judge")
+    assert [drop["measure"] for drop in period.drops] == [SCORE]
 
 
 def test_both_forms_take_rows_of_checks(client, editor, agent, said, model):

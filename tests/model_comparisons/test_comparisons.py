@@ -3,12 +3,13 @@ from django.urls import reverse
 
 from evals.gate.standing import Coverage
 from evals.runs.model_comparisons.models import ModelComparison
+from evals.runs.replays.models import AttemptRecord
 from raiz.agents.models import Agent
 from raiz.conversations.operations import delete_conversation
 from raiz.llm.prices import Price
 from tests.edge import call
 from tests.factories import bot, contact, make_conversation, make_kept_case, make_written_case
-from tests.scripted_model import REPLY
+from tests.scripted_model import REPLY, Raw
 
 URL = "/v1/raiz/model-comparisons"
 TWO = [{"model": "agent"}, {"model": "small"}]
@@ -89,6 +90,26 @@ def test_a_cancelled_comparison_recommends_nothing_and_can_be_deleted(api, edito
     assert api.post(f"{URL}/{run.id}/cancel").json()["conclusion"] == "unfinished"
     assert api.post(f"{URL}/{run.id}/apply").json()["error"]["code"] == "INVALID_STATE"
     assert (api.delete(f"{URL}/{run.id}").status_code, ModelComparison.objects.count()) == (204, 0)
+
+
+def test_a_resumed_comparison_records_each_attempt_once(api, editor, agent, model, work):
+    make_written_case(editor, agent, checks=[{"says": "jueves"}])
+    model.agent = lambda request: Raw(401, {"error": {"message": "no"}}) if request["model"] == "small" else None
+    run = work(compare(editor, agent))
+    assert (run.status, run.summary["conclusion"]) == ("failed", "unfinished")
+    model.agent = None
+    api.post(f"{URL}/{run.id}/resume", {"confirmCost": True})
+    assert work(run).status == "completed"
+    assert sorted(AttemptRecord.objects.values_list("model", "verdict")) == [("agent", "passed"), ("small", "passed")]
+
+
+def test_a_scenario_counts_each_turn_and_not_the_customer(editor, agent, model, work):
+    make_written_case(
+        editor, agent, history=None, scenario={"goal": "Quiero una cita el jueves."}, checks=[{"says": "Sur"}]
+    )
+    model.turns = 2  # The agent also answers the goodbye.
+    run = work(compare(editor, agent))
+    assert [(len(one.latencies_ms), one.input_tokens) for one in run.finished_results] == [(3, 300)] * 2
 
 
 def test_an_alias_that_now_means_another_model_is_not_put_in_the_draft(editor, agent, model, settings):

@@ -35,6 +35,10 @@ class Row:
     findings: list[Json]
     focus: Json | None  # The criterion that the list is filtered by, else the gravest, if any is weak.
 
+    @property
+    def broke_a_check(self) -> bool:
+        return any("check" in finding and fails(finding["score"]) for finding in self.findings)
+
 
 class Report:
     closing_choices = CloseReason.choices
