@@ -13,6 +13,7 @@ from django.db import connection
 from evals.privacy.operations import erase_patient, find_patient, update_policy
 from evals.runs.engine.kinds import kinds
 from evals.runs.engine.models import Run
+from evals.runs.suggestions.operations import suggest_cases
 from raiz.common.errors import Forbidden, InvalidInput, NotFound
 from raiz.common.files import appearing_whole
 from raiz.conversations.models import Conversation
@@ -47,7 +48,7 @@ def tables_with(words):
 
 def test_no_table_holds_a_patients_words_after_every_kind_of_run(admin, model, work, graph):  # noqa: F811
     update_policy(admin, mask_personal_data=False)
-    agent = make.make_agent(admin, integrationSkills=[])
+    agent = make.make_agent(admin, integrationSkills=[make.SLOTS_TOOL | {"request": {"url": model.url}}])
     about = {"agentId": agent.id, "confirmCost": True}
     said = [contact("Soy Zuleima, voy a quimioterapia"), bot(f"{BAD} Zuleima"), team("Lo siento, Zuleima")]
     conversation = make.make_conversation(admin, agent, said, status="closed", contact=PATIENT)
@@ -71,6 +72,10 @@ def test_no_table_holds_a_patients_words_after_every_kind_of_run(admin, model, w
     work(make.make_replay(admin, agent, feedbackCaseId=case.id))
     live = work(make.make_evaluation(admin, agent, "live", window="all"))
     work(call("judgeChecks.create", admin, **about))
+    work(call("modelComparisons.create", admin, models=[{"model": "agent"}, {"model": "small"}], **about))
+    work(suggest_cases(admin, agent.id, about=["tools"]))
+    model.agent = f"{BAD} Zuleima"
+    work(call("improvements.create", admin, **about))
     model.judge = [{"themes": [{"name": "Quimioterapia", "expectation": "Ayudar"}]}, {"c1": 1}, None]
     work(call("themes.request", admin, live.id, confirmCost=True))
     for result in live.results.all():  # A real judge quotes the patient.
