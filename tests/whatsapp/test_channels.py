@@ -1,7 +1,8 @@
 import pytest
 from django.db import connection
 
-from raiz.agents.problems import ToolHasNoAddress
+from raiz.agents.operations import update_agent
+from raiz.agents.problems import RunsElsewhere, ToolHasNoAddress
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
 from raiz.conversations.models import Conversation
 from raiz.whatsapp.models import Channel
@@ -109,3 +110,12 @@ def test_an_agent_whose_tool_has_only_a_sample_cannot_be_set_to_answer_a_number(
     with pytest.raises(ToolHasNoAddress):
         channels.update_channel(admin, channel.id, agent_answers=True)
     assert not Channel.objects.get().agent_answers
+
+
+def test_an_agent_that_runs_elsewhere_never_answers_a_number(admin, agent, graph):
+    endpoint = {"protocol": "raiz", "url": "https://staging.example/agent"}
+    with pytest.raises(RunsElsewhere):
+        make_channel(admin, make_agent(admin, endpoint=endpoint))
+    make_channel(admin, agent)
+    with pytest.raises(RunsElsewhere):
+        update_agent(admin, agent.id, endpoint=endpoint)
