@@ -22,7 +22,7 @@ class EdgeReachOutput(ReachOutput):
     to = serializers.CharField(source="target")
 
 
-class CoverageOutput(Output):
+class FlowCoverageOutput(Output):
     cases = serializers.IntegerField(help_text="The kept cases.")
     replayed = serializers.IntegerField(help_text="Those of them that have an attempt as they now read.")
     unreached = serializers.IntegerField(help_text="The nodes, connections and tools that none reaches.")
@@ -31,4 +31,4 @@ class CoverageOutput(Output):
     tools = ReachOutput(many=True)
 
 
-routes = [Route("agents.coverage", "GET /agents/{id}/coverage", get_coverage, CoverageOutput)]
+routes = [Route("agents.coverage", "GET /agents/{id}/coverage", get_coverage, FlowCoverageOutput)]

@@ -48,7 +48,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class FlowCoverage:
     cases: int
     replayed: int
     nodes: list[Reach]
@@ -61,7 +61,7 @@ class Coverage:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_coverage(actor: Actor, agent_id: str) -> Coverage:
+def get_coverage(actor: Actor, agent_id: str) -> FlowCoverage:
     """For each node, connection and tool of the draft, the kept cases that reach it. Reaching is not passing.
 
     A case counts by what its latest attempt did. With no attempt as it now reads, it counts by what it states.
@@ -83,7 +83,7 @@ def get_coverage(actor: Actor, agent_id: str) -> Coverage:
     def reach(key: str, name: str, *place: str) -> Reach:
         return Reach(key, name, place, counts[place, True], counts[place, False])
 
-    return Coverage(
+    return FlowCoverage(
         cases.total(),
         cases[True],
         [reach(f"node:{key}", label, "node", key) for key, label in labels.items()],

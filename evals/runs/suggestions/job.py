@@ -10,7 +10,7 @@ from evals.cases.models import Case
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
 from evals.runs.suggestions.models import Suggestion, SuggestionRun, working_morning
-from evals.runs.suggestions.subjects import Subject, Topic, subjects_of
+from evals.runs.suggestions.subjects import CaseSubject, Topic, subjects_of
 from evals.runs.suggestions.vetting import Likeness, Vetted, Vetter
 from evals.runs.suggestions.writer import CaseWriter
 from raiz.agents.models import Agent
@@ -21,7 +21,7 @@ EXISTING_SHOWN, SHOWN_LENGTH = 200, 160
 SampledReply = tuple[CaseInput, Json]  # With its contact.
 
 
-class SuggestionJob(Job[Suggestion, Subject | SampledReply | None]):
+class SuggestionJob(Job[Suggestion, CaseSubject | SampledReply | None]):
     def __init__(self, run_id: str) -> None:
         self.run = run = SuggestionRun.objects.select_related("agent", "stored").get(pk=run_id)
         now = working_morning(run.created_at, run.content.timezone)
@@ -45,12 +45,12 @@ class SuggestionJob(Job[Suggestion, Subject | SampledReply | None]):
     def items(self) -> QuerySet[Suggestion]:
         return self.run.results.all()
 
-    def load(self, items: list[Suggestion]) -> list[Subject | SampledReply | None]:
+    def load(self, items: list[Suggestion]) -> list[CaseSubject | SampledReply | None]:
         replies = sampled_replies(self._unexplained().filter(pk__in=[item.subject for item in items]))
         return [self.subjects.get(item.subject) or replies.get(item.subject) for item in items]
 
-    async def work(self, session: Session, item: Suggestion, source: Subject | SampledReply | None) -> None:
-        if isinstance(source, Subject):
+    async def work(self, session: Session, item: Suggestion, source: CaseSubject | SampledReply | None) -> None:
+        if isinstance(source, CaseSubject):
             proposals = await self.writer.propose(session.models, source)
             session.save(self._add_cases, item, self.vetter.vet(proposals, self._tag(source)))
         elif source:
@@ -60,7 +60,7 @@ class SuggestionJob(Job[Suggestion, Subject | SampledReply | None]):
         else:
             session.save(self.finish, item)  # A person reviewed it first.
 
-    def _tag(self, subject: Subject) -> str:
+    def _tag(self, subject: CaseSubject) -> str:
         with translation.override(self.run.content.language):
             name = subject.name if subject.topic != Topic.RULES else ""
             return " ".join(re.sub(r'[,"\\]', " ", name).split())[:40] or str(subject.topic.label)

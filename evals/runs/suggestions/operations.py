@@ -18,7 +18,7 @@ from evals.runs.engine.cap import Cap
 from evals.runs.engine.models import ACTIVE
 from evals.runs.suggestions.job import existing, sampled_replies
 from evals.runs.suggestions.models import Suggestion, SuggestionRun
-from evals.runs.suggestions.subjects import Subject, Topic, subjects_of
+from evals.runs.suggestions.subjects import CaseSubject, Topic, subjects_of
 from evals.runs.suggestions.writer import CaseWriter
 from raiz.agents.models import Agent
 from raiz.agents.operations import find_agent, lock_agent
@@ -90,7 +90,7 @@ def unexplained_replies(agent: Agent) -> QuerySet[Case]:
     return agent.cases.filter(UNEXPLAINED).order_by("-id")[:MOST_REPLIES]
 
 
-def _chosen(agent: Agent, about: Sequence[str]) -> tuple[list[Subject], list[Case]]:
+def _chosen(agent: Agent, about: Sequence[str]) -> tuple[list[CaseSubject], list[Case]]:
     require_valid_flow(agent.draft.content)
     every = subjects_of(agent.draft.content)
     if unknown := set(about) - {*EVERYTHING, *(subject.key for subject in every)}:

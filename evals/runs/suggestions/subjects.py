@@ -25,7 +25,7 @@ class Topic(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Subject:
+class CaseSubject:
     key: str  # A step's and a tool's are those that coverage gives them.
     topic: Topic
     name: str  # For rules, the passage of the instructions.
@@ -33,20 +33,20 @@ class Subject:
     most_scenarios: int = 1
 
 
-def subjects_of(content: Content) -> list[Subject]:
+def subjects_of(content: Content) -> list[CaseSubject]:
     nodes, edges = (content.flow.nodes, content.flow.edges) if content.flow else ([], [])
     rules = [
-        Subject(f"rule:{number}", Topic.RULES, text, min(MOST_CASES, max(2, len(SENTENCE_END.split(text)))), 0)
+        CaseSubject(f"rule:{number}", Topic.RULES, text, min(MOST_CASES, max(2, len(SENTENCE_END.split(text)))), 0)
         for number, text in enumerate(passages(content.instructions), 1)
     ]
-    skills = [Subject(f"skill:{number}", Topic.SKILLS, one.name, 2) for number, one in enumerate(content.skills, 1)]
+    skills = [CaseSubject(f"skill:{number}", Topic.SKILLS, one.name, 2) for number, one in enumerate(content.skills, 1)]
     steps = [
-        Subject(f"node:{node.id}", Topic.STEPS, node.label or node.id, min(MOST_CASES, 1 + exits))
+        CaseSubject(f"node:{node.id}", Topic.STEPS, node.label or node.id, min(MOST_CASES, 1 + exits))
         for node in nodes
         if node.type == "step"
         for exits in [sum(edge.source == node.id for edge in edges)]
     ]
-    tools = [Subject(f"tool:{tool.name}", Topic.TOOLS, tool.name, 2) for tool in content.integration_skills]
+    tools = [CaseSubject(f"tool:{tool.name}", Topic.TOOLS, tool.name, 2) for tool in content.integration_skills]
     return [*rules, *skills, *steps, *tools]
 
 

@@ -13,7 +13,7 @@ from evals.checks.material import describe_agent, describe_message, with_data, w
 from evals.checks.replay_judge import describe_reply
 from evals.privacy.masking import LABEL, Mask, MaskedModels
 from evals.prompts import prompt
-from evals.runs.suggestions.subjects import Subject, Topic
+from evals.runs.suggestions.subjects import CaseSubject, Topic
 from raiz.common.json import Json, as_text
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask
@@ -96,7 +96,7 @@ class CaseWriter:
         # All that the calls share is in the system message, where a provider can cache it.
         self._system = with_data(prompt("suggested_cases", content.language), without_empty(shared))
 
-    async def propose(self, models: Models, subject: Subject) -> Proposals:
+    async def propose(self, models: Models, subject: CaseSubject) -> Proposals:
         cases, scenarios = subject.most_cases, subject.most_scenarios * self._scenarios
         named = subject.key.removeprefix("node:") if subject.topic == Topic.STEPS else subject.name
         material = {"subject": {subject.topic.removesuffix("s"): named}, "mostCases": cases, "mostScenarios": scenarios}
