@@ -6,8 +6,8 @@ from evals.mcp.views import mcp
 from evals.monitors import api as monitors
 from evals.privacy import api as privacy
 from evals.reports.comparisons import api as comparisons
-from evals.reports.coverage import api as coverage
 from evals.reports.map import api as failure_map
+from evals.reports.reach import api as reach
 from evals.runs.engine.kinds import modules_of_kinds
 from evals.suites import api as suites
 from raiz.agents import api as agents
@@ -34,7 +34,7 @@ API_ROUTES = [
     *comparisons.routes,
     *privacy.routes,
     *failure_map.routes,
-    *coverage.routes,
+    *reach.routes,
     *monitors.routes,
 ]
 
@@ -48,7 +48,7 @@ urlpatterns = [
     path("", include("evals.suites.schemas")),
     path("", include("evals.privacy.urls")),
     path("", include("evals.reports.comparisons.urls")),
-    path("", include("evals.reports.coverage.urls")),
+    path("", include("evals.reports.reach.urls")),
     path("", include("evals.reports.map.urls")),
     path("", include("evals.monitors.urls")),
     path("", include("raiz.accounts.urls")),

@@ -26,7 +26,7 @@ class Topic(models.TextChoices):
 
 @dataclass(frozen=True)
 class CaseSubject:
-    key: str  # A step's and a tool's are those that coverage gives them.
+    key: str  # A step's and a tool's are the ones in the report of reach.
     topic: Topic
     name: str  # For rules, the passage of the instructions.
     most_cases: int

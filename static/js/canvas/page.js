@@ -3,7 +3,7 @@ import { byId, onEvent } from "../system/dom.js";
 import { part } from "./board/parts.js";
 import { saving, startSyncing, sync } from "./editor/autosave.js";
 import "./editor/inspector.js";
-import "./editor/coverage.js";
+import "./editor/reach.js";
 import "./editor/fields.js";
 import "./editor/finder.js";
 import "./editor/minimap.js";

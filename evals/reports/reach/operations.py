@@ -24,7 +24,7 @@ READ_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
-class Reach:
+class PlaceReach:
     """A node, a connection or a tool, and how many kept cases reach it."""
 
     key: str
@@ -48,12 +48,12 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class FlowCoverage:
+class FlowReach:
     cases: int
     replayed: int
-    nodes: list[Reach]
-    edges: list[Reach]
-    tools: list[Reach]
+    nodes: list[PlaceReach]
+    edges: list[PlaceReach]
+    tools: list[PlaceReach]
 
     @property
     def unreached(self) -> int:
@@ -61,7 +61,7 @@ class FlowCoverage:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_coverage(actor: Actor, agent_id: str) -> FlowCoverage:
+def get_reach(actor: Actor, agent_id: str) -> FlowReach:
     """For each node, connection and tool of the draft, the kept cases that reach it. Reaching is not passing.
 
     A case counts by what its latest attempt did. With no attempt as it now reads, it counts by what it states.
@@ -80,19 +80,19 @@ def get_coverage(actor: Actor, agent_id: str) -> FlowCoverage:
         cases[attempt is not None] += 1
         counts.update((place, attempt is not None) for place in visited)
 
-    def reach(key: str, name: str, *place: str) -> Reach:
-        return Reach(key, name, place, counts[place, True], counts[place, False])
+    def counted(key: str, name: str, *place: str) -> PlaceReach:
+        return PlaceReach(key, name, place, counts[place, True], counts[place, False])
 
-    return FlowCoverage(
+    return FlowReach(
         cases.total(),
         cases[True],
-        [reach(f"node:{key}", label, "node", key) for key, label in labels.items()],
+        [counted(f"node:{key}", label, "node", key) for key, label in labels.items()],
         [
-            reach(f"edge:{index}", f"{labels[edge.source]} → {labels[edge.to]}", "edge", edge.source, edge.to)
+            counted(f"edge:{index}", f"{labels[edge.source]} → {labels[edge.to]}", "edge", edge.source, edge.to)
             for index, edge in enumerate(flow.edges)
             if edge.source in labels and edge.to in labels  # A draft may have a loose connection.
         ],
-        [reach(f"tool:{tool.name}", tool.name, "tool", tool.name) for tool in content.integration_skills],
+        [counted(f"tool:{tool.name}", tool.name, "tool", tool.name) for tool in content.integration_skills],
     )
 
 

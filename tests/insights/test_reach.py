@@ -1,7 +1,7 @@
 import pytest
 
 from evals.cases.operations import update_case
-from evals.reports.coverage.operations import get_coverage
+from evals.reports.reach.operations import get_reach
 from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay, make_written_case
 from tests.scripted_model import Calls, Raw
@@ -15,7 +15,7 @@ def agent(editor):
 
 
 def reached(editor, agent):
-    found = get_coverage(editor, agent.id)
+    found = get_reach(editor, agent.id)
     return {">".join(one.place[1:]) for one in (*found.nodes, *found.edges, *found.tools) if one.is_reached}
 
 
@@ -37,7 +37,7 @@ def test_an_attempt_overrules_what_a_case_states_until_it_is_reworded(api, edito
     model.agent = Raw(400, {"error": {"message": "no"}})  # An attempt with no reply says nothing of the case.
     work(make_replay(editor, agent))
     assert reached(editor, agent) == {"saludo", "saludo>persona", "persona"}
-    answer = api.get(f"/v1/raiz/agents/{agent.id}/coverage").json()
+    answer = api.get(f"/v1/raiz/agents/{agent.id}/reach").json()
     assert (answer["cases"], answer["replayed"], answer["unreached"]) == (1, 1, 5)
     assert [(one["to"], one["replayed"]) for one in answer["edges"]] == [("agendar", 0), ("persona", 1), ("fin", 0)]
 

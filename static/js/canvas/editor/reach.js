@@ -1,11 +1,11 @@
-// While "Coverage" is open, marks the cards and connections that no kept case reaches.
+// While "Reach" is open, marks the cards and connections that no kept case reaches.
 import { byId, onEvent } from "../../system/dom.js";
 import { part, stamp } from "../board/parts.js";
 import { board } from "./stage.js";
 import { state, watch } from "./store.js";
 
-const toggle = /** @type {HTMLDetailsElement} */ (byId("coverage"));
-const places = byId("coverage-places");
+const toggle = /** @type {HTMLDetailsElement} */ (byId("reach"));
+const places = byId("reach-places");
 
 /** @type {Set<string> | null} What is reached, so that a card which was just added is marked at once. */
 let reached = null;
@@ -47,7 +47,7 @@ toggle.addEventListener("keydown", (event) => {
 });
 for (const event of ["draft-saved", "draft-reloaded"]) onEvent(event, refresh);
 onEvent("htmx:afterSettle", ({ target }) => {
-  const data = target === places && document.getElementById("coverage-reached");
+  const data = target === places && document.getElementById("reach-reached");
   if (!data) return;
   reached = new Set(JSON.parse(data.dataset.places ?? "").map((/** @type {string[]} */ place) => JSON.stringify(place)));
   draw();
