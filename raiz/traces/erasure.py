@@ -9,7 +9,7 @@ from django.utils import timezone
 from raiz.common.access import Actor
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.traces.models import Fate, Span, Stretch, Tally
-from raiz.traces.steps import NO_HISTORY, history_of
+from raiz.traces.steps import history_of
 
 WAIT_FOR_PARENT = timedelta(hours=1)
 WAIT_FOR_SPANS = timedelta(days=2)
@@ -24,20 +24,21 @@ def forget_spans(actor: Actor, conversations: QuerySet[Conversation]) -> None:
         return
     ids, digests = [one.id for one in stretches], {one.digest for one in stretches}
     agents = {one.agent_id for one in stretches}
-    Span.objects.filter(Q(stretch__in=ids) | Q(stretch=None, digest__in=digests)).update(step=None, key="")
+    Span.objects.filter(Q(stretch__in=ids) | Q(stretch=None, digest__in=digests)).update(step=None, history="", key="")
     Stretch.objects.filter(pk__in=ids).update(erased_at=timezone.now())
     # The same contact's other conversations repeat this one in their history.
     others = Stretch.objects.filter(agent__in=agents, digest__in=digests, erased_at=None)
-    for span in Span.objects.filter(stretch__in=others).iterator():
-        if span.step and span.step["history"]:
-            Span.objects.filter(pk=span.pk).update(step=span.step | NO_HISTORY)
-    # A span that still waits for its conversation id can be told only by its words.
-    written = set(
-        Message.objects.filter(conversation__in=conversations, role=Role.CONTACT).values_list("text", flat=True)
-    )
-    for span in Span.objects.filter(stretch=None, agent__in=agents, step__isnull=False).iterator():
-        if written.intersection([*span.step["asked"], *(line["text"] for line in history_of(span.step["history"]))]):
-            Span.objects.filter(pk=span.pk).update(step=None)
+    Span.objects.filter(stretch__in=others).update(history="")
+    # A trace that still waits for its conversation id can be told only by its words.
+    said = Message.objects.filter(conversation__in=conversations, role=Role.CONTACT)
+    written = set(said.values_list("text", flat=True))
+    waiting = Span.objects.filter(stretch=None, agent__in=agents, step__isnull=False)
+    traces = set(Span.objects.filter(stretch__in=ids).values_list("trace_id", flat=True))
+    for trace_id, step, history in waiting.values_list("trace_id", "step", "history").iterator():
+        if written.intersection([*step["asked"], *(line["text"] for line in history_of(history))]):
+            traces.add(trace_id)
+    erased = [key for key, trace_id in waiting.values_list("id", "trace_id") if trace_id in traces]
+    Span.objects.filter(pk__in=erased).update(step=None, history="")
 
 
 def forget_old() -> None:

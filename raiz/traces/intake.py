@@ -14,7 +14,7 @@ from raiz.conversations.limits import SILENCE
 from raiz.conversations.models import Conversation
 from raiz.traces.models import Fate, Span, Stretch, Tally
 from raiz.traces.otlp import SentSpan
-from raiz.traces.steps import AGENT, NO_HISTORY, TOOL, Unusable, key_of, kind_of, step_of
+from raiz.traces.steps import AGENT, TOOL, Unusable, key_of, kind_of, step_of
 from raiz.traces.turns import moment
 from raiz.traces.writing import write_conversations
 
@@ -40,7 +40,8 @@ class Intake:
     def store(self) -> Counter[Fate]:
         Tally.lock(self.agent.id)
         traces = {span.trace_id for span, _fate in self.read}
-        spans = {span.id: span for span in Span.objects.filter(agent=self.agent, trace_id__in=traces)}
+        known = Span.objects.filter(agent=self.agent, trace_id__in=traces).defer("history")
+        spans = {span.id: span for span in known}
         before = {span.id: _placing(span) for span in spans.values()}
         for span, fate in self.read:
             if cause := Fate.REPEATED if span.id in spans else fate:
@@ -53,7 +54,9 @@ class Intake:
             self._place(span, is_inner=is_inner[span.id], has_moved=before.get(span.id) != _placing(span))
         insert_many(Stretch, [stretch for stretch in self.touched.values() if stretch._state.adding])
         insert_many(Span, [span for span in spans.values() if span.id not in before])
-        moved = (spans[key] for key, placing in before.items() if placing != _placing(spans[key]))
+        moved = [spans[key] for key, placing in before.items() if placing != _placing(spans[key])]
+        cleared = [span.id for span in moved if "history" not in span.get_deferred_fields()]
+        Span.objects.filter(pk__in=cleared).update(history="")
         update_many(Span, {span.id: {name: getattr(span, name) for name in (*_PLACING, "step")} for span in moved})
         self._write()
         for fate, count in self.fates.items():
@@ -70,11 +73,11 @@ class Intake:
             kind, key = kind_of(one), key_of(one)
             key = "" if key.lower() in _NO_VALUE else key
             try:
-                step, fate = step_of(one, kind), None
+                (step, history), fate = step_of(one, kind), None
             except Unusable as unusable:
-                step, fate = None, unusable.fate
+                step, history, fate = None, "", unusable.fate
             span = Span(
-                id=self._id(one.trace_id, one.span_id),
+                id=Span.id_of(self.agent.id, one.trace_id, one.span_id),
                 agent_id=self.agent.id,
                 trace_id=one.trace_id,
                 span_id=one.span_id,
@@ -83,14 +86,12 @@ class Intake:
                 key=key[:200],
                 digest=key and hashlib.sha256(f"{self.agent.id}:{key}".encode()).hexdigest()[:32],
                 step=step,
+                history=history,
                 run_id=one.span_id if kind == AGENT else "",
                 stretch_id=None,
                 created_at=self.now,
             )
             yield span, fate
-
-    def _id(self, trace_id: str, span_id: str) -> str:
-        return f"{self.agent.id}:{trace_id}:{span_id}"
 
     def _look_above(self, span: Span, spans: dict[str, Span]) -> bool:
         """Gives it the nearest conversation id and its run, and says whether it ran inside a tool.
@@ -103,7 +104,7 @@ class Intake:
                 if not span.digest:
                     self._drop(span, Fate.NO_CONVERSATION)
                 break
-            if not (parent := spans.get(self._id(span.trace_id, above.parent_id))):
+            if not (parent := spans.get(Span.id_of(self.agent.id, span.trace_id, above.parent_id))):
                 break
             above = parent
             if above.kind == TOOL:
@@ -126,13 +127,10 @@ class Intake:
         if not span.step:
             return
         chat = self.stretches[span.digest]
-        erased_at = max((stretch.erased_at for stretch in chat if stretch.erased_at), default=None)
-        if erased_at:
-            span.step |= NO_HISTORY
         if span.stretch_id:
             own = next(stretch for stretch in chat if stretch.id == span.stretch_id)
             if own.erased_at:
-                span.step, span.key = None, ""
+                span.step, span.history, span.key = None, "", ""
             elif is_inner or has_moved:
                 self.touched[own.id] = own
             if is_inner and span.step:
@@ -165,9 +163,18 @@ class Intake:
             stretch.span_count += 1
             span.stretch_id, self.touched[stretch.id] = stretch.id, stretch
             self.fates[Fate.USED] += 1
+            if any(one.erased_at for one in chat):
+                self._leave_out_the_past(span, stretch)
+
+    def _leave_out_the_past(self, span: Span, stretch: Stretch) -> None:
+        """It repeats an erased conversation: as history, and until a reply comes, as messages that got none."""
+        span.history = ""
+        conversation = self.conversations.get(stretch.conversation_id or "")
+        if span.step and not (conversation and conversation.has_reply):
+            span.step["asked"] = span.step["asked"][-1:]
 
     def _drop(self, span: Span, fate: Fate) -> None:
-        span.step, span.stretch_id = None, None
+        span.step, span.history, span.stretch_id = None, "", None
         self.fates[fate] += 1
 
     def _write(self) -> None:

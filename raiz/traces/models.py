@@ -86,7 +86,7 @@ class Stretch(Resource):
 class Span(models.Model):
     """What is kept of a span while more of its trace or conversation may come."""
 
-    id = models.CharField(primary_key=True, max_length=80)  # The agent's, the trace's and the span's.
+    id = models.CharField(primary_key=True, max_length=80)
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
     trace_id = models.CharField(max_length=32)
     span_id = models.CharField(max_length=16)
@@ -95,9 +95,14 @@ class Span(models.Model):
     key = models.CharField(max_length=200)  # The conversation id that it names or inherits, if any.
     digest = models.CharField(max_length=32)
     step = OrderedJSONField(null=True)  # None when it cannot be used.
+    history = models.TextField(default="")
     run_id = models.CharField(max_length=16)  # The outermost agent span that it is part of, if any.
     stretch = models.ForeignKey(Stretch, models.CASCADE, null=True, related_name="spans", db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["agent", "trace_id"]), models.Index(fields=["stretch", "created_at"])]
+
+    @staticmethod
+    def id_of(agent_id: str, trace_id: str, span_id: str) -> str:
+        return f"{agent_id}:{trace_id}:{span_id}"

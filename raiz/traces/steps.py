@@ -17,7 +17,6 @@ KINDS = {
     "execute_tool": TOOL,
 }
 MAX_HISTORY = 200  # Messages before a turn that are kept, to fill in for turns whose own spans never come.
-NO_HISTORY = {"history": "", "follows": ""}
 MEDIA_PARTS = {"blob", "uri", "file", "binary", "image-url", "audio-url", "video-url", "document-url"}
 RETRY_MARK = "<pyai:retry_feedback>"  # Pydantic AI asks the model for another answer in the user's voice.
 
@@ -42,7 +41,7 @@ class Step(TypedDict):
     end: int
     failed: bool
     release: str | None
-    history: str  # The lines before this turn, as JSON. It is seldom needed, so `history_of` parses it.
+    history: str  # A hash of the lines before this turn. They are long and seldom needed, so they are kept apart.
     follows: str  # The `ending` of that history.
     asked: list[str]  # The contact's messages that this turn answers.
     text: str  # The reply so far.
@@ -68,8 +67,8 @@ def key_of(span: SentSpan) -> str:
     return _label(span.attributes.get("gen_ai.conversation.id")) or _label(span.attributes.get("session.id"))
 
 
-def step_of(span: SentSpan, kind: str) -> Step:
-    """Raises Unusable."""
+def step_of(span: SentSpan, kind: str) -> tuple[Step, str]:
+    """The step, and its history as `history_of` reads it. Raises Unusable."""
     attributes = span.attributes
     if attributes.get("pydantic_ai.root_conversation_id") not in (None, attributes.get("gen_ai.conversation.id")):
         raise Unusable(Fate.INNER)
@@ -92,18 +91,19 @@ def step_of(span: SentSpan, kind: str) -> Step:
         results={},
         continues=False,
     )
+    history = ""
     try:
         if kind == TOOL:
             step["calls"] = [_executed(attributes, failed=step["failed"])]
         else:
-            _read_messages(step, attributes, kind)
+            history = _read_messages(step, attributes, kind)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise Unusable(Fate.UNREADABLE) from None
     if any(len(text) > MAX_TEXT for text in [step["text"], *step["asked"]]):
         raise Unusable(Fate.TOO_LONG)
     if kind == MODEL and not (step["failed"] or step["asked"] or step["text"] or step["results"]):
         raise Unusable(Fate.NO_CONTENT)
-    return step
+    return step, history
 
 
 def history_of(written: str) -> list[Line]:
@@ -119,7 +119,11 @@ def mark(line: Line) -> Mark:
 
 def ending(marks: list[Mark]) -> str:
     """A hash of the last exchange."""
-    return hashlib.sha256(repr(marks[-2:]).encode()).hexdigest()[:16]
+    return _hash(repr(marks[-2:]))
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _executed(attributes: Json, *, failed: bool) -> Call:
@@ -135,7 +139,8 @@ def _executed(attributes: Json, *, failed: bool) -> Call:
     return _storable(call)
 
 
-def _read_messages(step: Step, attributes: Json, kind: str) -> None:
+def _read_messages(step: Step, attributes: Json, kind: str) -> str:
+    """Fills the step in, and returns its history."""
     reader = _Reader()
     for message in _listed(attributes.get("gen_ai.input.messages") or attributes.get("pydantic_ai.all_messages")):
         reader.read(message)
@@ -146,11 +151,14 @@ def _read_messages(step: Step, attributes: Json, kind: str) -> None:
     for message in answers[:1] if kind == MODEL else answers:  # A model's further answers are alternatives.
         reader.read({"role": "assistant"} | message)
         step["failed"] |= message.get("finish_reason") == "error"
-    if history := [line for line in reader.history[-MAX_HISTORY:] if len(line["text"]) <= MAX_TEXT]:
-        step["history"], step["follows"] = plain_json.dumps(history), ending(list(map(mark, history[-2:])))
     step["asked"], step["text"] = reader.asked, reader.text
     step["calls"] = list(map(_storable, reader.calls))
     step["results"] = {call_id: _structured(result) for call_id, result in reader.results.items()}
+    if not (lines := [line for line in reader.history[-MAX_HISTORY:] if len(line["text"]) <= MAX_TEXT]):
+        return ""
+    history = plain_json.dumps(lines)
+    step["history"], step["follows"] = _hash(history), ending(list(map(mark, lines[-2:])))
+    return history
 
 
 class _Reader:

@@ -4,16 +4,18 @@ A turn adds only what is new in it: the contact's last messages, and the reply. 
 only to fill in for turns whose own spans are missing.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from raiz.common.json import Json
 from raiz.conversations.serializers import A_WEEK_IN_MS
-from raiz.traces.steps import AGENT, MODEL, TOOL, Call, Line, Mark, Step, ending, history_of, mark
+from raiz.traces.steps import AGENT, MODEL, TOOL, Call, Line, Mark, Step, ending, mark
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+Histories = Callable[[str], list[Line]]  # Fetches the lines that a step names by their hash.
 
 
 class Placed(NamedTuple):
@@ -78,12 +80,12 @@ def moment(microseconds: int) -> datetime:
     return EPOCH + timedelta(microseconds=microseconds)
 
 
-def messages_of(spans: Iterable[Placed], *, opens_the_chat: bool) -> list[Json]:
+def messages_of(spans: Iterable[Placed], histories: Histories, *, opens_the_chat: bool) -> list[Json]:
     """Each message's fields. Unless these spans open the chat, the history before them is in another conversation."""
     messages: list[Json] = []
     heard: list[Mark] = []
     for turn in _turns(spans):
-        missing = _missing(turn, heard) if heard or not opens_the_chat else history_of(turn.history)
+        missing = _missing(turn, heard, histories) if heard or not opens_the_chat else histories(turn.history)
         lines = [(line, None) for line in missing] + [(Line(role="contact", text=text), turn) for text in turn.asked]
         for line, own in lines[_count_unanswered_repeats(heard, [mark(line) for line, _own in lines]) :]:
             time = moment(own.start) if own else None
@@ -158,12 +160,12 @@ def _is_same_call(one: Call, other: Call) -> bool:
     return one["name"] == other["name"] and (one["arguments"] == other["arguments"] or not other["arguments"])
 
 
-def _missing(turn: TracedTurn, heard: list[Mark]) -> list[Line]:
+def _missing(turn: TracedTurn, heard: list[Mark], histories: Histories) -> list[Line]:
     """What its history holds after the last reply that is known. Nothing, unless the two surely line up."""
     end = next((at + 1 for at in reversed(range(len(heard))) if heard[at][0] == "agent"), len(heard))
     if not end or turn.follows == ending(heard[max(0, end - 2) : end]):
         return []
-    history = history_of(turn.history)
+    history = histories(turn.history)
     marks, shortest = list(map(mark, history)), min(2, end)
     for at in range(len(marks), shortest - 1, -1):  # From the latest place, so that no doubt stores a message twice.
         length = min(at, end)

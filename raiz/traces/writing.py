@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
@@ -11,6 +12,7 @@ from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message
 from raiz.traces.models import Span, Stretch
+from raiz.traces.steps import Line, history_of
 from raiz.traces.turns import Placed, messages_of
 
 CHANNEL = "otlp"
@@ -35,7 +37,9 @@ def write_conversations(
 
     created, changed, emptied = [], [], []
     for stretch in stretches:
-        wanted = messages_of(spans[stretch.id], opens_the_chat=stretch.id in firsts)
+        wanted = messages_of(
+            spans[stretch.id], partial(_history, agent, spans[stretch.id]), opens_the_chat=stretch.id in firsts
+        )
         if stretch.conversation_id:
             conversation = locked[stretch.conversation_id]
             if messages := _merged(stored[conversation.id], wanted):
@@ -57,6 +61,14 @@ def write_conversations(
     if emptied:
         Stretch.objects.filter(conversation__in=emptied).update(conversation=None)
         store.erase(Actor.system(agent.workspace), Conversation.objects.filter(pk__in=emptied))
+
+
+def _history(agent: Agent, spans: list[Placed], digest: str) -> list[Line]:
+    if not digest:
+        return []
+    span = next(span for span in spans if span.step["history"] == digest)
+    stored = Span.objects.filter(pk=Span.id_of(agent.id, span.trace_id, span.span_id))
+    return history_of(stored.values_list("history", flat=True).get())
 
 
 def _merged(stored: list[Message], wanted: list[Json]) -> list[Message]:

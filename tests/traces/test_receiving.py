@@ -154,7 +154,8 @@ def test_a_closed_conversation_reopens_only_for_what_was_said_after_its_closing(
 def test_erased_text_is_left_nowhere_and_later_spans_do_not_bring_it_back(editor, post, chats, unused):
     first = chat("573001112233", said("Tengo VIH"), "Entiendo")
     waiting = chat(None, said("Tengo VIH", "Entiendo", "b"), "2", at=5, under=span({}))
-    post(first, waiting, chat("beto", said("Hola"), "Buenas"))
+    tool = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "x", "gen_ai.tool.call.arguments": "VIH"}
+    post(first, waiting, span(tool, under=waiting), chat("beto", said("Hola"), "Buenas"))
     delete_conversation(editor, Conversation.objects.get(external_id="573001112233").id)
     assert "VIH" not in staged()
     assert "573001112233" not in staged()
@@ -164,6 +165,14 @@ def test_erased_text_is_left_nowhere_and_later_spans_do_not_bring_it_back(editor
     assert unused() == {"erased": 1, "repeated": 1}
     post(chat("573001112233", said("Tengo VIH", "Entiendo", "Otra cosa"), "Dime", at=2 * HOUR))
     assert chats()["573001112233"] == pairs("Otra cosa", "Dime")
+    assert "VIH" not in staged()
+
+
+def test_an_erased_message_that_got_no_reply_does_not_come_back_with_the_next(editor, post, chats):
+    post(chat("ana", said("Tengo VIH"), failed=True))
+    delete_conversation(editor, Conversation.objects.get().id)
+    post(chat("ana", said("Tengo VIH") + said("Hola"), "Dime", at=2 * HOUR))
+    assert chats() == {"ana": pairs("Hola", "Dime")}
     assert "VIH" not in staged()
 
 
