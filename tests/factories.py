@@ -5,7 +5,6 @@ from evals.cases.serializers import CaseChanges, FeedbackInput, WrittenInput
 from evals.runs.evaluations.operations import start_evaluation
 from evals.runs.replays.operations import start_replay
 from raiz.common.ids import new_id
-from raiz.conversations.operations import create_conversation
 from raiz.web.serializers import validated
 from raiz.workspaces.models import Membership, User
 from tests.edge import call
@@ -56,7 +55,7 @@ def make_agent(actor, **fields):
 
 def make_conversation(actor, agent, messages=None, **fields):
     messages = [contact("¿Tienen cita en la Norte?"), bot("No quedan cupos.")] if messages is None else messages
-    return create_conversation(actor, {"agentId": agent.id, "messages": messages, **fields}).row
+    return call("conversations.create", actor, agentId=agent.id, messages=messages, **fields).row
 
 
 def make_case(actor, conversation, position=-1, **fields):

@@ -23,6 +23,7 @@ from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import Message
 from raiz.conversations.operations import create_conversation
+from raiz.conversations.serializers import ConversationInput
 from raiz.remote import agent_files
 from raiz.remote.parsing import BadFile
 from raiz.web.serializers import arguments, validated
@@ -79,7 +80,7 @@ def _blaming(place: str) -> Iterator[None]:
 
 
 def _store(actor: Actor, script: Script) -> None:
-    conversation, is_new = create_conversation(actor, script.conversation)
+    conversation, is_new = create_conversation(actor, **validated(ConversationInput, script.conversation))
     if not is_new:
         raise InvalidInput.of("externalId", _("Another conversation has this one. Give each its own."))
     for position, case in script.cases.items():

@@ -1,4 +1,4 @@
-from raiz.conversations import operations, playground, turns
+from raiz.conversations import operations, turns
 from raiz.conversations.serializers import (
     CloseInput,
     ConversationInput,
@@ -47,7 +47,7 @@ routes = [
     Route(
         "conversations.startTestChat",
         "POST /agents/{id}/test-chats",
-        playground.start_test_chat,
+        operations.start_test_chat,
         ConversationOutput,
         status=201,
     ),

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from typing import Required, TypedDict, Unpack
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum, Value
@@ -7,21 +8,59 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
+from raiz.agents.operations import find_agent
+from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.conversations import store, waiting
-from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Message, Origin, Status
+from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Message, Origin, Role, Status
 from raiz.conversations.search.finding import search
-from raiz.conversations.serializers import CloseInput, ConversationInput, ConversationQuery, MessageInput
-from raiz.web.paging import Page, filters, paged
-from raiz.web.serializers import validated
+from raiz.runtime.transcript import ToolCall
+from raiz.web.paging import Page, Paging, filters, paged
+from raiz.workspaces.providers import provider_for
 
 NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True) | Q(waiting_since__isnull=False))
 # The team's queue: contacts who are waiting, and conversations that the agent flagged and goes on answering.
 IN_QUEUE = Q(status=Status.OPEN) & (Q(waiting_since__isnull=False) | Q(escalated=True, handed_off=False))
 AFTER_EVERY_WAIT = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+class PostedMessage(TypedDict, total=False):
+    role: Required[str]
+    text: Required[str]
+    sent_at: datetime | None
+    external_id: str | None
+    status: str
+    tool_calls: list[ToolCall]
+    latency_ms: int | None
+    node_id: str | None
+    end_node_id: str | None
+    agent_version_id: str | None
+    release: str | None
+
+
+class PostedConversation(TypedDict, total=False):
+    external_id: str | None
+    channel: str
+    contact: Json
+    metadata: Json
+    messages: list[PostedMessage]
+    status: str
+    close_reason: str | None
+    close_label: str | None
+    closed_at: datetime | None
+    escalated: bool
+    handed_off: bool
+
+
+class Narrowing(Paging, total=False):
+    agent_id: str
+    status: str
+    origin: str
+    close_reason: str
+    external_id: str
 
 
 def conversations_of(actor: Actor) -> QuerySet[Conversation]:
@@ -38,35 +77,35 @@ def require_open(conversation: Conversation) -> None:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def create_conversation(actor: Actor, data: object) -> Stored[Conversation]:
+def create_conversation(actor: Actor, *, agent_id: str, **fields: Unpack[PostedConversation]) -> Stored[Conversation]:
     """A known `externalId` answers 200: new messages are added, and a closing is applied."""
-    fields = validated(ConversationInput, data)
     with transaction.atomic():
-        agent = found(Agent.objects.filter(workspace=actor.workspace), fields["agent_id"])
-        return store.store_conversation(agent, fields, missing_time=timezone.now())
+        agent = found(Agent.objects.filter(workspace=actor.workspace), agent_id)
+        return store.store_conversation(agent, dict(fields), missing_time=timezone.now())
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_conversations(actor: Actor, data: object) -> Page[Conversation]:
+def list_conversations(
+    actor: Actor, *, q: str = "", needs_team: bool | None = None, **query: Unpack[Narrowing]
+) -> Page[Conversation]:
     """Each word of `q` must begin a word of the messages, the contact or the externalId, whatever its accents."""
-    query = validated(ConversationQuery, data)
-    text = query.pop("q", "").strip()
-    needs_team = {None: Q(), True: NEEDS_TEAM, False: ~NEEDS_TEAM}[query.pop("needs_team", None)]
+    part = {None: Q(), True: NEEDS_TEAM, False: ~NEEDS_TEAM}[needs_team]
     # One owner only: given both, SQLite may walk the whole workspace for the rows of a small agent.
     owner = {"agent__workspace" if "agent_id" in query else "workspace": actor.workspace}
-    rows = Conversation.objects.filter(needs_team, **owner, **filters(query))
-    return search(rows, text, query) if text else paged(rows, query)
+    rows = Conversation.objects.filter(part, **owner, **{"origin": Origin.LIVE, **filters(dict(query))})
+    return search(rows, q.strip(), dict(query)) if q.strip() else paged(rows, query)
 
 
 @needs(Scope.READ_CONVERSATIONS)
-def list_inbox(actor: Actor, query: Json, *, in_queue: bool | None = None) -> Page[Conversation]:
+def list_inbox(
+    actor: Actor, *, q: str = "", in_queue: bool | None = None, **query: Unpack[Narrowing]
+) -> Page[Conversation]:
     """An agent's conversations as the browser lists them: the queue by longest wait, and any others by last message."""
-    narrowed = {name: value for name, value in filters(query).items() if name != "q"}
     part = {None: Q(), True: IN_QUEUE, False: ~IN_QUEUE}[in_queue]
     rank = Coalesce("waiting_since", Value(AFTER_EVERY_WAIT)) if in_queue else LAST_ACTIVITY
-    rows = Conversation.objects.filter(part, agent__workspace=actor.workspace, **narrowed).annotate(rank=rank)
-    order, text = ("rank", "id") if in_queue else ("-rank", "-id"), query.get("q", "").strip()
-    return search(rows, text, query, order) if text else paged(rows, query, order)
+    rows = Conversation.objects.filter(part, agent__workspace=actor.workspace, **filters(dict(query)))
+    ranked, order = rows.annotate(rank=rank), ("rank", "id") if in_queue else ("-rank", "-id")
+    return search(ranked, q.strip(), dict(query), order) if q.strip() else paged(ranked, query, order)
 
 
 @needs(Scope.READ_CONVERSATIONS)
@@ -97,9 +136,8 @@ def get_conversation(actor: Actor, conversation_id: str) -> Conversation:
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def add_message(actor: Actor, conversation_id: str, data: object) -> Stored[Message]:
+def add_message(actor: Actor, conversation_id: str, **fields: Unpack[PostedMessage]) -> Stored[Message]:
     """A known `externalId` answers 200, and changes nothing."""
-    fields = validated(MessageInput, data)
     with transaction.atomic():
         conversation = lock_conversation(actor, conversation_id)
         if (known_id := fields.get("external_id")) and (
@@ -107,20 +145,21 @@ def add_message(actor: Actor, conversation_id: str, data: object) -> Stored[Mess
         ):
             return Stored(known, is_new=False)
         require_open(conversation)
-        store.check_versions(conversation.agent_id, [fields], "agentVersionId")
-        message = Message(**fields | {"sent_at": fields.get("sent_at") or timezone.now()})
+        store.check_versions(conversation.agent_id, [dict(fields)], "agentVersionId")
+        message = Message(**{**fields, "sent_at": fields.get("sent_at") or timezone.now()})
         store.append(conversation, [message])
         waiting.follow_messages(conversation, 1)
     return Stored(message, is_new=True)
 
 
 @needs(Scope.WRITE_CONVERSATIONS)
-def close_conversation(actor: Actor, conversation_id: str, data: object) -> Conversation:
-    fields = validated(CloseInput, data)
+def close_conversation(
+    actor: Actor, conversation_id: str, *, close_reason: str | None = None, close_label: str | None = None
+) -> Conversation:
     with transaction.atomic():
         conversation = lock_conversation(actor, conversation_id)
         require_open(conversation)
-        conversation.close(fields.get("close_reason") or CloseReason.UNKNOWN, fields.get("close_label"), timezone.now())
+        conversation.close(close_reason or CloseReason.UNKNOWN, close_label, timezone.now())
         conversation.save()
     return conversation
 
@@ -130,3 +169,26 @@ def delete_conversation(actor: Actor, conversation_id: str) -> None:
     """Erases the conversation, its cases, and its text in any result. A kept case needs raiz:agents:write too."""
     with transaction.atomic():
         store.erase(actor, Conversation.objects.filter(pk=lock_conversation(actor, conversation_id).pk))
+
+
+@needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
+def start_test_chat(actor: Actor, agent_id: str) -> Conversation:
+    """Start a conversation that the draft answers, through `addMessage` and `reply`."""
+    agent = find_agent(actor, agent_id)
+    require_valid_flow(agent.draft.content)
+    provider_for(agent.workspace_id, agent.draft.content)
+    return agent.conversations.create(workspace=actor.workspace, origin=Origin.PLAYGROUND)
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def find_test_chat(actor: Actor, agent_id: str, chat_id: str) -> Conversation:
+    return found(find_agent(actor, agent_id).conversations.filter(origin=Origin.PLAYGROUND), chat_id)
+
+
+@needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
+def say_in_test_chat(actor: Actor, agent_id: str, chat_id: str, text: str) -> Conversation:
+    """Write as the contact. With no `chat_id` this starts a chat."""
+    with transaction.atomic():
+        chat = find_test_chat(actor, agent_id, chat_id) if chat_id else start_test_chat(actor, agent_id)
+        add_message(actor, chat.id, role=Role.CONTACT, text=text)
+    return chat

@@ -1,6 +1,6 @@
 """Every write of conversations and messages. Callers have checked the scopes, and hold a transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import takewhile
 
@@ -16,7 +16,7 @@ from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations import hooks, waiting
 from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
-from raiz.conversations.search.entries import entry_of, refresh_entry, save_entries
+from raiz.conversations.search.words import searchable
 
 PREVIEW_LENGTH = 140
 # What follows from a conversation's messages.
@@ -59,7 +59,7 @@ def add_new(created: Sequence[tuple[Conversation, list[Message]]]) -> None:
         _summarise(conversation, messages)
     insert_many(Conversation, (conversation for conversation, _messages in created))
     insert_many(Message, (message for _conversation, messages in created for message in messages))
-    save_entries(entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
+    _save_entries(_entry_of(conversation, (message.text for message in messages)) for conversation, messages in created)
     for conversation, messages in created:
         _announce(conversation, messages)
 
@@ -82,18 +82,19 @@ def replace_messages(changes: Sequence[tuple[Conversation, list[Message], list[M
             SearchEntry.objects.filter(conversation=conversation).delete()
         stale += [message.id for message in old[kept:]]
         fresh += new[kept:]
-        conversation.next_position = old[kept - 1].position + 1 if kept else 0
+        if conversation.turn_position is None:  # Otherwise a position is reserved, and these go after it.
+            conversation.next_position = old[kept - 1].position + 1 if kept else 0
         _number(conversation, new[kept:])
         conversation.message_count, conversation.preview, conversation.has_reply = 0, "", False
         _summarise(conversation, new)
         if conversation.closed_at and conversation.closed_at < (conversation.last_message_at or conversation.closed_at):
             conversation.reopen()
         summaries[conversation.id] = {name: getattr(conversation, name) for name in SUMMARY}
-        entries.append(entry_of(conversation, (message.text for message in new)))
+        entries.append(_entry_of(conversation, (message.text for message in new)))
     Message.objects.filter(pk__in=stale).delete()
     insert_many(Message, fresh)
     update_many(Conversation, summaries)
-    save_entries(entries)
+    _save_entries(entries)
 
 
 def append(conversation: Conversation, messages: Sequence[Message]) -> None:
@@ -107,7 +108,7 @@ def insert(conversation: Conversation, messages: Sequence[Message]) -> None:
     _summarise(conversation, messages)
     conversation.save(force_insert=conversation._state.adding)
     Message.objects.bulk_create(messages)
-    refresh_entry(conversation)
+    _refresh_entry(conversation)
     _announce(conversation, messages)
 
 
@@ -150,7 +151,7 @@ def roll_back(conversation: Conversation, earlier: Json) -> None:
     Conversation.objects.filter(pk=conversation.pk).update(**earlier)
     conversation.refresh_from_db()
     SearchEntry.objects.filter(conversation=conversation).delete()  # So that its old words are purged, as erased ones.
-    refresh_entry(conversation)
+    _refresh_entry(conversation)
     waiting.follow_messages(conversation, 0)
 
 
@@ -239,7 +240,7 @@ def _summarise_again(conversation: Conversation) -> None:
 def _forget_old_words(conversation: Conversation) -> None:
     _summarise_again(conversation)
     SearchEntry.objects.filter(conversation=conversation).delete()
-    refresh_entry(conversation)
+    _refresh_entry(conversation)
 
 
 def _announce(conversation: Conversation, messages: Sequence[Message]) -> None:
@@ -251,3 +252,19 @@ def _announce(conversation: Conversation, messages: Sequence[Message]) -> None:
 def _take_back(conversation: Conversation, messages: QuerySet[Message]) -> None:
     for hook in hooks.before_taking_back:
         hook(conversation, messages)
+
+
+def _entry_of(conversation: Conversation, texts: Iterable[str]) -> SearchEntry:
+    name, phone = (conversation.contact.get(detail) or "" for detail in ("name", "phone"))
+    words = searchable(name, phone, conversation.external_id or "", texts)
+    return SearchEntry(conversation_id=conversation.id, words=words)
+
+
+def _save_entries(entries: Iterable[SearchEntry]) -> None:
+    SearchEntry.objects.bulk_create(
+        entries, update_conflicts=True, unique_fields=["conversation"], update_fields=["words"]
+    )
+
+
+def _refresh_entry(conversation: Conversation) -> None:
+    _save_entries([_entry_of(conversation, conversation.messages.values_list("text", flat=True))])

@@ -10,7 +10,7 @@ from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
 from raiz.conversations import operations
 from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin, Status
-from raiz.conversations.serializers import ConversationQuery
+from raiz.conversations.serializers import CloseInput, ConversationQuery
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page
 from raiz.web.serializers import validated
@@ -49,7 +49,7 @@ def close(request: PageRequest, conversation_id: str) -> HttpResponse:
     form = Form(request, {"closeReason": CloseReason.HANDOFF if conversation.handed_off else CloseReason.RESOLVED})
     if form.is_posted:
         with form:
-            operations.close_conversation(request.actor, conversation_id, form.data)
+            operations.close_conversation(request.actor, conversation_id, **form.arguments(CloseInput))
             return done(_("Conversation closed"), "conversation-changed")
     return render(request, "conversations/_close.html", {"form": form, "reasons": CloseReason.choices})
 
@@ -77,9 +77,9 @@ def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> H
     # The whole list begins with the team's queue, however old its conversations are.
     pinned: list[Conversation] = []
     if not (is_filtered or "cursor" in query):
-        pinned = operations.list_inbox(request.actor, query, in_queue=True).rows
+        pinned = operations.list_inbox(request.actor, in_queue=True, **query).rows
     in_queue = True if tab == "waiting" else None if is_filtered else False
-    found = operations.list_inbox(request.actor, query, in_queue=in_queue)
+    found = operations.list_inbox(request.actor, in_queue=in_queue, **query)
     shown = chosen or next((operations.get_conversation(request.actor, row.id) for row in pinned + found.rows), None)
     context = {
         "agent": agent,

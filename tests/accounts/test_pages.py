@@ -5,7 +5,6 @@ from django.urls import reverse
 
 from raiz.accounts import urls
 from raiz.accounts.operations.invitations import invite
-from raiz.conversations.operations import create_conversation
 from raiz.workspaces.operations import create_key, set_secret
 from tests.edge import call
 
@@ -45,7 +44,7 @@ def test_a_pages_queries_do_not_grow_with_its_rows(browser_of, admin, path):
     client, counts = browser_of(admin), []
     for number in range(3):
         agent = call("agents.create", admin, name="Citas", instructions="Agenda.")
-        create_conversation(admin, {"agentId": agent.id})
+        call("conversations.create", admin, agentId=agent.id)
         create_key(admin, name="CI", scopes=["raiz:agents:read"])
         set_secret(admin, f"S{number}", value="x", host="example.com")
         invite(admin, role="viewer")

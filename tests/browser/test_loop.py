@@ -8,7 +8,6 @@ from evals.cases.models import Case
 from evals.cases.operations import sample_cases
 from evals.runs.replays.views.results import DRAWN_AT_ONCE
 from raiz.agents.operations import get_agent
-from raiz.conversations.operations import add_message
 from tests.edge import call
 from tests.factories import (
     EXPECTATION,
@@ -135,7 +134,7 @@ def test_the_inbox_follows_what_arrives_and_puts_first_who_waits(page, editor, a
     make_conversation(editor, agent, contact={"name": "Rosa"})
     page.clock.run_for(9000)
     expect(page.locator("[data-row]")).to_have_text(["Luis", "Rosa", "Ana"])
-    add_message(editor, ana.id, contact("¿Siguen ahí?"))
+    call("conversations.addMessage", editor, ana.id, **contact("¿Siguen ahí?"))
     page.clock.run_for(5000)
     expect(page.locator("#detail")).to_contain_text("¿Siguen ahí?")
 

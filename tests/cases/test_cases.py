@@ -5,7 +5,8 @@ import pytest
 from evals.cases.operations import list_cases, sample_cases, update_case
 from raiz.common.access import Scope
 from raiz.common.errors import Forbidden, InvalidInput
-from raiz.conversations.operations import add_message, delete_conversation
+from raiz.conversations.operations import delete_conversation
+from tests.edge import call
 from tests.factories import EXPECTATION, bot, contact, make_case, make_conversation, make_kept_case, team
 
 
@@ -26,9 +27,9 @@ def test_only_a_completed_reply_can_be_a_case(editor, agent, last):
 def test_team_messages_straight_after_a_reply_are_its_correction_until_it_is_reviewed(editor, agent):
     conversation = make_conversation(editor, agent)
     for text in ("En la Sur sí.", "El jueves."):
-        add_message(editor, conversation.id, team(text))
+        call("conversations.addMessage", editor, conversation.id, **team(text))
     update_case(editor, agent.cases.get().id, status="kept")
-    add_message(editor, conversation.id, team("¿Sigues ahí?"))
+    call("conversations.addMessage", editor, conversation.id, **team("¿Sigues ahí?"))
     case = agent.cases.get()
     assert (case.source, case.preferred_response) == ("correction", "En la Sur sí.\n\nEl jueves.")
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import add_message, close_conversation
 from raiz.conversations.store import ExternalIdConflict
 from raiz.conversations.sweeps import close_idle
+from tests.edge import call
 from tests.factories import bot, contact, make_agent, make_conversation
 
 NOON = datetime(2025, 1, 2, 12, tzinfo=UTC)
@@ -32,11 +32,11 @@ def test_a_conversation_grows_even_once_closed_and_keeps_its_closing(editor, age
 
 def test_a_known_message_changes_nothing_and_a_new_one_needs_an_open_conversation(editor, agent):
     conversation = make_conversation(editor, agent, [contact("Hola", externalId="m1")])
-    close_conversation(editor, conversation.id, {"closeReason": "abandoned"})
-    known = add_message(editor, conversation.id, contact("Otro", externalId="m1"))
+    call("conversations.close", editor, conversation.id, closeReason="abandoned")
+    known = call("conversations.addMessage", editor, conversation.id, **contact("Otro", externalId="m1"))
     assert (known.is_new, known.row.text) == (False, "Hola")
     with pytest.raises(InvalidState):
-        add_message(editor, conversation.id, contact("Otro"))
+        call("conversations.addMessage", editor, conversation.id, **contact("Otro"))
 
 
 @pytest.mark.parametrize(

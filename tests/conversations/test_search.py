@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from raiz.agents.operations import delete_agent
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, SearchEntry
-from raiz.conversations.operations import add_message, delete_conversation, list_conversations
+from raiz.conversations.operations import delete_conversation
 from raiz.conversations.search import index
 from raiz.conversations.search.words import words_of
+from tests.edge import call
 from tests.factories import bot, contact, make_agent, make_conversation
 
 only_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="About FTS5")
@@ -20,7 +21,7 @@ def find(request, monkeypatch, editor):
     monkeypatch.setattr("raiz.conversations.search.finding.NEWEST", request.param)
 
     def find_all(text, actor=editor, **query):
-        page = list_conversations(actor, {"q": text, "limit": 1, **query})
+        page = call("conversations.list", actor, **{"q": text, "limit": 1, **query})
         return page.rows + (find_all(text, actor, **query | {"cursor": page.next_cursor}) if page.next_cursor else [])
 
     return find_all
@@ -78,7 +79,7 @@ def test_a_conversation_with_more_words_than_an_index_takes_is_stored_and_found(
 def test_search_follows_a_conversation_as_it_changes(editor, agent, find):
     conversation = make_conversation(editor, agent, [contact("hola")], externalId="1", contact={"name": "Ana"})
     make_conversation(editor, agent, [contact("hola")], externalId="1", contact={"name": "Berta"})
-    add_message(editor, conversation.id, bot("ecografía"))
+    call("conversations.addMessage", editor, conversation.id, **bot("ecografía"))
     assert (find("ana"), find("berta hola ecografia")) == ([], [conversation])
 
     with transaction.atomic():

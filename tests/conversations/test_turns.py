@@ -3,8 +3,7 @@ from django.utils import timezone
 
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import add_message
-from raiz.conversations.playground import start_test_chat
+from raiz.conversations.operations import start_test_chat
 from raiz.conversations.sweeps import fail_interrupted_turns
 from raiz.conversations.turns import TurnFailed, TurnInProgress, begin_turn, finish_turn, reply
 from raiz.runtime.turn import Turn
@@ -21,7 +20,7 @@ def waiting(editor, agent, model):
 def test_traffic_gets_the_live_agent_and_the_test_chat_the_draft(editor, agent, waiting, model):
     call("drafts.update", editor, agent.id, instructions="BORRADOR")
     chat = start_test_chat(editor, agent.id)
-    add_message(editor, chat.id, contact("Hola"))
+    call("conversations.addMessage", editor, chat.id, **contact("Hola"))
     live, tried = reply(editor, waiting.id), reply(editor, chat.id)
     assert (live.text, live.agent_version_id, tried.agent_version_id) == (REPLY, agent.live_id, None)
     assert ["BORRADOR" in prompt for prompt in model.prompts("agent")] == [False, True]
@@ -31,7 +30,7 @@ def test_the_next_turn_begins_where_the_last_ended_and_an_ending_closes(editor, 
     conversation = make_conversation(editor, make_agent(editor, flow=FLOW), [contact("Quiero una cita")])
     model.agent = [Calls("go_to", {"node": "agendar"}), "¿Jueves?", Calls("go_to", {"node": "fin"}), "Listo."]
     reply(editor, conversation.id)
-    add_message(editor, conversation.id, contact("Sí"))
+    call("conversations.addMessage", editor, conversation.id, **contact("Sí"))
     last = reply(editor, conversation.id)
     conversation.refresh_from_db()
     assert (last.node_id, last.end_node_id, conversation.close_label) == ("agendar", "fin", "Cita agendada")
@@ -39,7 +38,7 @@ def test_the_next_turn_begins_where_the_last_ended_and_an_ending_closes(editor, 
 
 def test_one_turn_runs_at_a_time_and_what_arrives_meanwhile_comes_after_it(editor, waiting):
     begun = begin_turn(waiting)
-    add_message(editor, waiting.id, contact("¿Sigues ahí?"))
+    call("conversations.addMessage", editor, waiting.id, **contact("¿Sigues ahí?"))
     with pytest.raises(TurnInProgress):
         reply(editor, waiting.id)
     finish_turn(begun, Turn(text="Buenas"))
@@ -50,7 +49,7 @@ def test_a_failed_turn_hands_over_and_the_agent_stays_silent(editor, waiting, mo
     model.agent = Raw(401)
     with pytest.raises(TurnFailed, match="refused the key"):
         reply(editor, waiting.id)
-    add_message(editor, waiting.id, contact("¿Hola?"))
+    call("conversations.addMessage", editor, waiting.id, **contact("¿Hola?"))
     with pytest.raises(InvalidState, match="handed over"):
         reply(editor, waiting.id)
 

@@ -7,7 +7,7 @@ from evals.runs.replays.estimates import estimate_replay
 from raiz.agents.operations import update_agent
 from raiz.agents.problems import RunsElsewhere, require_fit_for_a_number
 from raiz.common.errors import InvalidInput
-from raiz.conversations.playground import say_in_test_chat
+from raiz.conversations.operations import say_in_test_chat
 from raiz.conversations.turns import reply
 from raiz.workspaces.providers import ModelNotConfigured
 from tests.factories import (

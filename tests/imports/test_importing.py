@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from evals.cases.models import Case
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import create_conversation
 from raiz.conversations.serializers import MessageInput
 from raiz.imports import jobs
 from raiz.imports.models import Chunk, Import
 from raiz.imports.operations import continue_import, create_import, discard_import, get_import, undo_import
 from raiz.imports.serializers import ImportedMessageInput
 from raiz.jobs.leases import LeaseLost
+from tests.edge import call
 from tests.imports.files import chat, json_lines
 
 SHORT = chat("a", "contact: Hola", "agent: No hay")
@@ -153,7 +153,7 @@ def test_a_file_with_no_messages_fails_and_says_so(upload, work):
 
 
 def test_undoing_gives_a_conversation_back_as_it_was(editor, agent, upload, work):
-    create_conversation(editor, SHORT | {"agentId": agent.id})
+    call("conversations.create", editor, **SHORT | {"agentId": agent.id})
     before = list(Conversation.objects.values())
     record = work(upload(json_lines(LONG | {"metadata": {"from": "file"}}, OTHER)))
     assert Case.objects.count() == 2
@@ -179,7 +179,7 @@ def test_imports_that_build_on_each_other_are_undone_last_first(editor, upload, 
 
 def test_undoing_leaves_a_conversation_that_went_on(editor, agent, upload, work):
     record = work(upload(json_lines(SHORT, OTHER)))
-    create_conversation(editor, LONG | {"agentId": agent.id})
+    call("conversations.create", editor, **LONG | {"agentId": agent.id})
     assert work(undo_import(editor, record.id)).not_undone == 1
     assert [len(texts) for texts in stored()] == [6]
 

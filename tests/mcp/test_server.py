@@ -11,7 +11,6 @@ from mcp.client.streamable_http import streamable_http_client
 
 from evals.cases.models import Case
 from raiz.common.access import Actor
-from raiz.conversations.operations import create_conversation
 from raiz.workspaces.operations import create_key
 from tests.edge import call
 
@@ -28,7 +27,7 @@ def authorization(member, scopes=SCOPES):
 def feedback(editor):
     agent = call("agents.create", editor, name="Citas", instructions="Agenda citas.")
     messages = [{"role": "contact", "text": "¿Hay cita?"}, {"role": "agent", "text": "No."}]
-    conversation = create_conversation(editor, {"agentId": agent.id, "messages": messages}).row
+    conversation = call("conversations.create", editor, agentId=agent.id, messages=messages).row
     ids = {"conversationId": conversation.id, "replyMessageId": conversation.messages.last().id}
     return ids | {"feedbackKind": "incomplete", "expectation": "Ofrecer el cupo más cercano."}
 

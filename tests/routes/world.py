@@ -12,7 +12,7 @@ from evals.runs.suggestions.operations import suggest_cases
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.operations.invitations import invite
 from raiz.agents.resources import mark_of
-from raiz.conversations.playground import say_in_test_chat
+from raiz.conversations.operations import say_in_test_chat
 from raiz.imports.operations import create_import
 from raiz.whatsapp.models import Channel
 from raiz.workspaces.connections import ConnectionForm, add_connection

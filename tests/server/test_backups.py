@@ -11,12 +11,12 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from raiz.conversations.operations import list_conversations
 from raiz.imports.models import Chunk
 from raiz.server.backups import archive
 from raiz.server.backups.tables import tables_of
 from raiz.workspaces.models import Workspace
 from raiz.workspaces.operations import set_secret
+from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_evaluation, make_kept_case, make_replay
 
 SECRET = "clave-de-la-agenda"
@@ -70,7 +70,7 @@ def test_everything_comes_back_the_same_by_way_of_another_database(work, admin, 
     assert SECRET in str(before) and (tmp_path / "first.zip").stat().st_mode & 0o077 == 0
     with ZipFile(tmp_path / "first.zip") as made:
         assert not any(SECRET.encode() in made.read(name) for name in made.namelist())
-    assert len(list_conversations(admin, {"q": "norte"}).rows) == 1
+    assert len(call("conversations.list", admin, q="norte").rows) == 1
     assert upload.chunks.create(data=b"").pk == max(Chunk.objects.values_list("pk", flat=True))
 
 

@@ -158,7 +158,7 @@ def test_every_contact_is_answered_or_visibly_waiting(seed, meta, model, admin, 
     monkeypatch.setattr(graph_api, "show_typing", lambda channel, wamid: None)
     world.run()
 
-    queue = operations.list_inbox(admin, {"agent_id": channel.agent_id, "limit": 100}, in_queue=True).rows
+    queue = operations.list_inbox(admin, agent_id=channel.agent_id, limit=100, in_queue=True).rows
     waiting = {row.whatsapp.phone for row in queue if row.waiting_since}
     for phone, asked in world.asked.items():
         assert world.is_answered(phone) or phone in waiting or asked in world.dismissed, (phone, world.log)

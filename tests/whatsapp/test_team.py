@@ -9,9 +9,9 @@ from evals.cases.models import Case
 from evals.cases.operations import update_case
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import close_conversation
 from raiz.whatsapp.models import Thread
 from raiz.whatsapp.operations import chats
+from tests.edge import call
 from tests.factories import make_conversation, make_replay
 from tests.scripted_model import REPLY, Raw
 from tests.whatsapp.conftest import HOLDING, chat, reasons, settle, step, take_in
@@ -124,10 +124,10 @@ def test_only_the_workspaces_editors_act_and_only_on_whatsapp(answered, viewer, 
 
 
 def test_a_closed_conversation_reopens_for_an_answer_unless_there_is_a_newer_one(answered, meta, editor):
-    close_conversation(editor, answered.id, {"closeReason": "resolved"})
+    call("conversations.close", editor, answered.id, closeReason="resolved")
     chats.send_answer(editor, answered.id, text=BETTER)
     assert (Conversation.objects.get().is_open, Case.objects.count()) == (True, 1)
-    close_conversation(editor, answered.id, {})
+    call("conversations.close", editor, answered.id)
     meta.delivers("Otra cosa")
     take_in()
     with pytest.raises(InvalidState) as refusal:

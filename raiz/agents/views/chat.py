@@ -10,10 +10,12 @@ from raiz.common.errors import DomainError, Forbidden
 from raiz.common.json import Json
 from raiz.conversations import turns
 from raiz.conversations.models import Conversation, Role
-from raiz.conversations.playground import find_test_chat, say_in_test_chat
+from raiz.conversations.operations import find_test_chat, say_in_test_chat
+from raiz.conversations.serializers import MessageInput
 from raiz.runtime.transcript import current_node
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, page
+from raiz.web.serializers import validated
 from raiz.workspaces.providers import explain
 
 
@@ -25,7 +27,9 @@ def send(request: PageRequest, agent_id: str) -> HttpResponse:
         return _log(request, agent_id, "")
     chat_id = form.data.get("chat", "")
     try:
-        chat_id = say_in_test_chat(request.actor, agent_id, chat_id, form.data.get("text", "")).id
+        request.actor.require(*say_in_test_chat.scopes)
+        text = validated(MessageInput, {"role": "contact", "text": form.data.get("text", "")})["text"]
+        chat_id = say_in_test_chat(request.actor, agent_id, chat_id, text).id
     except Forbidden:
         raise
     except DomainError as error:
