@@ -8,8 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from raiz.server.data_folder import private_folder, protect_database, stored_secret_key
-from raiz.server.price_overrides import price_overrides
-from raiz.server.public_url import public_url
+from raiz.server.environment import price_overrides, public_url
 
 django_stubs_ext.monkeypatch()
 
@@ -58,7 +57,7 @@ RAIZ_SWEEPS = [
     "raiz.traces.erasure.forget_old",
     "raiz.whatsapp.erasure.forget_old",
     "raiz.whatsapp.outbound.sender.give_up_on_unconfirmed",
-    "raiz.server.provider_watch.forget_old_faults",
+    "raiz.jobs.provider_watch.forget_old_faults",
 ]
 
 # Security
@@ -103,6 +102,7 @@ AUTH_PASSWORD_VALIDATORS = [
 
 INSTALLED_APPS = [
     "raiz.server",
+    "raiz.jobs",
     "raiz.web",
     "raiz.workspaces",
     "raiz.accounts",

@@ -87,7 +87,8 @@ class ScriptedModel:
             case {"enum": options}:
                 return options[is_bad]
             case {"type": "object"}:
-                return {name: self._fill(part, definitions, material) for name, part in schema["properties"].items()}
+                filled = {name: self._fill(part, definitions, material) for name, part in schema["properties"].items()}
+                return filled | ({"exercised": True} if "exercised" in filled else {})  # Even by a bad reply.
             case {"type": "array"}:
                 return [self._fill(schema["items"], definitions, material) for _ in range(schema.get("minItems", 1))]
             case {"type": "integer"}:

@@ -9,6 +9,7 @@ accounts = [
     path("setup/<str:token>", entry.setup, name="setup"),
     path("join/<str:token>", entry.join, name="join"),
     path("reset/<slug:member_id>/<slug:token>", entry.reset, name="reset"),
+    path("", home.agent_list, name="home"),
     path("new-agent", home.new_agent, name="new_agent"),
     path("language", set_language, name="language"),
     path("notifications/check", profile.check_notifications, name="check_notifications"),

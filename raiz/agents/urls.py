@@ -1,6 +1,5 @@
 from django.urls import include, path, re_path
 
-from raiz.accounts.views import home
 from raiz.agents.views import canvas, chat, endpoint, resources, settings, versions
 
 RESOURCES = r"^resources/(?P<kind>skills|tools|documents)"
@@ -29,7 +28,6 @@ under_an_agent = [
 
 app_name = "agents"
 urlpatterns = [
-    path("", home.agent_list, name="list"),
     path("connect-agent", endpoint.connect, name="connect"),
     path("agents/<str:agent_id>", canvas.canvas, name="canvas"),
     path("agents/<str:agent_id>/", include(under_an_agent)),

@@ -21,6 +21,7 @@ from raiz.common.lookups import found
 from raiz.conversations import hooks, store, waiting
 from raiz.conversations.models import HEARD, Conversation, Message, Origin, Role
 from raiz.conversations.operations import lock_conversation, require_open
+from raiz.jobs.provider_watch import models_for_reply
 from raiz.llm.errors import Failed, Failure
 from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
@@ -29,7 +30,6 @@ from raiz.runtime.integrations import Integrations
 from raiz.runtime.target import make_target
 from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Turn
-from raiz.server.provider_watch import models_for_reply
 from raiz.workspaces.providers import explain, provider_for
 from raiz.workspaces.secrets import deployments_of, integrations_of
 

@@ -1,7 +1,7 @@
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
 
-from raiz.server.models import Cluster
+from raiz.jobs.models import Cluster
 
 
 def health(request: HttpRequest) -> JsonResponse:

@@ -6,7 +6,6 @@ from django.utils import timezone, translation
 
 from raiz.common.errors import DomainError, Forbidden, NotFound
 from raiz.web import error_pages
-from raiz.workspaces.models import User
 
 
 class PageMiddleware:
@@ -33,7 +32,7 @@ class PageMiddleware:
 
 def _locale(request: HttpRequest) -> tuple[str, str]:
     is_api = request.path.startswith("/v1/")
-    if not (is_api and "Authorization" in request.headers) and isinstance(request.user, User):
+    if not (is_api and "Authorization" in request.headers) and request.user.is_authenticated:
         return request.user.language, request.user.timezone
     if is_api:
         return settings.LANGUAGE_CODE, "UTC"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar, cast
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
@@ -16,7 +16,9 @@ from django_htmx.middleware import HtmxDetails
 from django_stubs_ext import StrOrPromise
 
 from raiz.common.access import Actor
-from raiz.workspaces.models import Membership, User
+
+if TYPE_CHECKING:
+    from raiz.workspaces.models import User
 
 Arguments = ParamSpec("Arguments")
 Response = TypeVar("Response", bound=HttpResponseBase)
@@ -26,7 +28,7 @@ Tone = Literal["success", "info", "warning", "danger"]
 class PageRequest(HttpRequest):
     actor: Actor
     htmx: HtmxDetails
-    user: User
+    user: "User"
 
 
 def page(view: Callable[Concatenate[PageRequest, Arguments], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -34,12 +36,12 @@ def page(view: Callable[Concatenate[PageRequest, Arguments], HttpResponseBase]) 
 
     @wraps(view)
     def for_members(request: HttpRequest, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
-        member = Membership.objects.select_related("workspace", "user").filter(user_id=request.user.pk or 0).first()
-        if member is None:
+        actor = request.user.find_actor() if request.user.is_authenticated else None
+        if actor is None:
             # A redirect would take an open page away, with whatever was typed on it.
             return HttpResponse(status=401) if is_htmx(request) else redirect_to_login(request.get_full_path())
         signed_in = cast(PageRequest, request)
-        signed_in.actor = member.actor
+        signed_in.actor = actor
         get_token(request)  # Sets the cookie that scripts send back as a header.
         response = view(signed_in, *args, **kwargs)
         add_never_cache_headers(response)

@@ -32,6 +32,11 @@ class User(AbstractBaseUser):
 
     objects: ClassVar[UserManager] = UserManager()
 
+    def find_actor(self) -> Actor | None:
+        """None for someone who is no longer a member of any workspace."""
+        member = Membership.objects.select_related("workspace", "user").filter(user=self).first()
+        return member.actor if member else None
+
 
 class MemberRole(models.TextChoices):
     VIEWER = "viewer", _("Viewer")

@@ -10,7 +10,7 @@ def test_each_dialog_that_starts_a_run_has_its_estimate(client, editor, outsider
     dialogs = [
         (f"/replays/{run.id}/again", f"/replays/{run.id}/estimate", 6),
         (f"/cases/{case.id}/propose", f"/cases/{case.id}/estimate", 3),
-        (f"/agents/{agent.id}/publish", f"/agents/{agent.id}/estimates/missing", 6),
+        (f"/agents/{agent.id}/publish", f"/agents/{agent.id}/standing/estimate", 6),
     ]
     for dialog, estimate, calls in dialogs:
         assert estimate in client.get(dialog).text

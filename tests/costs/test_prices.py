@@ -5,7 +5,7 @@ from raiz.llm.calls import Usage
 from raiz.llm.lineup import Lineup
 from raiz.llm.prices import Price, cost_of, price_of
 from raiz.llm.provider import DEFAULT_ALIASES, Provider
-from raiz.server.price_overrides import price_overrides
+from raiz.server.environment import price_overrides
 
 OPENAI = Lineup.of(Provider(api_key="key"))
 

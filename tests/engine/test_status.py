@@ -6,9 +6,9 @@ from django.utils import timezone
 from evals.runs.engine.queue import claim
 from evals.runs.engine.status import get_status
 from raiz.conversations.turns import TurnFailed, reply
-from raiz.server import clusters
-from raiz.server.models import SILENT_FOR, Cluster, ProviderFault
-from raiz.server.provider_watch import KEPT_FOR, forget_old_faults
+from raiz.jobs import clusters
+from raiz.jobs.models import SILENT_FOR, Cluster, ProviderFault
+from raiz.jobs.provider_watch import KEPT_FOR, forget_old_faults
 from raiz.workspaces.models import ModelConnection
 from tests.factories import contact, make_agent, make_conversation, make_evaluation
 from tests.scripted_model import Raw

@@ -17,8 +17,8 @@ from django.urls import get_resolver
 from django_q.conf import Conf
 
 from evals.runs.engine import session
-from raiz.server import clusters
-from raiz.server.models import Cluster
+from raiz.jobs import clusters
+from raiz.jobs.models import Cluster
 
 CONCURRENCY = WORKERS = 4
 LEASE = 2

@@ -7,7 +7,7 @@ import sys
 import pytest
 from django.conf import settings
 
-from raiz.server.public_url import public_url
+from raiz.server.environment import public_url
 
 ASK = """
 from django.conf import settings

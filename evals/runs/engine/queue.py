@@ -19,9 +19,9 @@ from django_q.tasks import async_task
 
 from evals.runs.engine.kinds import kinds
 from evals.runs.engine.models import ACTIVE, Run, Status
+from raiz.jobs import clusters
 from raiz.jobs.leases import Lease
-from raiz.server import clusters
-from raiz.server.models import Cluster
+from raiz.jobs.models import Cluster
 
 logger = logging.getLogger(__name__)
 

@@ -17,10 +17,10 @@ from evals.runs.engine.cap import Budget, Pace
 from evals.runs.engine.concurrency import Work, together
 from evals.runs.engine.models import Run
 from raiz.jobs.leases import Lease
+from raiz.jobs.provider_watch import is_reply_waiting, record_faults
 from raiz.llm.calls import Usage
 from raiz.llm.client import Faults, ModelClient, working_on
 from raiz.runtime.deployments import Deployments
-from raiz.server.provider_watch import is_reply_waiting, record_faults
 
 TICK = 0.25
 QUIET_SECONDS = 3  # With calls failing and none answered for this long, a run is waiting on its provider.

@@ -13,10 +13,10 @@ from evals.runs.engine.models import ACTIVE, Run
 from evals.runs.engine.queue import held_runs
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
+from raiz.jobs import clusters
+from raiz.jobs.models import Cluster, ProviderFault
+from raiz.jobs.provider_watch import KEPT_FOR, is_reply_waiting
 from raiz.llm.errors import Failure, Passing
-from raiz.server import clusters
-from raiz.server.models import Cluster, ProviderFault
-from raiz.server.provider_watch import KEPT_FOR, is_reply_waiting
 from raiz.workspaces.providers import explain, provider_of
 
 SHOWN = 20

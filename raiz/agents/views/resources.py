@@ -32,6 +32,8 @@ def lists(request: PageRequest, agent_id: str) -> HttpResponse:
 def edit(request: PageRequest, agent_id: str, kind: str, mark: str = "") -> HttpResponse:
     actor, form = request.actor, Form(request, lists=tool_form.LISTS)
     context: Json = {"agent": get_agent(actor, agent_id), "form": form, "kind": kind, "mark": mark}
+    if form.is_posted:
+        actor.require(*save_resource.scopes)
     if kind == "tools" and "paste" in request.GET:
         return _paste(request, agent_id, form)
     if form.is_posted:

@@ -17,8 +17,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from raiz.common.files import appearing_whole
+from raiz.jobs.models import Cluster, key_fingerprint
 from raiz.server.backups.tables import Table, tables_of
-from raiz.server.models import Cluster, key_fingerprint
 from raiz.whatsapp.outbound.sender import leave_pending_to_team
 from raiz.workspaces.models import User, Workspace
 

@@ -13,11 +13,11 @@ from django.utils.translation import gettext as _
 from tinytag import TinyTag, TinyTagException
 
 from raiz.conversations import store
+from raiz.jobs.provider_watch import models_for_reply
 from raiz.llm.calls import Allowance, Speech
 from raiz.llm.errors import Failed, ProviderDown
 from raiz.llm.lineup import Lineup
 from raiz.llm.provider import TRANSCRIPTION
-from raiz.server.provider_watch import models_for_reply
 from raiz.whatsapp import graph
 from raiz.whatsapp.inbound.texts import labelled
 from raiz.whatsapp.models import Channel, VoiceNote

@@ -5,9 +5,9 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from raiz.accounts.operations.invitations import setup_path
+from raiz.jobs import clusters
+from raiz.jobs.migrating import one_at_a_time
 from raiz.jobs.supervisor import supervise
-from raiz.server import clusters
-from raiz.server.migrating import one_at_a_time
 from raiz.server.web import web
 from raiz.server.workers import workers
 from raiz.trial.models import trial_is_offered

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from raiz.jobs import clusters
 from raiz.jobs.supervisor import supervise
-from raiz.server import clusters
 from raiz.server.workers import workers
 from raiz.whatsapp.service import whatsapp
 

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from raiz.common.access import KEY_SCOPES, Actor
 from raiz.common.errors import DomainError
-from raiz.server.migrating import one_at_a_time
+from raiz.jobs.migrating import one_at_a_time
 from raiz.web.serializers import validated
 from raiz.workspaces.models import Workspace
 from raiz.workspaces.operations import create_key

@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from raiz.server.models import Cluster, key_fingerprint
+from raiz.jobs.models import Cluster, key_fingerprint
 
 logger = logging.getLogger(__name__)
 

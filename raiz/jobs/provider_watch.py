@@ -10,9 +10,9 @@ from django import db
 from django.db.models import F
 from django.utils import timezone
 
+from raiz.jobs.models import ProviderFault, WaitingReply
 from raiz.llm.client import Faults, ModelClient
 from raiz.llm.lineup import Lineup
-from raiz.server.models import ProviderFault, WaitingReply
 
 logger = logging.getLogger(__name__)
 
