@@ -20,6 +20,7 @@ from raiz.workspaces.operations import create_key, set_secret
 from tests import factories as make
 from tests.edge import call
 from tests.factories import bot, contact
+from tests.improvements.conftest import writes
 from tests.scripted_model import BAD, Calls
 from tests.whatsapp.conftest import settle
 from tests.whatsapp.meta import Meta, make_channel
@@ -59,6 +60,11 @@ def build_world(admin, model, work, word):
     live = work(make.make_evaluation(admin, agent, "live", name=f"En vivo {word}"))
     model.judge = [{"themes": [{"name": word, "expectation": word}]}, {"c1": 1}, None]
     theme = work(request_themes(admin, live.id)).themes.get()
+    edit = {"why": word, "place": "instructions", "old": "", "new": "Ofrece otra sede."}
+    model.agent = lambda request: word if edit["new"] in request["messages"][0]["content"] else BAD
+    writes(model, [edit])
+    improvement = work(call("improvements.create", admin, agentId=agent.id, name=word, **CONFIRMED))
+    model.agent, model.judge = f"Hay cupo, {word}.", None
     monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
     connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
     set_secret(admin, word, value=word, host="agenda.example")
@@ -91,6 +97,7 @@ def build_world(admin, model, work, word):
         "model_comparison_id": [compared.id],
         "suggestion_id": [suggestions.id],
         "theme_id": [theme.id],
+        "improvement_id": [improvement.id],
         "monitor_id": [monitor.id],
         "judge_check_id": [check.id],
         "opinion_id": [opinion.id],

@@ -139,6 +139,7 @@ def _in_full(subject: Subject, numbers: list[int]) -> Json:
     expected = {"expectation": case.expectation, "preferredResponse": case.preferred_response, "asGoodAs": original}
     return without_empty(
         {
+            "name": case.name,
             "step": given.node_id,
             "history": [describe_message(said) for said in given.history[-LAST_MESSAGES:]],
             "customersGoal": given.scenario and given.question,
