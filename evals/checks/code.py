@@ -53,14 +53,14 @@ class CodeCheck:
     def _undecidable(self, conduct: Conduct, holds: bool) -> str | None:
         """Of a deployment, Raíz knows only what it reports. What it reported did happen; the rest may have too."""
         content, ((kind, wanted),) = conduct.content, self.written.items()
-        if not content.endpoint:
-            return self.unknown_to(content)
         fact = RESTS_ON.get(kind)
         was_seen = {"calls": holds, "neverCalls": not holds, "callsInOrder": False}.get(kind, holds == wanted)
+        if fact in conduct.unreported and not was_seen:
+            return _("The agent's answer does not report %(fact)s, so this check cannot be decided.") % {"fact": fact}
+        if not content.endpoint:
+            return self.unknown_to(content)
         if not fact or was_seen:
             return None
-        if fact in conduct.unreported:
-            return _("The agent's answer does not report %(fact)s, so this check cannot be decided.") % {"fact": fact}
         return self.unknown_to(content) if content.integration_skills or kind == "neverCalls" else None
 
     def unknown_to(self, content: Content) -> str | None:

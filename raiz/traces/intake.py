@@ -181,7 +181,7 @@ class Intake:
         touched = list(self.touched.values())
         firsts = {min(chat, key=lambda one: one.first_at).id for chat in self.stretches.values() if chat}
         write_conversations(self.agent, touched, self.conversations, firsts)
-        kept = ("conversation_id", "first_at", "last_at", "span_count")
+        kept = ("conversation_id", "first_at", "last_at", "span_count", "hides_calls")
         changes = {one.id: {name: getattr(one, name) for name in kept} | {"heard_at": self.now} for one in touched}
         update_many(Stretch, changes)
 

@@ -76,6 +76,7 @@ class Stretch(Resource):
     first_at = models.DateTimeField()
     last_at = models.DateTimeField()
     span_count = models.PositiveIntegerField(default=0)
+    hides_calls = models.BooleanField(default=False)  # Some turn has no span for the model, so it may have made more.
     heard_at = models.DateTimeField(null=True)  # When a span last arrived. None once its spans have been deleted.
     erased_at = models.DateTimeField(null=True)
 

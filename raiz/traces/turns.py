@@ -101,6 +101,12 @@ def messages_of(spans: Iterable[Placed], histories: Histories, *, opens_the_chat
     return messages if heard else []
 
 
+def hides_calls(spans: list[Placed]) -> bool:
+    """An agent's span need not list its tool calls. The model's spans always do."""
+    runs = {kind: {(one.trace_id, one.run_id) for one in spans if one.kind == kind} for kind in (AGENT, MODEL)}
+    return bool(runs[AGENT] - runs[MODEL])
+
+
 def _turns(spans: Iterable[Placed]) -> list[TracedTurn]:
     runs: dict[tuple[str, str], list[Placed]] = {}
     for span in sorted(spans, key=lambda span: (span.step["start"], -span.step["end"], span.trace_id, span.span_id)):

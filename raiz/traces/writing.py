@@ -13,7 +13,7 @@ from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message
 from raiz.traces.models import Span, Stretch
 from raiz.traces.steps import Line, history_of
-from raiz.traces.turns import Placed, messages_of
+from raiz.traces.turns import Placed, hides_calls, messages_of
 
 CHANNEL = "otlp"
 FROM_SPANS = "otlp:"  # Begins the externalId of these messages. Any other was added by the team, and stays.
@@ -40,6 +40,7 @@ def write_conversations(
         wanted = messages_of(
             spans[stretch.id], partial(_history, agent, spans[stretch.id]), opens_the_chat=stretch.id in firsts
         )
+        stretch.hides_calls = hides_calls(spans[stretch.id])
         if stretch.conversation_id:
             conversation = locked[stretch.conversation_id]
             if messages := _merged(stored[conversation.id], wanted):

@@ -17,7 +17,7 @@ from raiz.conversations.operations import delete_conversation
 from raiz.traces import erasure, otlp
 from raiz.traces.models import Span, Stretch
 from tests.edge import call
-from tests.factories import make_case, make_conversation, team
+from tests.factories import SLOTS_TOOL, make_agent, make_case, make_conversation, make_evaluation, team
 from tests.traces.spans import HOUR, chat, export, message, said, span
 
 CALL = {"type": "tool_call", "id": "c1", "name": "buscar", "arguments": '{"sede": "Norte"}'}
@@ -245,3 +245,17 @@ def test_protobuf_is_answered_in_protobuf(api, address):
 def test_bodies_past_a_limit_or_malformed_are_refused(body, encoding, status, api, address):
     response = api.post(address, body(), content_type="application/json", HTTP_CONTENT_ENCODING=encoding)
     assert response.status_code == status
+
+
+@pytest.mark.parametrize(
+    ("operation", "given", "calls_are_known"),
+    [("chat", said("a"), True), ("chat", said("a", "1", "b"), False), ("invoke_agent", said("a"), False)],
+)
+def test_a_check_does_not_pass_on_what_traces_leave_unsaid(operation, given, calls_are_known, editor, api, model, work):
+    agent = make_agent(editor, integrationSkills=[SLOTS_TOOL])
+    api.post(f"/v1/raiz/agents/{agent.id}/otlp/v1/traces", export([chat("ana", given, "Listo", operation=operation)]))
+    call("conversations.close", editor, Conversation.objects.get().id)
+    checks = [{"handsOver": False}, {"neverCalls": {"name": SLOTS_TOOL["name"]}}]
+    run = work(make_evaluation(editor, agent, "live", window="all", checks=checks))
+    scores = [finding["score"] for finding in run.results.get().findings if finding["key"].startswith("check-")]
+    assert scores == [None, 100 if calls_are_known else None]

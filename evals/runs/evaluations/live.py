@@ -1,5 +1,6 @@
 """Evaluations of real traffic."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -16,6 +17,7 @@ from raiz.conversations.transcripts import transcripts
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said, replies
+from raiz.traces.models import Stretch
 
 
 def has_failed_turn() -> Exists:
@@ -72,6 +74,10 @@ class LiveJob(EvaluationJob[Conduct | None]):
         cited = {message.agent_version_id for transcript in said.values() for message in transcript}
         for version in self.run.agent.versions.filter(pk__in=cited - {None, *self.versions}).select_related("stored"):
             self.versions[version.id] = version.stored.content
+        for key, hides_calls in Stretch.objects.filter(conversation__in=said).values_list(
+            "conversation", "hides_calls"
+        ):
+            said[key] = [_as_traced(message, hides_calls=hides_calls) for message in said[key]]
         found = Conversation.objects.only("escalated", "handed_off", "close_reason").in_bulk(filter(None, [*said]))
         conducts = {key: self._conduct(one, said[key]) for key, one in found.items() if said[key]}
         return [conducts.get(item.conversation_id or "") for item in items]
@@ -97,6 +103,12 @@ class LiveJob(EvaluationJob[Conduct | None]):
             handed_off=(is_marked and not has_failed) or any(one.handed_off for one in each),
             now=next((said.sent_at for said in transcript if said.sent_at), None),
         )
+
+
+def _as_traced(said: Said, *, hides_calls: bool) -> Said:
+    """Traces have no word for a hand-over or an escalation. An untimed reply is known only from a later history."""
+    calls = ["toolCalls"] if hides_calls or said.latency_ms is None else []
+    return replace(said, unreported=["escalated", "handedOff", *calls]) if said.role == Role.AGENT else said
 
 
 def latest_scores(agent: Agent) -> dict[str, float]:
