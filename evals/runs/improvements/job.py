@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 
-from evals.cases.inputs import inputs_of
+from evals.cases.inputs import inputs_of, recorded_forms
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
@@ -40,6 +40,7 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         self.rounds = list(self.run.rounds.all())
         self.contents = {DRAFT: self.run.draft} | {one.number: edited(self.run.draft, one.edits) for one in self.rounds}
         self.masks = Masks(self.run.workspace_id)
+        self.forms = recorded_forms(self.run.agent_id) if "customer" in self.run.model_names else {}
         cases = list(self.items().select_related("conversation").order_by("position"))
         self.masks.load(case.conversation_id for case in cases)
         self.subjects = {
@@ -173,7 +174,8 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
 
     async def _attempt(self, session: Session, subject: Subject, number: int, passes: int, failures: int) -> None:
         case, judging = subject.case, self.masks.masked(session.models, subject.case.conversation_id)
-        examiner = Examiner(self.contents[number], self.run.base.content, self.run.model_names, session.models, judging)
+        content, live = self.contents[number], self.run.base.content
+        examiner = Examiner(content, live, self.run.model_names, session.models, judging, forms=self.forms)
         while case.verdicts(number).needs_another(passes, failures):
             attempt = await examiner.attempt(case, subject.given, new_id("cnv"))
             case.attempts = [*case.attempts, attempt | {"round": number}]
