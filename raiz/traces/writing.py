@@ -5,6 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
+
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.common.ids import new_id
@@ -26,8 +30,10 @@ def write_conversations(
     spans: dict[str, list[Placed]] = defaultdict(list)
     keys: dict[str, str] = {}
     rows = Span.objects.filter(stretch__in=[one.id for one in stretches])
-    for stretch_id, key, *placed in rows.values_list("stretch_id", "key", *Placed._fields):
-        spans[stretch_id].append(Placed(*placed))
+    # Each batch reads all the steps of its conversations again, and Pydantic's parser is the quicker one.
+    columns = rows.values_list("stretch_id", "key", "trace_id", "span_id", "run_id", "kind", Cast("step", TextField()))
+    for stretch_id, key, trace_id, span_id, run_id, kind, step in columns:
+        spans[stretch_id].append(Placed(trace_id, span_id, run_id, kind, from_json(step)))
         keys[stretch_id] = key or keys.get(stretch_id, "")
     stored: dict[str, list[Message]] = defaultdict(list)
     known = [one.conversation_id for one in stretches if one.conversation_id]
