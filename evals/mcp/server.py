@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
-from evals.cases.api import routes
+from evals.cases.api import create
 from evals.cases.operations import record_feedback
 from evals.cases.serializers import CaseOutput, FeedbackInput
 from raiz.common.access import Actor
@@ -53,7 +54,7 @@ async def answer(actor: Actor, request: HttpRequest, body: bytes) -> HttpRespons
 @cache
 def _tool() -> types.Tool:
     """Described by the API's own route, so that the two cannot drift apart."""
-    [route] = [route for route in routes if route.operation is record_feedback]
+    route = replace(create, variants=())
     document = SchemaGenerator(patterns=url_patterns([route])).get_schema(public=True)  # type: ignore[no-untyped-call]
     return types.Tool(
         name=TOOL_NAME,

@@ -20,11 +20,16 @@ from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_evaluation, make_kept_case, make_replay
 
 SECRET = "clave-de-la-agenda"
+DJANGOS_OWN = {"auth_permission", "django_content_type"}  # A real `migrate` fills them, and a test's does not.
 
 
 def everything():
     """Every row as the models read it, which is not how a backup does."""
-    return {table.name: list(table.model._base_manager.order_by("pk").values()) for table in tables_of(apps)}
+    return {
+        table.name: list(table.model._base_manager.order_by("pk").values())
+        for table in tables_of(apps)
+        if table.name not in DJANGOS_OWN
+    }
 
 
 def empty_the_database():
