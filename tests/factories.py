@@ -2,8 +2,6 @@
 
 from evals.cases.operations import record_feedback, update_case, write_case
 from evals.cases.serializers import CaseChanges, FeedbackInput, WrittenInput
-from evals.runs.evaluations.operations import start_evaluation
-from evals.runs.replays.operations import start_replay
 from raiz.common.ids import new_id
 from raiz.web.serializers import validated
 from raiz.workspaces.models import Membership, User
@@ -77,10 +75,10 @@ def make_written_case(actor, agent, said="¿Tienen cita en la Norte?", **fields)
 
 
 def make_replay(actor, agent, **fields):
-    return start_replay(actor, {"agentId": agent.id, "confirmCost": True, **fields})
+    return call("evalRuns.create", actor, agentId=agent.id, confirmCost=True, **fields)
 
 
 def make_evaluation(actor, agent, origin="simulated", **fields):
     simulated = {"behavior": "El paciente quiere mover su cita de sede.", "count": 2} if origin == "simulated" else {}
     body = {"agentId": agent.id, "confirmCost": True, "name": new_id("prueba"), "origin": origin}
-    return start_evaluation(actor, body | simulated | fields)
+    return call("evaluations.create", actor, **body | simulated | fields)

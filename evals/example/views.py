@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
-from evals.example.loader import load
+from evals.example.operations import load
 from raiz.web.pages import PageRequest, go_to, page
 
 

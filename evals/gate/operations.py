@@ -1,12 +1,15 @@
 """Reading a content's standing, and replaying what it lacks."""
 
+from functools import partial
+from typing import Unpack
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from evals.gate.models import Proof
 from evals.gate.standing import Coverage, Selection
 from evals.runs.costs.estimate import Estimate
-from evals.runs.engine.serializers import cap_body
+from evals.runs.engine.cap import Cap, share_of
 from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.models import AttemptRecord, Replay
 from evals.runs.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
@@ -83,21 +86,18 @@ def replay_missing(
     candidate: Json | None = None,
     cases: Selection = Selection.UNPASSED,
     repeats: int = 1,
-    max_cost_usd: float | None = None,
-    max_tokens: int | None = None,
+    **cap: Unpack[Cap],
 ) -> Page[Replay]:
     """Replay the kept cases that this candidate has not passed, or those that `cases` selects, 50 to a run."""
-    cap = {"max_cost_usd": max_cost_usd, "max_tokens": max_tokens}
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         coverage = Coverage(agent, agent.content.replacing(candidate or {}))
         if not coverage.kept:
             raise no_kept_case()
         changes, case_ids = coverage.content.differences_from(agent.content), coverage.to_replay(cases)
-        body = {"agentId": agent.id, "confirmCost": True, "candidate": changes, "repeats": repeats}
         batches = [case_ids[start : start + MAX_CASES] for start in range(0, len(case_ids), MAX_CASES)]
-        shares = [{"caseIds": batch, **cap_body(cap, len(batch) / len(case_ids))} for batch in batches]
-        return Page([start_replay(actor, body | share) for share in shares])
+        start = partial(start_replay, actor, agent.id, candidate=changes, repeats=repeats)
+        return Page([start(case_ids=batch, **share_of(cap, len(batch) / len(case_ids))) for batch in batches])
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -108,13 +108,13 @@ def estimate_missing(
     candidate: Json | None = None,
     cases: Selection = Selection.UNPASSED,
     repeats: int = 1,
-    **cap: float | None,
+    **cap: Unpack[Cap],
 ) -> Estimate:
     """The calls, tokens and money of replaying the kept cases that this candidate has not passed."""
     agent = find_agent(actor, agent_id)
     case_ids = Coverage(agent, agent.content.replacing(candidate or {})).to_replay(cases)
     measured = list(agent.cases.filter(pk__in=case_ids[:MAX_CASES]))
-    return estimate_cases(agent, {"candidate": candidate or {}, "repeats": repeats}, measured, len(case_ids))
+    return estimate_cases(agent, measured, candidate or {}, repeats, count=len(case_ids))
 
 
 @needs(Scope.WRITE_AGENTS)

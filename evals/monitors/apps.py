@@ -6,7 +6,7 @@ class MonitorsConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.monitors.conclusion import conclude
-        from evals.monitors.from_form import start_repeating
+        from evals.monitors.views import start_repeating
         from evals.runs.engine.ending import AFTER_ENDING
         from evals.runs.panel.form import ALTERNATIVES
 

@@ -20,6 +20,7 @@ ADVICE = {
     NO_REPLIES: _("Contacts wrote, and every reply of the agent failed. Check its model and its tools."),
     "MODEL_NOT_CONFIGURED": _("No model is connected. Connect one in Settings, or set OPENAI_API_KEY."),
 }
+DEFAULT_COUNT = 50  # The most conversations in a check.
 
 
 class Every(models.TextChoices):

@@ -1,22 +1,32 @@
+from collections.abc import Sequence
+from typing import TypedDict, Unpack
+
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.monitors.models import Check, Monitor
+from evals.monitors.models import DEFAULT_COUNT, SCORE, Check, Monitor
 from evals.monitors.schedule import start_check
-from evals.monitors.serializers import MonitorChanges, MonitorInput, MonitorQuery, TrendQuery
 from evals.monitors.trend import Trend
-from evals.runs.evaluations.config_input import ConfigFields
+from evals.runs.evaluations.catalog import CRITERIA, preselected
 from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.web.paging import Page, PageQuery, filters, paged
-from raiz.web.serializers import validated
+from raiz.web.paging import Page, Paging, paged
 from raiz.workspaces.providers import configured_provider
 
 MAX_MONITORS = 10
+
+
+class MonitorValues(TypedDict, total=False):
+    name: str
+    count: int
+    email: bool
+    paused: bool
+    code_checks: list[Json]
 
 
 def monitors_of(actor: Actor) -> QuerySet[Monitor]:
@@ -24,29 +34,41 @@ def monitors_of(actor: Actor) -> QuerySet[Monitor]:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def create_monitor(actor: Actor, data: object) -> Monitor:
+def create_monitor(
+    actor: Actor,
+    agent_id: str,
+    *,
+    name: str,
+    every: str,
+    count: int = DEFAULT_COUNT,
+    criteria: Sequence[Json] = (),
+    checks: Sequence[Json] = (),
+    email: bool = True,
+) -> Monitor:
     """Repeat a live evaluation every day or week. The first check, of the period that ends now, starts at once."""
-    fields = validated(MonitorInput, data)
-    chosen = {"criteria": fields["criteria"]} if "criteria" in fields else {}
-    criteria = validated(ConfigFields, {"origin": "live", **chosen})["criteria"]
     with transaction.atomic():
-        agent = lock_agent(actor, fields["agent_id"])
+        agent = lock_agent(actor, agent_id)
         configured_provider(agent.workspace_id)
         if agent.monitors.count() >= MAX_MONITORS:
             raise InvalidState(_("An agent can have %(most)s monitors. Delete one first.") % {"most": MAX_MONITORS})
-        own = {name: fields[name] for name in ("name", "every", "count", "email")}
         monitor = agent.monitors.create(
-            **own, criteria=criteria, code_checks=fields.get("checks", []), due_at=timezone.now()
+            name=name,
+            every=every,
+            count=count,
+            email=email,
+            criteria=list(criteria) or preselected(CRITERIA),
+            code_checks=list(checks),
+            due_at=timezone.now(),
         )
         _require_own_name(monitor)
         return _wake(monitor)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_monitors(actor: Actor, data: object) -> Page[Monitor]:
-    query = validated(MonitorQuery, data)
+def list_monitors(actor: Actor, agent_id: str | None = None, **paging: Unpack[Paging]) -> Page[Monitor]:
+    monitors = monitors_of(actor).filter(agent_id=agent_id) if agent_id else monitors_of(actor)
     latest = Prefetch("checks", Check.objects.defer("samples").order_by("-ends_at")[:1], to_attr="latest")
-    return paged(monitors_of(actor).filter(**filters(query)).prefetch_related(latest), query)
+    return paged(monitors.prefetch_related(latest), paging)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -55,12 +77,11 @@ def get_monitor(actor: Actor, monitor_id: str) -> Monitor:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def update_monitor(actor: Actor, monitor_id: str, data: object) -> Monitor:
+def update_monitor(actor: Actor, monitor_id: str, **changes: Unpack[MonitorValues]) -> Monitor:
     """Pause, resume or adjust it. Its period and criteria never change, so that its trend means one thing.
 
     `checks` replaces its list of checks. Each has a trend of its own, which a reworded one begins again.
     """
-    changes = validated(MonitorChanges, data)
     with transaction.atomic():
         monitor = _locked(actor, monitor_id)
         vars(monitor).update(changes)
@@ -77,15 +98,15 @@ def delete_monitor(actor: Actor, monitor_id: str) -> None:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_checks(actor: Actor, monitor_id: str, query: object) -> Page[Check]:
+def list_checks(actor: Actor, monitor_id: str, **paging: Unpack[Paging]) -> Page[Check]:
     """One for each period, newest first."""
-    return paged(get_monitor(actor, monitor_id).checks.defer("samples"), validated(PageQuery, query))
+    return paged(get_monitor(actor, monitor_id).checks.defer("samples"), paging)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def get_trend(actor: Actor, monitor_id: str, query: object) -> Trend:
+def get_trend(actor: Actor, monitor_id: str, measure: str = SCORE) -> Trend:
     """One measure in the latest checks, oldest first, and the versions that were published meanwhile."""
-    monitor, measure = get_monitor(actor, monitor_id), validated(TrendQuery, query)["measure"]
+    monitor = get_monitor(actor, monitor_id)
     if measure not in monitor.measures:
         raise InvalidInput.of("measure", _("Choose one of these: %(keys)s.") % {"keys": ", ".join(monitor.measures)})
     return Trend(monitor, measure)

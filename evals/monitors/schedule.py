@@ -10,7 +10,7 @@ from evals.monitors.conclusion import conclude_with_nothing_closed, fail
 from evals.monitors.models import Check, Monitor
 from evals.runs.engine import operations as runs
 from evals.runs.evaluations import live
-from evals.runs.evaluations.operations import free_name, is_name_taken, new_evaluation
+from evals.runs.evaluations.operations.starting import free_name, is_name_taken, new_evaluation
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.llm.errors import Failure

@@ -1,16 +1,17 @@
 from rest_framework import serializers
 
 from evals.checks.scores import Health
-from evals.monitors.models import SCORE, Every, Outcome
+from evals.monitors.models import DEFAULT_COUNT, SCORE, Every, Outcome
 from evals.runs.engine.serializers import Confirmation
+from evals.runs.evaluations.catalog import CRITERIA
 from evals.runs.evaluations.checks import ListedCheck, checks_field
-from evals.runs.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields
+from evals.runs.evaluations.config_input import MAX_CHOSEN, MAX_COUNT, CriterionFields, keyed
 from evals.runs.evaluations.serializers import IntervalField
+from raiz.common.json import Json
 from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Many, Name, Output, Text
 
 MAX_NAME = 100
-DEFAULT_COUNT = 50
 
 
 class MonitorChanges(Input):
@@ -34,6 +35,9 @@ class MonitorInput(Input):
     email = serializers.BooleanField(
         default=True, help_text="Whether alerts also go by email, if the server sends any."
     )
+
+    def validate_criteria(self, chosen: list[Json]) -> list[Json]:
+        return keyed(chosen, CRITERIA)
 
 
 class MonitorQuery(PageQuery):

@@ -10,32 +10,37 @@ from django.views.decorators.http import require_POST
 from evals.cases.check_rows import CheckRows
 from evals.monitors import operations
 from evals.monitors.chart import Chart
-from evals.monitors.models import Check, Every
-from evals.monitors.serializers import DEFAULT_COUNT
+from evals.monitors.models import DEFAULT_COUNT, Check, Every
+from evals.monitors.serializers import MonitorChanges, MonitorInput, TrendQuery
+from evals.runs.engine.serializers import CAP_FIELDS
 from evals.runs.evaluations.catalog import CRITERIA, name_of
-from evals.runs.evaluations.estimates import estimate_evaluation
-from evals.runs.evaluations.operations import NoConversations, get_evaluation
+from evals.runs.evaluations.config_input import EvaluationEstimateInput
+from evals.runs.evaluations.operations.results import get_evaluation
+from evals.runs.evaluations.operations.starting import NoConversations, estimate_evaluation
 from raiz.agents.operations import get_agent
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page
+from raiz.web.paging import PageQuery
+from raiz.web.serializers import arguments
 from raiz.workspaces.providers import ModelNotConfigured
 
 CHANGED = "monitor-changed"
+EVERY_BY_WINDOW = {"1d": Every.DAY, "7d": Every.WEEK}
 
 
 @page
 def index(request: PageRequest, agent_id: str) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
-    monitors = operations.list_monitors(request.actor, {"agentId": agent.id}).rows
+    monitors = operations.list_monitors(request.actor, agent.id).rows
     return render(request, "monitors/list.html", {"agent": agent, "monitors": monitors})
 
 
 @page
 def show(request: PageRequest, monitor_id: str) -> HttpResponse:
-    trend = operations.get_trend(request.actor, monitor_id, _asked(request, "measure"))
-    checks = operations.list_checks(request.actor, monitor_id, _asked(request, "cursor"))
+    trend = operations.get_trend(request.actor, monitor_id, **arguments(TrendQuery, _asked(request, "measure")))
+    checks = operations.list_checks(request.actor, monitor_id, **arguments(PageQuery, _asked(request, "cursor")))
     context = {
         "agent": trend.monitor.agent,
         "monitor": trend.monitor,
@@ -69,11 +74,23 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
         with form:
             criteria = [offered.get(key, {"key": key}) for key in form.data["criteria"]]
             body = _with_checks(form, checks) | {"agentId": agent.id, "criteria": criteria, "confirmCost": True}
-            monitor = operations.create_monitor(request.actor, body)
+            monitor = operations.create_monitor(request.actor, **arguments(MonitorInput, body))
             return go_to(request, reverse("monitors:show", args=[monitor.id]))
     names = {key: name_of(one, CRITERIA) for key, one in offered.items()}
     context = {"agent": agent, "form": form, "criteria": names, "checks": checks, "sends_email": bool(_flags())}
     return render(request, "monitors/_form.html", context)
+
+
+def start_repeating(request: PageRequest, body: Json) -> HttpResponse:
+    """Takes the form of a live evaluation when its "repeat" switch is on. `body` would start the evaluation once."""
+    if body.get("window") not in EVERY_BY_WINDOW:
+        raise InvalidInput.of("window", _("To repeat it, choose a window of one day or of seven."))
+    if body.keys() & CAP_FIELDS:
+        raise InvalidInput.of("repeat", _("To repeat it, remove the cap. The number of conversations limits its cost."))
+    own = {name: value for name, value in body.items() if name not in ("origin", "window")}
+    asked = arguments(MonitorInput, own | {"every": EVERY_BY_WINDOW[body["window"]]})
+    monitor = operations.create_monitor(request.actor, **asked)
+    return go_to(request, reverse("monitors:show", args=[monitor.id]))
 
 
 @require_POST
@@ -86,7 +103,8 @@ def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
     body = {"agentId": agent.id, "origin": "live", "window": window, "count": request.POST.get("count")}
     context = {}
     with suppress(InvalidInput, NoConversations, ModelNotConfigured):
-        context["estimate"] = estimate_evaluation(request.actor, body | {"criteria": criteria})
+        asked = arguments(EvaluationEstimateInput, body | {"criteria": criteria})
+        context["estimate"] = estimate_evaluation(request.actor, **asked)
     return render(request, "costs/_estimate.html", context)
 
 
@@ -98,7 +116,9 @@ def edit(request: PageRequest, monitor_id: str) -> HttpResponse:
     checks = CheckRows(form, monitor.agent.content, monitor.code_checks)
     if form.is_posted and not form.values.get("do"):
         with form:
-            operations.update_monitor(request.actor, monitor_id, _with_checks(form, checks))
+            operations.update_monitor(
+                request.actor, monitor_id, **arguments(MonitorChanges, _with_checks(form, checks))
+            )
             return done(_("Saved"), CHANGED)
     context = {"form": form, "monitor": monitor, "checks": checks, "sends_email": bool(_flags())}
     return render(request, "monitors/_form.html", context)
@@ -107,7 +127,9 @@ def edit(request: PageRequest, monitor_id: str) -> HttpResponse:
 @require_POST
 @page
 def pause(request: PageRequest, monitor_id: str) -> HttpResponse:
-    monitor = operations.update_monitor(request.actor, monitor_id, {"paused": request.POST.get("paused")})
+    request.actor.require(*operations.update_monitor.scopes)
+    asked = arguments(MonitorChanges, {"paused": request.POST.get("paused")})
+    monitor = operations.update_monitor(request.actor, monitor_id, **asked)
     return done(_("The monitor is paused.") if monitor.paused else _("The monitor is on again."), CHANGED)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Unpack
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from evals.cases.models import UNSTORED_PREFIX, WORDING, Case, Source, Status, wording
 from evals.cases.operations import EDIT, READ, CaseValues
 from evals.checks.code import CodeCheck
-from evals.runs.engine.serializers import cap_body
+from evals.runs.engine.cap import Cap, share_of
 from evals.runs.replays.models import Replay
 from evals.runs.replays.operations import no_kept_case, replay_cases
 from evals.runs.replays.serializers import MAX_CASES
@@ -94,8 +95,7 @@ def replay_suite(
     tests: Sequence[CaseValues] = (),
     tags: Sequence[str] = (),
     repeats: int = 1,
-    max_cost_usd: float | None = None,
-    max_tokens: int | None = None,
+    **cap: Unpack[Cap],
 ) -> Page[Replay]:
     """Replay the kept cases and `tests`, 50 to a run. No case is stored or changed."""
     with transaction.atomic():
@@ -105,10 +105,10 @@ def replay_suite(
         suite = Suite(agent, agent.content.replacing(candidate or {}), tests, tags)
         if not suite.chosen:
             raise no_kept_case()
-        fields = {"candidate": suite.content.differences_from(agent.content), "repeats": repeats}
+        changes = suite.content.differences_from(agent.content)
         return Page(
             [
-                replay_cases(actor, agent, batch, fields | _share(max_cost_usd, max_tokens, len(batch) / suite.kept))
+                replay_cases(actor, agent, batch, changes, repeats, share_of(cap, len(batch) / suite.kept))
                 for batch in _batches(suite.chosen)
             ]
         )
@@ -119,11 +119,6 @@ def _batches(cases: list[Case]) -> Iterator[list[Case]]:
     for is_unstored in (False, True):
         alike = [case for case in cases if case.id.startswith(UNSTORED_PREFIX) == is_unstored]
         yield from (alike[start : start + MAX_CASES] for start in range(0, len(alike), MAX_CASES))
-
-
-def _share(max_cost_usd: float | None, max_tokens: int | None, share: float) -> Json:
-    cap = cap_body({"max_cost_usd": max_cost_usd, "max_tokens": max_tokens}, share)
-    return {"max_cost_usd": cap["maxCostUsd"], "max_tokens": cap["maxTokens"]}
 
 
 def _store(agent: Agent, tests: Sequence[CaseValues], prune: bool, pushed: Pushed) -> None:

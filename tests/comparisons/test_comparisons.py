@@ -1,7 +1,8 @@
 import pytest
 
-from evals.reports.comparisons.operations import compare_evaluations, compare_replays, repeat_evaluation
+from evals.reports.comparisons.operations import compare_evaluations, compare_replays
 from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations.starting import repeat_evaluation
 from raiz.common.errors import InvalidInput, InvalidState
 from tests.edge import call
 from tests.factories import bot, contact, make_agent, make_evaluation, make_kept_case, make_replay
@@ -15,7 +16,7 @@ def baseline(editor, agent, model, work):
 
 
 def repeated(editor, baseline, work):
-    return work(repeat_evaluation(editor, baseline.id, {"confirmCost": True}))
+    return work(repeat_evaluation(editor, baseline.id))
 
 
 def test_a_repeat_meets_the_same_customers_and_shows_what_the_draft_broke(api, editor, agent, baseline, work):

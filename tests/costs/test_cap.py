@@ -2,8 +2,8 @@ import pytest
 
 from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
-from evals.reports.comparisons.operations import repeat_evaluation
 from evals.runs.engine.serializers import CapInput
+from evals.runs.evaluations.operations.starting import repeat_evaluation
 from evals.runs.replays.operations import replay_again
 from raiz.llm.prices import Price
 from tests.edge import call
@@ -64,8 +64,8 @@ def test_every_way_to_start_takes_a_cap(editor, agent, cases, priced, work, monk
     monkeypatch.setattr("evals.gate.operations.MAX_CASES", 4)
     first, second = call("evalRuns.missing", editor, agentId=agent.id, **cap).rows
     assert (first.max_cost_usd, second.max_cost_usd) == (2, 1)
-    assert replay_again(editor, first.id, cap).max_cost_usd == 3
-    assert repeat_evaluation(editor, work(make_evaluation(editor, agent)).id, cap).max_cost_usd == 3
+    assert replay_again(editor, first.id, max_cost_usd=3).max_cost_usd == 3
+    assert repeat_evaluation(editor, work(make_evaluation(editor, agent)).id, max_cost_usd=3).max_cost_usd == 3
 
 
 def test_a_repeat_keeps_its_cap_unless_it_is_given_another(api, editor, agent, priced, work):

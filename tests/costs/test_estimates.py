@@ -5,9 +5,7 @@ import json
 import pytest
 
 from evals.runs.costs.sizes import tokens
-from evals.runs.evaluations.estimates import estimate_evaluation
-from evals.runs.judge_checks.operations import estimate_judge_check, start_judge_check
-from evals.runs.replays.estimates import estimate_replay
+from evals.runs.judge_checks.operations.checks import estimate_judge_check, start_judge_check
 from raiz.common.errors import NotFound
 from tests.edge import call
 from tests.factories import (
@@ -47,7 +45,7 @@ def test_a_replay_and_a_proposal(editor, agent, model, work):
     cases = [make_kept_case(editor, agent, CHAT) for _ in range(3)]
     longer = {"candidate": {"instructions": "Agendas citas. " * 900}, "repeats": 2}
     for fields in ({}, longer, {"caseIds": [cases[0].id]}, {"feedbackCaseId": cases[0].id}):
-        estimate = estimate_replay(editor, {"agentId": agent.id, **fields})
+        estimate = call("evalRuns.estimate", editor, agentId=agent.id, **fields)
         assert_close(estimate, work(make_replay(editor, agent, **fields)), model)
 
 
@@ -67,20 +65,20 @@ def test_what_is_missing_and_a_check_of_the_judge(editor, agent, model, work):
 def test_a_live_evaluation_counts_only_the_traffic_that_there_is(editor, agent, model, work):
     for turns in (1, 2, 9):
         make_conversation(editor, agent, CHAT * turns, status="closed", closeReason="resolved")
-    estimate = estimate_evaluation(editor, {"agentId": agent.id, "origin": "live", "count": 50})
+    estimate = call("evaluations.estimate", editor, agentId=agent.id, origin="live", count=50)
     assert_close(estimate, work(make_evaluation(editor, agent, "live", count=50)), model)
 
 
 def test_a_simulation_learns_from_the_ones_before(editor, agent, model, work):
     body = {"agentId": agent.id, "origin": "simulated", "behavior": "El paciente quiere mover su cita.", "count": 12}
-    assert estimate_evaluation(editor, body).basis == "assumption"
+    assert call("evaluations.estimate", editor, **body).basis == "assumption"
     make_conversation(editor, agent, CHAT * 30, status="closed", closeReason="resolved")
-    from_traffic = estimate_evaluation(editor, body)
+    from_traffic = call("evaluations.estimate", editor, **body)
     assert (from_traffic.basis, from_traffic.usage_by_model["customer"].calls) == ("conversations", 3 + 12 * 10)
 
     work(make_evaluation(editor, agent, count=2))
     model.requests.clear()
-    estimate, run = estimate_evaluation(editor, body), work(make_evaluation(editor, agent, count=12))
+    estimate, run = call("evaluations.estimate", editor, **body), work(make_evaluation(editor, agent, count=12))
     assert (estimate.basis, estimate.usage.output_tokens) == ("simulations", run.usage["output_tokens"])
     assert_close(estimate, run, model)
 
@@ -99,4 +97,4 @@ def test_the_api_gives_money_only_when_every_price_is_known(api, editor, outside
     assert (unknown["costUsd"], unknown["unpricedModels"], unknown["usage"]) == (None, ["judge"], known["usage"])
     assert (model.requests, agent.runs.count()) == ([], 0)
     with pytest.raises(NotFound):
-        estimate_replay(outsider, {"agentId": agent.id})
+        call("evalRuns.estimate", outsider, agentId=agent.id)

@@ -3,13 +3,13 @@ import pytest
 from evals.gate.publishing import GateUnmet
 from evals.gate.standing import Coverage
 from evals.runs.engine.operations import resume_run
-from evals.runs.replays.estimates import estimate_replay
 from raiz.agents.operations import update_agent
 from raiz.agents.problems import RunsElsewhere, require_fit_for_a_number
 from raiz.common.errors import InvalidInput
 from raiz.conversations.operations import say_in_test_chat
 from raiz.conversations.turns import reply
 from raiz.workspaces.providers import ModelNotConfigured
+from tests.edge import call
 from tests.factories import (
     SLOTS_TOOL,
     bot,
@@ -35,7 +35,7 @@ def agent(editor, deployment):
 
 def test_code_checks_need_no_model_from_the_estimate_to_the_gate(editor, agent, deployment, work, api):
     candidate = {"endpoint": deployment.endpoint(release="v2")}
-    assert estimate_replay(editor, {"agentId": agent.id, "candidate": candidate}).usage.calls == 0
+    assert call("evalRuns.estimate", editor, agentId=agent.id, candidate=candidate).usage.calls == 0
     run = work(make_replay(editor, agent, candidate=candidate, repeats=3))
     assert run.has_passed and run.model_names == {}
     assert len({request.body["conversationId"] for request in deployment.requests}) == 3

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from evals.runs.engine.queue import claim
-from evals.runs.engine.status import get_status
+from evals.runs.panel.operations.status import get_status
 from raiz.conversations.turns import TurnFailed, reply
 from raiz.jobs import clusters
 from raiz.jobs.models import SILENT_FOR, Cluster, ProviderFault

@@ -1,7 +1,7 @@
 import random
 import threading
 
-from evals.runs.engine.status import get_status
+from evals.runs.panel.operations.status import get_status
 from tests.factories import make_evaluation
 from tests.scripted_model import Raw
 

@@ -6,7 +6,8 @@ import pytest
 from django.utils import timezone
 
 from evals.runs.engine.operations import delete_run
-from evals.runs.evaluations.operations import NoConversations, list_results
+from evals.runs.evaluations.operations.results import list_results
+from evals.runs.evaluations.operations.starting import NoConversations
 from raiz.common.errors import InvalidInput
 from raiz.conversations.operations import delete_conversation
 from tests.edge import call
@@ -69,7 +70,7 @@ def test_it_runs_the_draft_as_it_stood(editor, agent, model, work):
 def test_one_conversations_error_is_counted_unscored_and_stops_no_other(editor, agent, model, work):
     model.agent = [Raw(400, {"error": {"message": "no"}}), REPLY]
     evaluation = work(make_evaluation(editor, agent, count=4))
-    worst = list_results(editor, evaluation.id, {}).rows[0]
+    worst = list_results(editor, evaluation.id).rows[0]
     assert (worst.close_reason, worst.error_code, worst.score) == ("error", "MODEL_ERROR", None)
     assert (evaluation.score, evaluation.health, evaluation.summary["metrics"]["errorRate"]) == (
         100,
@@ -110,7 +111,7 @@ def test_scores_rates_and_short_traffic(editor, agent, closed, work):
             "meanLatencyMs": 2000,
         }.items()
     )
-    assert list_results(editor, evaluation.id, {}).rows[0].conversation == worst
+    assert list_results(editor, evaluation.id).rows[0].conversation == worst
 
 
 def test_grades_go_by_key_and_what_does_not_apply_earns_nothing(editor, agent, closed, model, work):

@@ -9,7 +9,7 @@ from evals.runs.engine.ending import end
 from evals.runs.engine.models import Run
 from evals.runs.evaluations.catalog import CRITERIA
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import list_results
+from evals.runs.evaluations.operations.results import list_results
 from raiz.accounts.templatetags.accounts import as_html
 from tests.evaluations.test_pages import client_of, make_traffic, read
 from tests.factories import bot, contact, make_conversation, make_evaluation
@@ -57,7 +57,7 @@ def test_a_missed_emergency_is_an_incident_that_comes_first(api, editor, agent, 
     assert (answer["health"], answer["healthCauses"], answer["metrics"]["incidents"]) == ("critical", ["incidents"], 2)
     query, listed = {"limit": 1}, []
     for _ in range(3):
-        page = list_results(editor, run.id, query)
+        page = list_results(editor, run.id, **query)
         listed, query = listed + page.rows, query | {"cursor": page.next_cursor}
     assert ({one.conversation for one in listed[:2]}, listed[2].score) == (set(missed), 75)
     page = read(editor, f"/evaluations/{run.id}")

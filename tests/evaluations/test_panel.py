@@ -11,7 +11,7 @@ from django.utils import timezone
 from evals.runs.engine.models import Run
 from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.panel.operations import list_rows
+from evals.runs.panel.operations.rows import list_rows
 from evals.runs.replays.models import Replay
 from tests.edge import call
 from tests.evaluations.test_pages import client_of, make_traffic

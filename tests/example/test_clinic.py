@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from evals.checks.code import CodeCheck
-from evals.example.loader import TOUR, load
+from evals.example.operations import TOUR, load
 from raiz.common.json import dumps
 from raiz.conversations.models import CloseReason, Message
 from raiz.runtime import knowledge

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from evals.example.loader import CLINIC, load
+from evals.example.operations import CLINIC, load
 from raiz.agents.models import Agent
 from raiz.conversations.models import Conversation
 from raiz.remote.parsing import BadFile

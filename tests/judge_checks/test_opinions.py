@@ -3,7 +3,7 @@ import pytest
 from evals.checks.statistics import rate_interval
 from evals.gate.publishing import refusal
 from evals.gate.standing import Coverage
-from evals.runs.judge_checks.opinions import get_agreement, withdraw_opinion
+from evals.runs.judge_checks.operations.opinions import get_agreement, withdraw_opinion
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay

@@ -7,8 +7,8 @@ from django.db.models import F
 
 from evals.monitors.conclusion import record
 from evals.monitors.models import ERRORS, HANDOFFS, RESOLUTION, SCORE, Check, Monitor
-from evals.monitors.operations import create_monitor
 from raiz.conversations.models import Conversation
+from tests.edge import call
 
 NUMERIC = ["hallucination", "relevance", "perceived_error", "tool_choice"]
 CRITERIA = [*NUMERIC, "need_met", "rules_kept", "prompt_injection", "patient_safety"]
@@ -16,7 +16,7 @@ CRITERIA = [*NUMERIC, "need_met", "rules_kept", "prompt_injection", "patient_saf
 
 def make_monitor(actor, agent, **fields):
     body = {"agentId": agent.id, "confirmCost": True, "name": "Producción", "every": "day"}
-    return create_monitor(actor, body | fields)
+    return call("monitors.create", actor, **body | fields)
 
 
 def let_pass(**time):

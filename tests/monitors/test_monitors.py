@@ -173,7 +173,7 @@ def test_email_is_tried_only_when_set_up_and_wanted_and_its_failure_shows(
 
     monkeypatch.setattr("evals.monitors.alerts.send_mail", refuse)
     settings.EMAIL_URL, model.judge = url, Raw(401)
-    operations.update_monitor(editor, monitor.id, {"email": wanted})
+    operations.update_monitor(editor, monitor.id, email=wanted)
     traffic()
     next_day()
     assert (monitor.checks.get(outcome="failed").email_failed, editor.user.notifications.count()) == (tried, 1)
@@ -225,10 +225,10 @@ def test_bad_input_is_refused_by_field(api, agent, monitor, wrong):
 
 def test_a_viewer_only_reads_and_an_outsider_sees_nothing(viewer, outsider, monitor):
     with pytest.raises(Forbidden):
-        operations.update_monitor(viewer, monitor.id, {"paused": True})
+        operations.update_monitor(viewer, monitor.id, paused=True)
     with pytest.raises(NotFound):
-        operations.get_trend(outsider, monitor.id, {})
-    assert operations.list_monitors(outsider, {}).rows == []
+        operations.get_trend(outsider, monitor.id)
+    assert operations.list_monitors(outsider).rows == []
 
 
 def test_the_form_of_a_live_evaluation_can_repeat_it(client, editor, agent, model):

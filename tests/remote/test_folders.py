@@ -11,7 +11,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from evals.example.loader import CLINIC
+from evals.example.operations import CLINIC
 from evals.gate.publishing import GateUnmet
 from evals.suites.serializers import TestInput as FileTest
 from raiz.agents.drafts import get_draft

@@ -31,14 +31,14 @@ def test_a_plain_replay_has_nothing_to_apply(editor, agent, proposal):
 
 def test_replaying_a_proposal_again_keeps_the_proposal(editor, agent, proposal, work):
     call("agents.update", editor, agent.id, instructions="De otra persona.")
-    again = work(replay_again(editor, proposal.id, {"confirmCost": True}))
+    again = work(replay_again(editor, proposal.id))
     kept = ("proposal", "feedback_case_id", "proposed_instructions", "guidance", "stored_id")
     assert [getattr(again, name) for name in kept] == [getattr(proposal, name) for name in kept]
     assert apply_proposal(editor, again.id).content.instructions == f"De otra persona.{proposal.guidance}"
 
 
 def test_guidance_that_was_edited_in_the_draft_is_not_added_twice(editor, agent, proposal, work):
-    again = work(replay_again(editor, proposal.id, {"confirmCost": True}))
+    again = work(replay_again(editor, proposal.id))
     edited = apply_proposal(editor, proposal.id).content.instructions.replace("del modelo", "de la clínica")
     call("drafts.update", editor, agent.id, instructions=edited)
     assert {apply_proposal(editor, run.id).content.instructions for run in (proposal, again)} == {edited}

@@ -4,10 +4,8 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evals.monitors.operations import create_monitor
-from evals.reports.comparisons.operations import repeat_evaluation
-from evals.runs.judge_checks.operations import start_judge_check
-from evals.runs.replays.operations import start_replay
+from evals.runs.evaluations.operations.starting import repeat_evaluation
+from evals.runs.judge_checks.operations.checks import start_judge_check
 from evals.runs.suggestions.operations import suggest_cases
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.operations.invitations import invite
@@ -52,11 +50,11 @@ def build_world(admin, model, work, word):
 
     model.agent = [Calls(make.SLOTS_TOOL["name"], {"sede": word}), f"Hay cupo, {word}."]  # A call with no recording.
     replay = work(make.make_replay(admin, agent, name=word))
-    proposal = work(start_replay(admin, {"agentId": agent.id, "feedbackCaseId": case.id, **CONFIRMED}))
+    proposal = work(call("evalRuns.create", admin, agentId=agent.id, feedbackCaseId=case.id, **CONFIRMED))
     models = [{"model": "agent"}, {"model": "small"}]
     compared = work(call("modelComparisons.create", admin, agentId=agent.id, models=models, name=word, **CONFIRMED))
     simulated = work(make.make_evaluation(admin, agent, name=f"Simulada {word}", count=1))
-    repeat = work(repeat_evaluation(admin, simulated.id, CONFIRMED))
+    repeat = work(repeat_evaluation(admin, simulated.id))
     live = work(make.make_evaluation(admin, agent, "live", name=f"En vivo {word}"))
     model.judge = [{"themes": [{"name": word, "expectation": word}]}, {"c1": 1}, None]
     theme = work(request_themes(admin, live.id)).themes.get()
@@ -65,7 +63,7 @@ def build_world(admin, model, work, word):
     writes(model, [edit])
     improvement = work(call("improvements.create", admin, agentId=agent.id, name=word, **CONFIRMED))
     model.agent, model.judge = f"Hay cupo, {word}.", None
-    monitor = create_monitor(admin, {"agentId": agent.id, "name": word, "every": "day", **CONFIRMED})
+    monitor = call("monitors.create", admin, agentId=agent.id, name=word, every="day", **CONFIRMED)
     connection = add_connection(admin, ConnectionForm("compatible", word[-20:], model.url, model=word))
     set_secret(admin, word, value=word, host="agenda.example")
     key, _ = create_key(admin, name=word, scopes=["raiz:agents:read"])

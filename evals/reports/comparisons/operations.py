@@ -1,49 +1,19 @@
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from evals.reports.comparisons.comparison import Compared
 from evals.reports.comparisons.scores import ScoreComparison
-from evals.reports.comparisons.serializers import RepeatInput
 from evals.reports.comparisons.verdicts import VerdictComparison
-from evals.runs.engine import operations as runs
-from evals.runs.engine.models import ACTIVE, Run, Status
-from evals.runs.evaluations.models import Evaluation, EvaluationResult
-from evals.runs.evaluations.operations import evaluations_of, free_name, get_evaluation, new_evaluation
+from evals.runs.engine.models import Run, Status
+from evals.runs.engine.operations import possible_baselines, require_ended
+from evals.runs.evaluations.models import Evaluation
+from evals.runs.evaluations.operations.results import evaluations_of, get_evaluation
 from evals.runs.replays.operations import get_replay, replays_of
-from raiz.agents.operations import lock_agent
 from raiz.common.access import Actor, Scope, needs
-from raiz.common.errors import InvalidInput, InvalidState
+from raiz.common.errors import InvalidInput
 from raiz.common.lookups import found
-from raiz.web.serializers import validated
-
-OFFERED_BASELINES = 50
-
-
-@needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def repeat_evaluation(actor: Actor, evaluation_id: str, data: object) -> Evaluation:
-    """Run a simulated evaluation again, on the draft or a candidate, with the same customers and worlds.
-
-    It keeps the original's cap, unless the request gives another, or null for none.
-    """
-    fields = validated(RepeatInput, data)
-    with transaction.atomic():
-        agent = lock_agent(actor, get_evaluation(actor, evaluation_id).agent_id)
-        original = get_evaluation(actor, evaluation_id)
-        if original.kind != "simulated":
-            raise InvalidState(
-                _("Real conversations cannot be had again with the draft. Repeat a simulated evaluation.")
-            )
-        _require_ended(original)
-        name = fields.get("name") or free_name(agent, original.name or "")
-        repeat = new_evaluation(agent, name, original.config, fields.get("candidate"))
-        repeat.repeat_of, repeat.clock = original, original.clock
-        tests = original.results.order_by("position").values("personality", "scenario")
-        cap = {"max_cost_usd": original.max_cost_usd, "max_tokens": original.max_tokens}
-        runs.start(actor, repeat, [EvaluationResult(**test) for test in tests], cap | fields)
-    return repeat
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -58,11 +28,6 @@ def compare_replays(actor: Actor, run_id: str, *, baseline_id: str | None = None
     """The cases that the newer run fixed, broke and left unchanged since the older."""
     run = get_replay(actor, run_id)
     return VerdictComparison(_other(replays_of(actor), run, baseline_id), run)
-
-
-def possible_baselines(run: Run) -> list[Run]:
-    others = type(run)._default_manager.filter(agent_id=run.agent_id).exclude(status__in=ACTIVE).exclude(pk=run.pk)
-    return list(others.order_by("-id")[:OFFERED_BASELINES])
 
 
 def default_baseline_id(run: Run) -> str | None:
@@ -87,12 +52,7 @@ def _other(candidates: QuerySet[Compared], run: Compared, other_id: str | None) 
     other = found(candidates, other_id) if other_id else None
     if other is None or other.id == run.id or other.agent_id != run.agent_id:
         raise InvalidInput.of("baselineId", _("Name another run of the same agent to compare with."))
-    _require_ended(run)
-    _require_ended(other)
-    return other
-
-
-def _require_ended(run: Run) -> None:
     # Looking again and again until a difference shows would find one that isn't there.
-    if run.is_active:
-        raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
+    require_ended(run)
+    require_ended(other)
+    return other

@@ -2,17 +2,9 @@ from rest_framework import serializers
 
 from evals.reports.comparisons.comparison import VERDICTS
 from evals.reports.comparisons.verdicts import OUTCOMES
-from evals.runs.engine.serializers import CapInput, Confirmation
 from evals.runs.evaluations.serializers import EvaluationResultOutput, IntervalField
 from evals.runs.replays.serializers import ReplayResultOutput
-from raiz.agents.content_input import ContentInput
-from raiz.web.serializers import Input, Name, Output, Text
-
-
-class RepeatInput(CapInput):
-    confirm_cost = Confirmation()
-    name = Name(min_length=3, required=False)
-    candidate = ContentInput(required=False, help_text="Simulate the live content with these fields, not the draft.")
+from raiz.web.serializers import Input, Output, Text
 
 
 class ComparisonQuery(Input):

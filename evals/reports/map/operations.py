@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from evals.reports.map.places import FailureMap, Spot
 from evals.runs.evaluations.faults import Example
-from evals.runs.evaluations.operations import WORST_FIRST, get_evaluation
+from evals.runs.evaluations.operations.results import WORST_FIRST, get_evaluation
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.web.paging import Page, Paging, paged

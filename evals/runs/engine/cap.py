@@ -1,10 +1,11 @@
 """A run's optional limit on what it spends."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -23,6 +24,12 @@ class Cap(TypedDict, total=False):
     max_tokens: int | None
 
 
+def share_of(cap: Cap, share: float) -> Cap:
+    """For one of several runs that spend a cap between them."""
+    money, tokens = cap.get("max_cost_usd"), cap.get("max_tokens")
+    return Cap(max_cost_usd=money and money * share, max_tokens=tokens and math.ceil(tokens * share))
+
+
 class CapReached(Exception):
     pass
 
@@ -31,7 +38,7 @@ def prices_of(provider: Lineup, models: Iterable[str]) -> dict[str, Price | None
     return {model: price_of(provider, model, settings.RAIZ_PRICES) for model in models}
 
 
-def set_terms(run: Run, provider: Lineup, cap: Mapping[str, Any]) -> None:
+def set_terms(run: Run, provider: Lineup, cap: Cap) -> None:
     """Copy today's prices and the asked cap onto a new run."""
     prices = prices_of(provider, run.model_names.values())
     run.prices = {model: price and asdict(price) for model, price in prices.items()}

@@ -1,6 +1,6 @@
 """What listing, starting, cancelling, resuming and deleting mean for every kind of run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from evals.prompts import prompt_hashes, prompt_version
-from evals.runs.engine.cap import set_terms
+from evals.runs.engine.cap import Cap, set_terms
 from evals.runs.engine.ending import end
 from evals.runs.engine.kinds import kinds
 from evals.runs.engine.models import ACTIVE, CANCELLED, Item, Run, Status
@@ -24,14 +24,15 @@ from raiz.workspaces.models import Notification
 from raiz.workspaces.providers import configured_provider, provider_of
 
 Row = TypeVar("Row", bound=Run)
+OFFERED_BASELINES = 50
 
 
 def runs_of(actor: Actor, model: type[Row]) -> QuerySet[Row]:
     return model._default_manager.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
 
-def start(actor: Actor, run: Run, items: Sequence[Item], cap: Mapping[str, Any] | None = None) -> None:
-    """Save a new run with its items, and queue it, in the caller's transaction. `cap` has the keys of `Cap`."""
+def start(actor: Actor, run: Run, items: Sequence[Item], cap: Cap | None = None) -> None:
+    """Save a new run with its items, and queue it, in the caller's transaction."""
     run.workspace, run.created_by = actor.workspace, actor.user
     run.prompts = prompt_hashes([*run.prompt_names, *sorted({name for item in items for name in item.prompt_names})])
     run.prompt_version, run.total = prompt_version(run.prompts), len(items)
@@ -86,13 +87,22 @@ def delete_run(actor: Actor, run_id: str) -> None:
     """Final. Its results go with it, and so do its simulated conversations, unless a case refers to them."""
     with transaction.atomic():
         run = _locked(actor, run_id)
-        if run.is_active:
-            raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
+        require_ended(run)
         if run.agent.versions.filter(eval_run_id=run.id).exists():
             raise InvalidState(_("A published version cites this run as its proof, so it must be kept."))
         _hold(run.agent.runs.all())  # One of them may be reading this one's results.
         Notification.objects.filter(facts__runId=run.id).delete()
         run.of_kind.delete(run)
+
+
+def require_ended(run: Run) -> None:
+    if run.is_active:
+        raise InvalidState(_("This is still running. Cancel it, or wait for it to end."))
+
+
+def possible_baselines(run: Run) -> list[Run]:
+    others = type(run)._default_manager.filter(agent_id=run.agent_id).exclude(status__in=ACTIVE).exclude(pk=run.pk)
+    return list(others.order_by("-id")[:OFFERED_BASELINES])
 
 
 def erase_from_runs(actor: Actor, conversations: QuerySet[Conversation]) -> None:

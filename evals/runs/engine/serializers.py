@@ -56,12 +56,6 @@ def cap_of(run: Run) -> Json:
     return {"maxCostUsd": money or "", "maxTokens": str(run.max_tokens or "")}
 
 
-def cap_body(fields: Json, share: float = 1) -> Json:
-    """A validated cap, or a share of it, to pass on to another operation."""
-    money, tokens = fields.get("max_cost_usd"), fields.get("max_tokens")
-    return {"maxCostUsd": money and money * share, "maxTokens": tokens and math.ceil(tokens * share)}
-
-
 class RunInput(CapInput):
     agent_id = Text(100)
     confirm_cost = Confirmation()

@@ -3,12 +3,12 @@ from dataclasses import replace
 from evals.cases import api as cases
 from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
-from evals.runs.evaluations import operations
-from evals.runs.evaluations.config_input import EvaluationInput
-from evals.runs.evaluations.estimates import EvaluationEstimateInput, estimate_evaluation
-from evals.runs.evaluations.keeping import KeptResultInput, keep_result
+from evals.runs.evaluations.config_input import EvaluationEstimateInput, EvaluationInput, RepeatInput
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.serializers import EvaluationOutput, EvaluationResultOutput, SnapshotOutput
+from evals.runs.evaluations.operations.keeping import keep_result
+from evals.runs.evaluations.operations.results import get_snapshot, list_results
+from evals.runs.evaluations.operations.starting import estimate_evaluation, repeat_evaluation, start_evaluation
+from evals.runs.evaluations.serializers import EvaluationOutput, EvaluationResultOutput, KeptResultInput, SnapshotOutput
 from evals.runs.exports.api import export_route
 from raiz.web.api.routes import Route, Variant
 from raiz.web.paging import PageQuery
@@ -19,7 +19,7 @@ routes = [
     Route(
         "evaluations.create",
         "POST /evaluations",
-        operations.start_evaluation,
+        start_evaluation,
         EvaluationOutput,
         EvaluationInput,
         status=201,
@@ -27,11 +27,11 @@ routes = [
     Route(
         "evaluations.results",
         "GET /evaluations/{id}/results",
-        operations.list_results,
+        list_results,
         EvaluationResultOutput,
         query=PageQuery,
     ),
-    Route("evaluations.snapshot", "GET /evaluations/{id}/snapshot", operations.get_snapshot, SnapshotOutput),
+    Route("evaluations.snapshot", "GET /evaluations/{id}/snapshot", get_snapshot, SnapshotOutput),
     *run_routes("evaluations", "/evaluations", Evaluation, EvaluationOutput),
     export_route("evaluations", "/evaluations", Evaluation),
     Route(
@@ -40,5 +40,13 @@ routes = [
         estimate_evaluation,
         EstimateOutput,
         EvaluationEstimateInput,
+    ),
+    Route(
+        "evaluations.repeat",
+        "POST /evaluations/{id}/repeat",
+        repeat_evaluation,
+        EvaluationOutput,
+        RepeatInput,
+        status=201,
     ),
 ]

@@ -100,3 +100,7 @@ def as_criterion(chosen: Json) -> Criterion:
     if "name" in chosen:
         return Criterion(key, chosen["type"], f"{chosen['name']}: {chosen['description']}")
     return Criterion(key, CRITERIA[key].type, prompt(f"criteria/{key}"), is_built_in=True)
+
+
+def preselected(built_in: dict[str, BuiltIn]) -> list[Json]:
+    return [{"key": key} for key, one in built_in.items() if one.preselected]

@@ -1,6 +1,7 @@
 """The form that starts an evaluation. Once validated, it is the evaluation's `config`."""
 
 from itertools import count
+from typing import NotRequired, TypedDict
 
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -8,8 +9,9 @@ from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
-from evals.runs.engine.serializers import RunInput
-from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOWS, BuiltIn
+from evals.runs.costs.serializers import estimate_input
+from evals.runs.engine.serializers import CapInput, Confirmation, RunInput
+from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, WINDOWS, BuiltIn, preselected
 from evals.runs.evaluations.checks import checks_field
 from raiz.agents.content_input import ContentInput, refuse_repeats
 from raiz.common.json import Json
@@ -20,6 +22,20 @@ MAX_CHOSEN = 20
 ONLY_FOR = dict.fromkeys(("behavior", "personalities", "test_data", "tools", "candidate"), "simulated") | {
     "window": "live"
 }
+
+
+class EvaluationConfig(TypedDict):
+    """What `ConfigFields` gives the operations."""
+
+    origin: str
+    count: int
+    behavior: NotRequired[str]
+    test_data: NotRequired[str]
+    tools: NotRequired[str]
+    personalities: NotRequired[list[Json]]
+    window: NotRequired[str]
+    criteria: list[Json]
+    checks: NotRequired[list[Json]]
 
 
 class PersonalityFields(Input):
@@ -77,10 +93,10 @@ class ConfigFields(Input):
         return wanted
 
     def validate_personalities(self, chosen: list[Json]) -> list[Json]:
-        return _keyed(chosen, PERSONALITIES)
+        return keyed(chosen, PERSONALITIES)
 
     def validate_criteria(self, chosen: list[Json]) -> list[Json]:
-        return _keyed(chosen, CRITERIA)
+        return keyed(chosen, CRITERIA)
 
     def validate(self, fields: Json) -> Json:
         origin = fields["origin"]
@@ -89,10 +105,10 @@ class ConfigFields(Input):
                 {to_camel(name): _("This origin does not use it. Leave it out.") for name in misplaced}
             )
         if origin == "live":
-            return {"window": "7d", "criteria": _preselected(CRITERIA), **fields}
+            return {"window": "7d", "criteria": preselected(CRITERIA), **fields}
         if "behavior" not in fields:
             raise ValidationError({"behavior": self.error_messages["required"]})
-        return {"personalities": _preselected(PERSONALITIES), "criteria": _preselected(CRITERIA), **fields}
+        return {"personalities": preselected(PERSONALITIES), "criteria": preselected(CRITERIA), **fields}
 
 
 class EvaluationInput(RunInput, ConfigFields):
@@ -100,17 +116,16 @@ class EvaluationInput(RunInput, ConfigFields):
     candidate = ContentInput(required=False, help_text="Simulate the live content with these fields, not the draft.")
 
 
-def config_of(fields: Json) -> Json:
-    return {
-        name: fields[field.source or name] for name, field in ConfigFields().fields.items() if field.source in fields
-    }
+EvaluationEstimateInput = estimate_input(EvaluationInput)
 
 
-def _preselected(built_in: dict[str, BuiltIn]) -> list[Json]:
-    return [{"key": key} for key, one in built_in.items() if one.preselected]
+class RepeatInput(CapInput):
+    confirm_cost = Confirmation()
+    name = Name(min_length=3, required=False)
+    candidate = ContentInput(required=False, help_text="Simulate the live content with these fields, not the draft.")
 
 
-def _keyed(chosen: list[Json], built_in: dict[str, BuiltIn]) -> list[Json]:
+def keyed(chosen: list[Json], built_in: dict[str, BuiltIn]) -> list[Json]:
     """Give each custom one a key made from its name, unlike any other."""
     refuse_repeats(one["name"].casefold() if "name" in one else one["key"] for one in chosen)
     taken = set(built_in)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from evals.runs.evaluations.catalog import CRITERIA, PERSONALITIES, name_of
 from evals.runs.evaluations.checks import check_names
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
-from evals.runs.evaluations.operations import WORST_FIRST
+from evals.runs.evaluations.operations.results import WORST_FIRST
 from evals.runs.evaluations.serializers import EvaluationResultOutput
 from evals.runs.exports.records import LAST_COLUMNS, Table, chat_cell, message_record
 from raiz.common.json import Json

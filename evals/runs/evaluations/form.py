@@ -6,15 +6,16 @@ from evals.cases.check_rows import CheckRows
 from evals.runs.costs.estimate import Estimate
 from evals.runs.evaluations.cards import CRITERION_CARDS, PERSONALITY_CARDS
 from evals.runs.evaluations.catalog import WINDOW_NAMES
-from evals.runs.evaluations.estimates import estimate_evaluation
+from evals.runs.evaluations.config_input import EvaluationEstimateInput, EvaluationInput
 from evals.runs.evaluations.live import traffic
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import free_name, start_evaluation
+from evals.runs.evaluations.operations.starting import estimate_evaluation, free_name, start_evaluation
 from evals.runs.panel.form import Section
 from raiz.agents.labels import MODELS
 from raiz.common.access import Actor
 from raiz.common.json import Json
 from raiz.runtime.content import Tool
+from raiz.web.serializers import arguments
 
 CARDS = {"simulated": (PERSONALITY_CARDS, CRITERION_CARDS), "live": (CRITERION_CARDS,)}
 AS_TYPED = {"simulated": ("behavior", "testData", "tools"), "live": ("window",)}
@@ -79,9 +80,9 @@ class EvaluationSection(Section):
         return form.filled(*AS_TYPED[form.origin]) | chosen | {"origin": form.origin, "count": count}
 
     def start(self, actor: Actor, body: Json) -> None:
-        start_evaluation(actor, body)
+        start_evaluation(actor, **arguments(EvaluationInput, body))
 
     def estimate(self, actor: Actor, body: Json) -> Estimate:
         if body["origin"] == "simulated":
             body["behavior"] = max(A_BEHAVIOR, body.get("behavior", "").strip(), key=len)
-        return estimate_evaluation(actor, body)
+        return estimate_evaluation(actor, **arguments(EvaluationEstimateInput, body))

@@ -9,7 +9,7 @@ from evals.checks.scores import Finding
 from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.measures import release_key
 from evals.runs.evaluations.models import UNSCORED, Evaluation, EvaluationResult
-from evals.runs.evaluations.operations import WORST_FIRST
+from evals.runs.evaluations.operations.results import WORST_FIRST
 from raiz.conversations.models import CloseReason
 from raiz.web.serializers import Input, Text, validated
 

@@ -4,7 +4,7 @@ from django.utils import translation
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from evals.cases.serializers import CheckFields
+from evals.cases.serializers import CaseFields, CheckFields
 from evals.checks.scores import Health
 from evals.runs.engine.serializers import ItemOutput, RunOutput
 from evals.runs.evaluations.catalog import CRITERIA, name_of
@@ -16,7 +16,7 @@ from raiz.agents.serializers import ContentField
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
 from raiz.runtime.content import Content
-from raiz.web.serializers import Output
+from raiz.web.serializers import Output, Text
 
 
 @extend_schema_field(ConfigFields)
@@ -147,3 +147,8 @@ class EvaluationResultOutput(ItemOutput):
 class SnapshotOutput(ContentInput):
     def to_representation(self, content: Content) -> Json:
         return content.fields()
+
+
+class KeptResultInput(CaseFields):
+    history = scenario = None  # type: ignore[assignment]
+    result_id = Text(100, help_text="A finished conversation of a simulated evaluation.")

@@ -17,12 +17,14 @@ from evals.simulation.conversation import Progress, Simulation
 from evals.simulation.customer import Customer
 from evals.simulation.scenarios import Scenario, ScenarioWriter
 from evals.simulation.world import World
+from raiz.agents.models import Agent
 from raiz.common.bulk import update_many
 from raiz.common.ids import new_id
 from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.models import CloseReason, Conversation, Message, Origin
 from raiz.llm.errors import Failed, Failure
+from raiz.runtime.content import Content
 from raiz.runtime.prompt import local_time
 from raiz.runtime.target import make_target
 from raiz.runtime.tools import ToolSource
@@ -155,3 +157,8 @@ class SimulatedJob(EvaluationJob[Progress]):
         conversation.close(reason, label, timezone.now())
         code = progress.failure[0] if progress.failure else None
         return conversation, [Message.from_said(said, code if said.failed else None) for said in progress.transcript]
+
+
+def simulated_content(agent: Agent, candidate: Json | None) -> Content:
+    """A candidate is the live content with some fields replaced, as in a replay."""
+    return agent.draft.content if candidate is None else agent.content.replacing(candidate)

@@ -6,15 +6,21 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evals.cases.models import Status
-from evals.runs.evaluations.keeping import case_of, keep_result
+from evals.runs.costs.views import show_estimate
+from evals.runs.engine.serializers import CAP_FIELDS, cap_of
+from evals.runs.evaluations.config_input import RepeatInput
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import get_evaluation
+from evals.runs.evaluations.operations.keeping import case_of, keep_result
+from evals.runs.evaluations.operations.results import get_evaluation
+from evals.runs.evaluations.operations.starting import estimate_repeat, repeat_evaluation
 from evals.runs.evaluations.ranking import PAGE_SIZE, Ranking, RankingQuery
 from evals.runs.evaluations.report import Report
 from raiz.agents.operations import get_agent
 from raiz.common.json import Json
 from raiz.common.lookups import found
+from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.serializers import arguments
 
 
 def tab_context(request: PageRequest, run_id: str) -> Json:
@@ -59,6 +65,26 @@ def keep(request: PageRequest, run_id: str, result_id: str) -> HttpResponse:
 @page
 def configuration(request: PageRequest, run_id: str) -> HttpResponse:
     return render(request, "evaluations/configuration.html", tab_context(request, run_id))
+
+
+@page
+def repeat(request: PageRequest, run_id: str) -> HttpResponse:
+    request.actor.require(*repeat_evaluation.scopes)
+    original = get_evaluation(request.actor, run_id)
+    form = Form(request, cap_of(original))
+    if form.is_posted:
+        with form:
+            cap = {name: form.data[name] or None for name in CAP_FIELDS if name in form.data}
+            asked = arguments(RepeatInput, {"confirmCost": True, **cap})
+            started = repeat_evaluation(request.actor, original.id, **asked)
+            said = _("The same customers are writing to the draft.")
+            return go_to(request, reverse("runs:show", args=[started.id]), said)
+    return render(request, "evaluations/_repeat_dialog.html", {"form": form, "run": original})
+
+
+@page
+def repeat_estimate(request: PageRequest, run_id: str) -> HttpResponse:
+    return show_estimate(request, lambda: estimate_repeat(request.actor, run_id))
 
 
 def _ranking(request: PageRequest, run: Evaluation) -> Ranking:

@@ -73,7 +73,7 @@ def estimate_improvement(
     """What it would take if a third of the cases fail and two rounds mend them. A cap bounds the rest."""
     agent = find_agent(actor, agent_id)
     cases = _cases(agent, agent.cases.all(), case_ids)
-    estimate = estimate_cases(agent, {"candidate": agent.draft.candidate, "repeats": USUAL_ATTEMPTS}, cases)
+    estimate = estimate_cases(agent, cases, agent.draft.candidate, USUAL_ATTEMPTS)
     read = tokens([prompt("improvement"), texts_of(agent.draft.content)])
     read += CASE_TOKENS * min(MOST_READ, len(cases) // 3 + 1)
     writing = Usage(calls=USUAL_ROUNDS, input_tokens=USUAL_ROUNDS * read, output_tokens=USUAL_ROUNDS * EDITS_TOKENS)
@@ -133,4 +133,4 @@ def _cases(agent: Agent, among: QuerySet[Case], case_ids: Sequence[str]) -> list
             raise no_kept_case()
         failed = Coverage(agent, agent.draft.content).failed_case_ids if len(kept) > MAX_CASES else []
         case_ids = list(dict.fromkeys([*failed[: MAX_CASES * 2 // 3], *kept]))[:MAX_CASES]
-    return chosen_cases(among, {"case_ids": case_ids})
+    return chosen_cases(among, case_ids)

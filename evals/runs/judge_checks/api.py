@@ -1,7 +1,8 @@
 from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
-from evals.runs.judge_checks import operations, opinions
 from evals.runs.judge_checks.models import JudgeCheck
+from evals.runs.judge_checks.operations import opinions
+from evals.runs.judge_checks.operations.checks import estimate_judge_check, start_judge_check
 from evals.runs.judge_checks.serializers import (
     AgreementOutput,
     JudgeCheckEstimateInput,
@@ -18,7 +19,7 @@ routes = [
     Route(
         "judgeChecks.create",
         "POST /judge-checks",
-        operations.start_judge_check,
+        start_judge_check,
         JudgeCheckOutput,
         JudgeCheckInput,
         status=201,
@@ -27,7 +28,7 @@ routes = [
     Route(
         "judgeChecks.estimate",
         "POST /judge-checks/estimate",
-        operations.estimate_judge_check,
+        estimate_judge_check,
         EstimateOutput,
         JudgeCheckEstimateInput,
     ),

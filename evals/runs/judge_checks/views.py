@@ -11,8 +11,9 @@ from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import delete_run, list_runs
 from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
 from evals.runs.evaluations.models import EvaluationResult
-from evals.runs.judge_checks import operations, opinions
 from evals.runs.judge_checks.models import JudgeCheck, Opinion, Outcome
+from evals.runs.judge_checks.operations import opinions
+from evals.runs.judge_checks.operations.checks import estimate_judge_check, get_judge_check, start_judge_check
 from evals.runs.judge_checks.serializers import JudgeCheckInput, OpinionInput
 from evals.runs.judge_checks.templatetags.opinions import opinion
 from evals.runs.replays.models import ReplayResult
@@ -46,11 +47,11 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
 
 @page
 def start(request: PageRequest, agent_id: str) -> HttpResponse:
-    request.actor.require(*operations.start_judge_check.scopes)
+    request.actor.require(*start_judge_check.scopes)
     agent, form = get_agent(request.actor, agent_id), Form(request, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
-            check = operations.start_judge_check(
+            check = start_judge_check(
                 request.actor, **form.arguments(JudgeCheckInput, agentId=agent.id, confirmCost=True)
             )
             return go_to(request, reverse("judging:results", args=[check.id]))
@@ -60,12 +61,12 @@ def start(request: PageRequest, agent_id: str) -> HttpResponse:
 @page
 def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
-    return show_estimate(request, lambda: operations.estimate_judge_check(request.actor, agent.id))
+    return show_estimate(request, lambda: estimate_judge_check(request.actor, agent.id))
 
 
 @page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
-    run, shows_all = operations.get_judge_check(request.actor, run_id), "all" in request.GET
+    run, shows_all = get_judge_check(request.actor, run_id), "all" in request.GET
     shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
     cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
     rows = [
@@ -84,7 +85,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
 @page
 @require_POST
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
-    agent_id = operations.get_judge_check(request.actor, run_id).agent_id
+    agent_id = get_judge_check(request.actor, run_id).agent_id
     delete_run(request.actor, run_id)
     return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
 

@@ -99,7 +99,7 @@ def estimate_model_comparison(
     cases, content = _cases(agent.cases.all(), case_ids), agent.content.replacing(candidate or {})
     sample = cases[:: -(-len(cases) // SAMPLE)]
     each = [
-        estimate_cases(agent, {"candidate": one.differences_from(agent.content), "repeats": 1}, sample, len(cases))
+        estimate_cases(agent, sample, one.differences_from(agent.content), repeats=1, count=len(cases))
         for one in _with_each_model(content, models, configured_provider(agent.workspace_id))
     ]
     return reduce(_both, each)
@@ -132,7 +132,7 @@ def apply_model(actor: Actor, run_id: str, *, number: int | None = None) -> Draf
 
 def _cases(among: QuerySet[Case], case_ids: Sequence[str]) -> list[Case]:
     if case_ids:
-        return chosen_cases(among, {"case_ids": case_ids})
+        return chosen_cases(among, case_ids)
     if not (cases := list(among.filter(status=CaseStatus.KEPT).order_by("-id")[:MAX_CASES])):
         raise no_kept_case()
     return cases

@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST
 
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import cancel_run, delete_run, get_run, resume_run
-from evals.runs.engine.status import get_status
 from evals.runs.exports.api import ExportQuery
 from evals.runs.exports.operations import export_run
 from evals.runs.panel.form import RunForm
-from evals.runs.panel.operations import list_rows
+from evals.runs.panel.operations.rows import list_rows
+from evals.runs.panel.operations.status import get_status
 from raiz.agents.operations import get_agent
 from raiz.common.access import Scope
 from raiz.web.pages import PageRequest, done, go_to, page
@@ -87,7 +87,7 @@ def delete(request: PageRequest, run_id: str) -> HttpResponse:
 
 @page
 def status(request: PageRequest) -> HttpResponse:
-    return render(request, "engine/status.html", {"status": get_status(request.actor)})
+    return render(request, "panel/status.html", {"status": get_status(request.actor)})
 
 
 def _form(request: PageRequest, agent_id: str) -> RunForm:

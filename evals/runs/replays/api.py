@@ -2,9 +2,9 @@ from evals.runs.costs.serializers import EstimateOutput
 from evals.runs.engine.api import run_routes
 from evals.runs.exports.api import export_route
 from evals.runs.replays import operations
-from evals.runs.replays.estimates import ReplayEstimateInput, estimate_replay
 from evals.runs.replays.models import Replay
-from evals.runs.replays.serializers import ReplayInput, ReplayOutput, ReplayQuery, ReplaySummary
+from evals.runs.replays.operations import estimate_replay
+from evals.runs.replays.serializers import ReplayEstimateInput, ReplayInput, ReplayOutput, ReplayQuery, ReplaySummary
 from raiz.agents.serializers import DraftOutput
 from raiz.web.api.routes import Route
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from evals.cases.inputs import CaseInput
-from evals.cases.models import Wording
+from evals.cases.models import Case, Wording
 from evals.checks.check import Conduct
 from evals.checks.code import CodeCheck
 from evals.checks.replay_judge import Expected, ReplyJudge
@@ -19,6 +20,8 @@ from evals.simulation.customer import Customer
 from evals.simulation.recording import Recording
 from evals.simulation.scenarios import Scenario
 from evals.simulation.world import World
+from raiz.agents.models import Agent
+from raiz.agents.problems import RunsElsewhere
 from raiz.common.json import Json
 from raiz.llm.client import Models
 from raiz.llm.errors import Failed, Failure
@@ -31,7 +34,7 @@ from raiz.runtime.target import make_target
 from raiz.runtime.tools import ToolSource
 from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Target
-from raiz.workspaces.providers import agent_role, explain
+from raiz.workspaces.providers import agent_role, configured_provider, explain, provider_of
 
 KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
 
@@ -42,6 +45,15 @@ def models_for(provider: Lineup, content: Content, cases: Sequence[Wording]) -> 
     if content.endpoint and not (customer or any(case.needs_judge for case in cases)):
         return {}
     return {**agent_role(provider, content), **customer, "judge": provider.judge}
+
+
+def models_to_replay(agent: Agent, content: Content, cases: Sequence[Case], *, proposes: bool) -> dict[str, str]:
+    """Refuses a run that cannot be had. An agent that runs elsewhere needs no model for code's checks alone."""
+    if content.endpoint and proposes:
+        raise RunsElsewhere(_("This agent runs elsewhere, so new instructions here would not change its replies."))
+    if names := models_for(provider_of(agent.workspace_id), content, cases):
+        configured_provider(agent.workspace_id)
+    return names
 
 
 @dataclass(frozen=True)

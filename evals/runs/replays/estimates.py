@@ -9,39 +9,31 @@ from evals.checks.check import Conduct
 from evals.checks.replay_judge import Expected
 from evals.runs.costs.estimate import Estimate, like_simulated
 from evals.runs.costs.forecast import RULING, Forecast
-from evals.runs.costs.serializers import estimate_input
 from evals.runs.costs.sizes import METER
-from evals.runs.replays.attempts import scenario_judge
-from evals.runs.replays.operations import chosen_cases, models_to_replay
+from evals.runs.replays.attempts import models_to_replay, scenario_judge
 from evals.runs.replays.proposal import write_proposal
-from evals.runs.replays.serializers import ReplayInput
 from evals.simulation.scenarios import Scenario
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent
-from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json
 from raiz.runtime.transcript import Reply, Said
-from raiz.web.serializers import validated
 from raiz.workspaces.providers import provider_of
 
 PROPOSAL_TOKENS = 200
 A_REPLY = Said("agent", "x" * 200)  # Stands for the reply to a written case, which has no original to go by.
 
-ReplayEstimateInput = estimate_input(ReplayInput)
 
-
-@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def estimate_replay(actor: Actor, data: object) -> Estimate:
-    """The calls, tokens and money that this replay or proposal would take."""
-    fields = validated(ReplayEstimateInput, data)
-    agent = find_agent(actor, fields["agent_id"])
-    return estimate_cases(agent, fields, chosen_cases(agent.cases.all(), fields))
-
-
-def estimate_cases(agent: Agent, fields: Json, cases: Sequence[Case], count: int | None = None) -> Estimate:
+def estimate_cases(
+    agent: Agent,
+    cases: Sequence[Case],
+    candidate: Json,
+    repeats: int,
+    *,
+    count: int | None = None,
+    feedback_case_id: str | None = None,
+) -> Estimate:
     """`count` is how many there are, when `cases` are only some."""
-    provider, content = provider_of(agent.workspace_id), agent.content.replacing(fields.get("candidate", {}))
-    forecast = Forecast(content, models_to_replay(agent, content, cases, fields))
+    provider, content = provider_of(agent.workspace_id), agent.content.replacing(candidate)
+    forecast = Forecast(content, models_to_replay(agent, content, cases, proposes=bool(feedback_case_id)))
     measured = [(case, given) for case, given in zip(cases, inputs_of(cases), strict=True) if given]
     count = count or len(cases)
     typical = cache(lambda max_turns: _typical(like_simulated(agent, content, max_turns)[1]))
@@ -49,10 +41,10 @@ def estimate_cases(agent: Agent, fields: Json, cases: Sequence[Case], count: int
         like = given.original or Reply([*given.history, A_REPLY], len(given.history), [A_REPLY])
         conduct = Conduct.of_reply(like, content)
         standard = Expected(case.expectation, case.preferred_response, conduct)
-        if case.id == fields.get("feedback_case_id"):
+        if case.id == feedback_case_id:
             forecast.weight = 1
             forecast.add("judge", write_proposal(METER, "", content, given, standard, {}), PROPOSAL_TOKENS)
-        forecast.weight = fields["repeats"] * count / len(measured)
+        forecast.weight = repeats * count / len(measured)
         if given.scenario:
             scenario = Scenario.model_validate(given.scenario)
             _scenario(forecast, case, scenario, typical(scenario.max_turns))

@@ -5,12 +5,12 @@ from functools import cached_property
 from evals.cases.models import Case, Status
 from evals.runs.costs.estimate import Estimate
 from evals.runs.panel.form import Section
-from evals.runs.replays.estimates import estimate_replay
 from evals.runs.replays.models import Replay
-from evals.runs.replays.operations import start_replay
-from evals.runs.replays.serializers import MAX_CASES
+from evals.runs.replays.operations import estimate_replay, start_replay
+from evals.runs.replays.serializers import MAX_CASES, ReplayEstimateInput, ReplayInput
 from raiz.common.access import Actor
 from raiz.common.json import Json
+from raiz.web.serializers import arguments
 
 OFFERED_CASES = 200
 
@@ -40,7 +40,7 @@ class ReplaySection(Section):
         return self.form.filled("repeats") | cases | {"candidate": candidate}
 
     def start(self, actor: Actor, body: Json) -> None:
-        start_replay(actor, body)
+        start_replay(actor, **arguments(ReplayInput, body))
 
     def estimate(self, actor: Actor, body: Json) -> Estimate:
-        return estimate_replay(actor, body)
+        return estimate_replay(actor, **arguments(ReplayEstimateInput, body))

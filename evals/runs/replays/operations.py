@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Unpack
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -7,23 +8,23 @@ from pydantic.alias_generators import to_camel
 
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
+from evals.runs.costs.estimate import Estimate
 from evals.runs.engine import operations as runs
-from evals.runs.engine.serializers import cap_body
-from evals.runs.replays.attempts import models_for
+from evals.runs.engine.cap import Cap
+from evals.runs.replays.attempts import models_to_replay
+from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.models import Replay, ReplayResult
-from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput
+from evals.runs.replays.serializers import MAX_CASES
 from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
-from raiz.agents.operations import lock_agent
-from raiz.agents.problems import RunsElsewhere, require_valid_flow
+from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.runtime.content import Content
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider, provider_of
 
 
 class CasesUnavailable(DomainError):
@@ -43,54 +44,82 @@ def replays_of(actor: Actor) -> QuerySet[Replay]:
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def start_replay(actor: Actor, data: object) -> Replay:
+def start_replay(
+    actor: Actor,
+    agent_id: str,
+    *,
+    name: str | None = None,
+    candidate: Json | None = None,
+    case_ids: Sequence[str] = (),
+    feedback_case_id: str | None = None,
+    repeats: int = 1,
+    **cap: Unpack[Cap],
+) -> Replay:
     """Try a candidate, or a proposal written from one case, on kept cases. No tool runs, and nothing is sent."""
-    fields = validated(ReplayInput, data)
     with transaction.atomic():
-        agent = lock_agent(actor, fields["agent_id"])
+        agent = lock_agent(actor, agent_id)
         # Locking the cases keeps their conversations from being erased while their text is copied.
-        cases = chosen_cases(agent.cases.select_for_update(no_key=True), fields)
-        return replay_cases(actor, agent, cases, fields)
+        cases = chosen_cases(agent.cases.select_for_update(no_key=True), case_ids, feedback_case_id)
+        return replay_cases(actor, agent, cases, candidate or {}, repeats, cap, name, feedback_case_id)
 
 
-def models_to_replay(agent: Agent, content: Content, cases: Sequence[Case], fields: Json) -> dict[str, str]:
-    """Refuses a run that cannot be had. An agent that runs elsewhere needs no model for code's checks alone."""
-    if content.endpoint and "feedback_case_id" in fields:
-        raise RunsElsewhere(_("This agent runs elsewhere, so new instructions here would not change its replies."))
-    if names := models_for(provider_of(agent.workspace_id), content, cases):
-        configured_provider(agent.workspace_id)
-    return names
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def estimate_replay(
+    actor: Actor,
+    agent_id: str,
+    *,
+    name: str | None = None,
+    candidate: Json | None = None,
+    case_ids: Sequence[str] = (),
+    feedback_case_id: str | None = None,
+    repeats: int = 1,
+    **cap: Unpack[Cap],
+) -> Estimate:
+    """The calls, tokens and money that this replay or proposal would take."""
+    agent = find_agent(actor, agent_id)
+    cases = chosen_cases(agent.cases.all(), case_ids, feedback_case_id)
+    return estimate_cases(agent, cases, candidate or {}, repeats, feedback_case_id=feedback_case_id)
 
 
-def replay_cases(actor: Actor, agent: Agent, cases: Sequence[Case], fields: Json) -> Replay:
-    """Start a run on these cases, stored or not. The caller holds the agent's lock, and `fields` are validated."""
-    changed = fields.get("candidate", {})
-    content = agent.content.replacing(changed)
+def replay_cases(
+    actor: Actor,
+    agent: Agent,
+    cases: Sequence[Case],
+    candidate: Json,
+    repeats: int,
+    cap: Cap,
+    name: str | None = None,
+    feedback_case_id: str | None = None,
+) -> Replay:
+    """Start a run on these cases, stored or not. The caller holds the agent's lock."""
+    content = agent.content.replacing(candidate)
     require_valid_flow(content)
     run = Replay(
         agent=agent,
         kind="replay",
-        name=fields.get("name"),
+        name=name,
         base=agent.live.stored,
-        stored=None if "feedback_case_id" in fields else agent.store(content),
-        candidate={name: value for name, value in content.fields().items() if name in map(to_camel, changed)},
+        stored=None if feedback_case_id else agent.store(content),
+        candidate={field: value for field, value in content.fields().items() if field in map(to_camel, candidate)},
         case_ids=[case.id for case in cases],
-        feedback_case_id=fields.get("feedback_case_id"),
-        repeats=fields["repeats"],
-        model_names=models_to_replay(agent, content, cases, fields),
+        feedback_case_id=feedback_case_id,
+        repeats=repeats,
+        model_names=models_to_replay(agent, content, cases, proposes=bool(feedback_case_id)),
     )
-    runs.start(actor, run, [ReplayResult.of(case) for case in cases], fields)
+    runs.start(actor, run, [ReplayResult.of(case) for case in cases], cap)
     return run
 
 
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
-def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
+def replay_again(actor: Actor, run_id: str, *, repeats: int = 1, **cap: Unpack[Cap]) -> Replay:
     """Try a run's content again on those of its cases that are still kept, as they read now."""
-    fields = validated(AgainInput, data)
-    run = found(replays_of(actor), run_id)
+    run = get_replay(actor, run_id)
     with transaction.atomic():
-        body = again_body(lock_agent(actor, run.agent_id), run)
-        again = start_replay(actor, body | {"confirmCost": True, "repeats": fields["repeats"], **cap_body(fields)})
+        agent = lock_agent(actor, run.agent_id)
+        candidate, case_ids = _to_try_again(agent, run)
+        again = start_replay(
+            actor, agent.id, name=run.name, candidate=candidate, case_ids=case_ids, repeats=repeats, **cap
+        )
         if run.proposal:
             again.proposal, again.feedback_case_id = run.proposal, run.feedback_case_id
             again.candidate, again.applied_over = again.candidate | run.candidate, run.applied_over
@@ -98,14 +127,21 @@ def replay_again(actor: Actor, run_id: str, data: object) -> Replay:
     return again
 
 
-def again_body(agent: Agent, run: Replay) -> Json:
+@needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
+def estimate_replay_again(actor: Actor, run_id: str, *, repeats: int = 1) -> Estimate:
+    run = get_replay(actor, run_id)
+    candidate, case_ids = _to_try_again(run.agent, run)
+    return estimate_replay(actor, run.agent_id, candidate=candidate, case_ids=case_ids, repeats=repeats)
+
+
+def _to_try_again(agent: Agent, run: Replay) -> tuple[Json, list[str]]:
+    """The run's content as a candidate, and the ids of its cases that are still kept."""
     if run.stored is None:
         raise no_proposal()
     kept = agent.cases.filter(status=CaseStatus.KEPT, pk__in=run.case_ids).order_by("-id")
     if not (case_ids := [case.id for case in kept]):
         raise CasesUnavailable(_("None of this run's cases is still kept."))
-    candidate = run.stored.content.differences_from(agent.content)
-    return {"agentId": agent.id, "name": run.name, "caseIds": case_ids, "candidate": candidate}
+    return run.stored.content.differences_from(agent.content), case_ids
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -129,16 +165,16 @@ def apply_proposal(actor: Actor, run_id: str) -> Draft:
     return draft
 
 
-def chosen_cases(among: QuerySet[Case], fields: Json) -> list[Case]:
+def chosen_cases(among: QuerySet[Case], case_ids: Sequence[str], feedback_case_id: str | None = None) -> list[Case]:
     kept = among.filter(status=CaseStatus.KEPT).order_by("-id")
-    named = fields.get("case_ids") or ([fields["feedback_case_id"]] if "feedback_case_id" in fields else [])
+    named = case_ids or ([feedback_case_id] if feedback_case_id else [])
     by_id = kept.in_bulk(named)
     if missing := [case_id for case_id in named if case_id not in by_id]:
         raise CasesUnavailable(_("Some of these are not kept cases of this agent. Keep them first."), caseIds=missing)
     cases = [by_id[case_id] for case_id in dict.fromkeys(named)]
-    if "feedback_case_id" in fields and not cases[0].carries_feedback:
+    if feedback_case_id and not cases[0].carries_feedback:
         raise CasesUnavailable(_("That case has no feedback to learn from. Write its expectation first."))
-    if "case_ids" not in fields:
+    if not case_ids:
         cases += kept.exclude(pk__in=named)[: MAX_CASES - len(cases)]
     if not cases:
         raise no_kept_case()

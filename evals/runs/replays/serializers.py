@@ -3,6 +3,7 @@ from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
 from evals.cases.serializers import CheckFields, ScenarioFields
+from evals.runs.costs.serializers import estimate_input
 from evals.runs.engine.models import Status
 from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput, RunQuery
 from evals.runs.replays.models import Replay, Verdict
@@ -36,6 +37,9 @@ class ReplayInput(CandidateInput):
             message = _("A proposal writes its own candidate and picks its cases. Leave out candidate and caseIds.")
             raise ValidationError({"feedbackCaseId": message})
         return fields
+
+
+ReplayEstimateInput = estimate_input(ReplayInput)
 
 
 class ReplayQuery(RunQuery):

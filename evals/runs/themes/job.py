@@ -5,7 +5,7 @@ from evals.runs.engine.job import Job, RunFailed
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.faults import low_findings
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import WORST_FIRST
+from evals.runs.evaluations.operations.results import WORST_FIRST
 from evals.runs.themes.models import ThemeBatch, ThemeRun
 from evals.runs.themes.naming import Idea, name_themes, sort_into
 from raiz.common.json import Json

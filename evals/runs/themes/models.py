@@ -4,7 +4,7 @@ from evals.cases.models import Case
 from evals.runs.engine.models import Item, Run, Status
 from evals.runs.evaluations.faults import Example, examples_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
-from evals.runs.evaluations.operations import WORST_FIRST
+from evals.runs.evaluations.operations.results import WORST_FIRST
 from raiz.common.models import Resource
 
 EXAMPLES = 2

@@ -17,7 +17,7 @@ from evals.runs.engine.cap import Cap
 from evals.runs.engine.models import Status
 from evals.runs.evaluations.faults import Example, examples_of
 from evals.runs.evaluations.models import Evaluation
-from evals.runs.evaluations.operations import WORST_FIRST, get_evaluation
+from evals.runs.evaluations.operations.results import WORST_FIRST, get_evaluation
 from evals.runs.themes.job import Reasons, weak_reasons
 from evals.runs.themes.models import Theme, ThemeBatch, ThemeRun
 from evals.runs.themes.naming import MAX_THEMES, READ_AT_ONCE, Idea, name_themes, sort_into

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS, cap_of
 from evals.runs.evaluations.faults import count_weak
-from evals.runs.evaluations.operations import get_evaluation
+from evals.runs.evaluations.operations.results import get_evaluation
 from evals.runs.evaluations.views import tab_context
 from evals.runs.themes import operations
 from evals.runs.themes.serializers import ThemesInput

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from evals.example.loader import CLINIC, load
+from evals.example.operations import CLINIC, load
 from raiz.common.access import Actor
 from raiz.common.errors import DomainError
 from raiz.remote.parsing import BadFile

@@ -2,7 +2,7 @@ from django import template
 from django.db.models import prefetch_related_objects
 
 from evals.runs.engine.models import Run
-from evals.runs.judge_checks.opinions import Result, author_of, was_judged
+from evals.runs.judge_checks.operations.opinions import Result, author_of, was_judged
 from raiz.common.access import Actor
 from raiz.common.json import Json
 

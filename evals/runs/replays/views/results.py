@@ -7,7 +7,7 @@ from evals.cases.inputs import inputs_of
 from evals.cases.models import wording
 from evals.cases.operations import cases_of
 from evals.cases.views.tool_results import add_for_call
-from evals.reports.comparisons.operations import possible_baselines
+from evals.runs.engine.operations import possible_baselines
 from evals.runs.replays.models import VERDICTS_WORST_FIRST, ReplayResult
 from evals.runs.replays.operations import apply_proposal, get_replay
 from raiz.agents.operations import get_agent

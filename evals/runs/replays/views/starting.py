@@ -5,13 +5,12 @@ from django.urls import reverse
 from evals.cases.operations import count_cases, get_case
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS, cap_of
-from evals.runs.replays.estimates import estimate_replay
-from evals.runs.replays.operations import again_body, get_replay, replay_again, start_replay
-from evals.runs.replays.serializers import MAX_CASES
+from evals.runs.replays.operations import estimate_replay, estimate_replay_again, get_replay, replay_again, start_replay
+from evals.runs.replays.serializers import MAX_CASES, AgainInput, ReplayInput
 from raiz.common.access import Scope
-from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
+from raiz.web.serializers import arguments
 
 
 @page
@@ -20,8 +19,8 @@ def propose(request: PageRequest, case_id: str) -> HttpResponse:
     case, form = get_case(request.actor, case_id), Form(request, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
-            body = form.data | {"agentId": case.agent_id, "feedbackCaseId": case.id, "confirmCost": True}
-            return go_to(request, reverse("replays:results", args=[start_replay(request.actor, body).id]))
+            asked = form.arguments(ReplayInput, agentId=case.agent_id, feedbackCaseId=case.id, confirmCost=True)
+            return go_to(request, reverse("replays:results", args=[start_replay(request.actor, **asked).id]))
     count = min(MAX_CASES, count_cases(request.actor, case.agent_id)["kept"])
     return render(request, "replays/_propose.html", {"form": form, "case": case, "count": count})
 
@@ -33,7 +32,7 @@ def again(request: PageRequest, run_id: str) -> HttpResponse:
     form = Form(request, {"repeats": original.repeats, **cap_of(original)}, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
-            run = replay_again(request.actor, run_id, form.data | {"confirmCost": True})
+            run = replay_again(request.actor, run_id, **form.arguments(AgainInput, confirmCost=True))
             return go_to(request, reverse("replays:results", args=[run.id]))
     return render(request, "replays/_again.html", {"form": form, "run_id": run_id})
 
@@ -41,16 +40,11 @@ def again(request: PageRequest, run_id: str) -> HttpResponse:
 @page
 def estimate_again(request: PageRequest, run_id: str) -> HttpResponse:
     run = get_replay(request.actor, run_id)
-    return show_estimate(
-        request, lambda: estimate_replay(request.actor, again_body(run.agent, run) | _repeats(request))
-    )
+    typed = {"repeats": request.POST.get("repeats", 1), "confirmCost": True}
+    return show_estimate(request, lambda: estimate_replay_again(request.actor, run.id, **arguments(AgainInput, typed)))
 
 
 @page
 def estimate_proposal(request: PageRequest, case_id: str) -> HttpResponse:
-    body = {"agentId": get_case(request.actor, case_id).agent_id, "feedbackCaseId": case_id}
-    return show_estimate(request, lambda: estimate_replay(request.actor, body))
-
-
-def _repeats(request: PageRequest) -> Json:
-    return {"repeats": request.POST.get("repeats", 1)}
+    agent_id = get_case(request.actor, case_id).agent_id
+    return show_estimate(request, lambda: estimate_replay(request.actor, agent_id, feedback_case_id=case_id))

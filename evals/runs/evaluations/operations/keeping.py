@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from evals.cases.models import Case
 from evals.cases.operations import EDIT, CaseValues, write_case
-from evals.cases.serializers import CaseFields, ScenarioFields
+from evals.cases.serializers import ScenarioFields
 from evals.runs.evaluations.models import EvaluationResult
 from evals.simulation.scenarios import MAX_WORLD
 from evals.simulation.world import system_calls
@@ -16,12 +16,7 @@ from raiz.common.access import Actor, Stored, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import dumps
 from raiz.common.lookups import found
-from raiz.web.serializers import Text, validated
-
-
-class KeptResultInput(CaseFields):
-    history = scenario = None  # type: ignore[assignment]
-    result_id = Text(100, help_text="A finished conversation of a simulated evaluation.")
+from raiz.web.serializers import validated
 
 
 @needs(*EDIT)
