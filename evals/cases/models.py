@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from evals.privacy.masking import Mask
+from evals.checks.masking.mask import Mask
 from raiz.agents.models import Agent
 from raiz.common.models import OrderedJSONField, Resource
 from raiz.conversations.models import Conversation

@@ -1,6 +1,6 @@
 from django.db import models
 
-from evals.gate.standing import Standing
+from evals.runs.replays.standing import Standing
 from raiz.agents.models import AgentVersion
 
 

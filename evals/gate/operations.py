@@ -7,13 +7,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from evals.gate.models import Proof
-from evals.gate.standing import Coverage, Selection
 from evals.runs.costs.estimate import Estimate
 from evals.runs.engine.cap import Cap, share_of
 from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.models import AttemptRecord, Replay
 from evals.runs.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
 from evals.runs.replays.serializers import MAX_CASES
+from evals.runs.replays.standing import Coverage, Selection
 from raiz.agents.drafts import publish_draft
 from raiz.agents.models import Agent
 from raiz.agents.operations import agents_of, find_agent, get_version, lock_agent

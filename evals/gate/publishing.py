@@ -3,9 +3,9 @@
 from django.utils.translation import gettext_lazy as _
 
 from evals.gate.models import Proof
-from evals.gate.standing import Coverage
 from evals.runs.engine.models import Status
 from evals.runs.replays.models import Replay
+from evals.runs.replays.standing import Coverage
 from raiz.agents.models import AgentVersion
 from raiz.agents.problems import NO_RELEASE
 from raiz.common.errors import DomainError

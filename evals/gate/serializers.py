@@ -1,8 +1,8 @@
 from rest_framework import serializers
 
-from evals.gate.standing import NextStep, Selection, Standing
 from evals.runs.costs.serializers import estimate_input
 from evals.runs.replays.serializers import CandidateInput
+from evals.runs.replays.standing import NextStep, Selection, Standing
 from raiz.web.serializers import Output
 
 

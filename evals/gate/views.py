@@ -10,8 +10,8 @@ from django_htmx.http import trigger_client_event
 from evals.gate import operations
 from evals.gate.publishing import refusal
 from evals.gate.serializers import MissingInput
-from evals.gate.standing import Coverage, NextStep, Selection
 from evals.runs.costs.views import show_estimate
+from evals.runs.replays.standing import Coverage, NextStep, Selection
 from raiz.agents.drafts import get_draft, publish_draft, update_draft
 from raiz.agents.labels import FIELDS
 from raiz.agents.problems import flow_problems

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from evals.privacy.masking import Mask, MaskedModels
+from evals.checks.masking.mask import Mask, MaskedModels
 from evals.privacy.models import Policy
 from raiz.common.json import Json
 from raiz.conversations.models import Conversation

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
-from evals.privacy.numbers import national
+from evals.checks.masking.numbers import national
 from raiz.common.text import plain
 from raiz.conversations.models import Conversation, Origin
 from raiz.imports.readers.contacts import are_different

@@ -7,8 +7,8 @@ from rest_framework import serializers
 from evals.cases.models import Status
 from evals.cases.serializers import CaseFields, Tags
 from evals.gate.serializers import CoverageOutput
-from evals.gate.standing import Standing
 from evals.runs.replays.serializers import AgainInput
+from evals.runs.replays.standing import Standing
 from raiz.agents.content_input import ContentInput, refuse_repeats
 from raiz.agents.serializers import PositionInput
 from raiz.common.json import Json

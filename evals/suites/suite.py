@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from evals.cases.models import UNSTORED_PREFIX, Case, Source, Status, wording
 from evals.cases.operations import CaseValues, unsaved_case
-from evals.gate.standing import Coverage, Tally
+from evals.runs.replays.standing import Coverage, Tally
 from raiz.agents.models import Agent
 from raiz.common.errors import InvalidInput, Located
 from raiz.common.json import Json

@@ -7,8 +7,8 @@ import pytest
 
 from evals.checks.check import Conduct
 from evals.checks.conversation_judge import ConversationJudge, Criterion
+from evals.checks.masking.mask import Mask, MaskedModels
 from evals.checks.material import DATA_HEADING
-from evals.privacy.masking import Mask, MaskedModels
 from evals.runs.costs.sizes import METER, Intercepted
 from evals.runs.evaluations.catalog import as_criterion
 from raiz.runtime.content import Content

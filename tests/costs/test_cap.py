@@ -1,10 +1,10 @@
 import pytest
 
 from evals.gate.publishing import refusal
-from evals.gate.standing import Coverage
 from evals.runs.engine.serializers import CapInput
 from evals.runs.evaluations.operations.starting import repeat_evaluation
 from evals.runs.replays.operations import replay_again
+from evals.runs.replays.standing import Coverage
 from raiz.llm.prices import Price
 from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay

@@ -1,8 +1,8 @@
 import pytest
 
 from evals.gate.publishing import GateUnmet
-from evals.gate.standing import Coverage
 from evals.runs.engine.operations import resume_run
+from evals.runs.replays.standing import Coverage
 from raiz.agents.operations import update_agent
 from raiz.agents.problems import RunsElsewhere, require_fit_for_a_number
 from raiz.common.errors import InvalidInput

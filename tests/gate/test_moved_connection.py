@@ -1,5 +1,5 @@
 from evals.gate.operations import list_model_changes
-from evals.gate.standing import Coverage
+from evals.runs.replays.standing import Coverage
 from raiz.workspaces.connections import ConnectionForm, add_connection
 from tests.factories import make_replay
 from tests.scripted_model import BAD

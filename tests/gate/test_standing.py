@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from evals.gate.operations import get_run_coverage, list_model_changes
-from evals.gate.standing import Standing, Tally
+from evals.runs.replays.standing import Standing, Tally
 from tests.edge import call
 from tests.factories import make_kept_case, make_replay
 from tests.gate.conftest import CHANGE

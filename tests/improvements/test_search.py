@@ -4,10 +4,10 @@ import pytest
 from django.apps import apps
 
 from evals.cases.models import Case
-from evals.gate.standing import Coverage
 from evals.runs.engine.operations import delete_run, resume_run
 from evals.runs.improvements.models import Improvement
 from evals.runs.replays.models import AttemptRecord
+from evals.runs.replays.standing import Coverage
 from raiz.agents.models import Agent
 from raiz.agents.problems import RunsElsewhere
 from raiz.conversations.operations import delete_conversation

@@ -2,8 +2,8 @@ import pytest
 
 from evals.checks.statistics import rate_interval
 from evals.gate.publishing import refusal
-from evals.gate.standing import Coverage
 from evals.runs.judge_checks.operations.opinions import get_agreement, withdraw_opinion
+from evals.runs.replays.standing import Coverage
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay

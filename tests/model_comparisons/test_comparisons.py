@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from evals.gate.standing import Coverage
 from evals.runs.model_comparisons.models import ModelComparison
 from evals.runs.replays.models import AttemptRecord
+from evals.runs.replays.standing import Coverage
 from raiz.agents.models import Agent
 from raiz.conversations.operations import delete_conversation
 from raiz.llm.prices import Price

@@ -109,7 +109,7 @@ def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, edito
 
 def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model, monkeypatch):
     on_trial = Lineup.of(replace(provider_of(agent.workspace_id).main, is_trial=True))
-    monkeypatch.setattr("evals.gate.standing.provider_of", lambda workspace_id: on_trial)
+    monkeypatch.setattr("evals.runs.replays.standing.provider_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
     call("drafts.update", editor, agent.id, **CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))

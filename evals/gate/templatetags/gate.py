@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from evals.gate import operations
 from evals.gate.models import Proof
-from evals.gate.standing import Coverage, Standing
 from evals.runs.replays.models import Replay
+from evals.runs.replays.standing import Coverage, Standing
 from raiz.agents.models import Agent, AgentVersion
 from raiz.common.access import Actor
 from raiz.common.json import Json

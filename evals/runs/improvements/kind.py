@@ -1,7 +1,7 @@
 from django.db.models import ForeignObjectRel, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from evals.cases.copies import ERASED
+from evals.runs.copies import ERASED
 from evals.runs.engine.kinds import Kind
 from evals.runs.improvements.job import ImprovementJob
 from evals.runs.improvements.models import ContentSource, Improvement, ImprovementCase, Round

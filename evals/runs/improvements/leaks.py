@@ -6,8 +6,8 @@ from typing import Any
 
 from evals.cases.inputs import CaseInput
 from evals.cases.models import Wording
-from evals.privacy.masking import LABEL, values_in
-from evals.privacy.names import find_names, folded, name_words, words_in
+from evals.checks.masking.mask import LABEL, values_in
+from evals.checks.masking.names import find_names, folded, name_words, words_in
 from evals.runs.improvements.edits import texts_of
 from raiz.common.json import Json
 from raiz.common.text import plain

@@ -3,8 +3,8 @@ from functools import cached_property
 
 from django.db import models
 
-from evals.cases.copies import CaseCopy
 from evals.prompts import AGENT
+from evals.runs.copies import CaseCopy
 from evals.runs.engine.models import Run, Status
 from evals.runs.improvements.edits import Edit, edited
 from evals.runs.improvements.evidence import Outcome, Verdicts, compared, is_harmed

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from evals.cases.models import Case
 from evals.cases.models import Status as CaseStatus
-from evals.gate.standing import Coverage
 from evals.prompts import prompt
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.sizes import tokens
@@ -21,6 +20,7 @@ from evals.runs.replays.attempts import models_for
 from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.operations import chosen_cases, no_kept_case
 from evals.runs.replays.serializers import MAX_CASES
+from evals.runs.replays.standing import Coverage
 from raiz.agents.content_input import ContentInput
 from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from evals.cases.inputs import CaseInput
+from evals.checks.masking.mask import Mask, values_in
 from evals.checks.material import describe_agent, describe_message, with_data, without_empty
-from evals.privacy.masking import Mask, values_in
 from evals.prompts import prompt
 from evals.runs.improvements.edits import Edit, Fit, edited, texts_of
 from evals.runs.improvements.evidence import Outcome

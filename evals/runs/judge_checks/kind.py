@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from evals.cases.copies import ERASED
+from evals.runs.copies import ERASED
 from evals.runs.engine.kinds import Kind
 from evals.runs.judge_checks.job import JudgeCheckJob
 from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult

@@ -1,6 +1,6 @@
 from django.db import models
 
-from evals.cases.copies import CaseCopy
+from evals.runs.copies import CaseCopy
 from evals.runs.engine.models import Run
 from raiz.common.models import Resource
 

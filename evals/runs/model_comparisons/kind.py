@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from evals.cases.copies import ERASED
+from evals.runs.copies import ERASED
 from evals.runs.engine.kinds import Kind
 from evals.runs.model_comparisons.job import ModelComparisonJob
 from evals.runs.model_comparisons.models import ModelAttempt, ModelComparison

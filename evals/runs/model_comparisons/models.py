@@ -4,9 +4,9 @@ from typing import Self
 from django.db import models
 from django.utils.translation import gettext as _
 
-from evals.cases.copies import CaseCopy
 from evals.cases.models import Case
 from evals.prompts import AGENT
+from evals.runs.copies import CaseCopy
 from evals.runs.engine.models import Run
 from evals.runs.replays.models import Verdict
 from raiz.agents.labels import EFFORTS

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from evals.cases.copies import ERASED
+from evals.runs.copies import ERASED
 from evals.runs.engine.kinds import Kind
 from evals.runs.replays.job import ReplayJob
 from evals.runs.replays.models import Replay, ReplayResult

@@ -4,9 +4,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.cases.copies import CaseCopy
 from evals.cases.models import UNSTORED_PREFIX, wording
 from evals.prompts import AGENT
+from evals.runs.copies import CaseCopy
 from evals.runs.engine.models import Run, Status
 from evals.runs.replays.proposal import Proposal
 from raiz.agents.models import StoredContent

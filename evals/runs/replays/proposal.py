@@ -6,9 +6,9 @@ from pydantic import Field
 
 from evals.cases.inputs import CaseInput
 from evals.checks.check import Conduct
+from evals.checks.masking.mask import LABEL, Mask
 from evals.checks.material import describe_agent, describe_message, without_empty
 from evals.checks.replay_judge import Expected, describe_reply
-from evals.privacy.masking import LABEL, Mask
 from evals.prompts import prompt
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask

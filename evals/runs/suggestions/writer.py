@@ -9,9 +9,9 @@ from pydantic.alias_generators import to_camel
 
 from evals.cases.inputs import CaseInput
 from evals.checks.check import Conduct
+from evals.checks.masking.mask import LABEL, Mask, MaskedModels
 from evals.checks.material import describe_agent, describe_message, with_data, without_empty
 from evals.checks.replay_judge import describe_reply
-from evals.privacy.masking import LABEL, Mask, MaskedModels
 from evals.prompts import prompt
 from evals.runs.suggestions.subjects import CaseSubject, Topic
 from raiz.common.json import Json, as_text

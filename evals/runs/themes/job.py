@@ -1,6 +1,6 @@
 from django.db.models import Count, QuerySet
 
-from evals.privacy.masking import Mask
+from evals.checks.masking.mask import Mask
 from evals.runs.engine.job import Job, RunFailed
 from evals.runs.engine.session import Session
 from evals.runs.evaluations.faults import low_findings

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from evals.privacy.masking import Mask
+from evals.checks.masking.mask import Mask
 from evals.prompts import prompt
 from raiz.llm.client import Models
 from raiz.llm.structured import Answer, ask

@@ -6,8 +6,8 @@ import unicodedata
 
 import pytest
 
+from evals.checks.masking.mask import Mask, MaskedModels
 from evals.checks.material import DATA_HEADING, with_data
-from evals.privacy.masking import Mask, MaskedModels
 from raiz.llm.calls import Call, UserSays
 
 ANA = {"name": "Ana María del Río", "phone": "+57 300 123 4567"}
