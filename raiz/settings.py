@@ -196,7 +196,7 @@ if DATABASES["default"]["ENGINE"] == SQLITE["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
     if DATABASES["default"]["NAME"] != ":memory:":
-        protect_database(Path(DATABASES["default"]["NAME"]))
+        protect_database(Path(str(DATABASES["default"]["NAME"])))
 
 EMAIL_URL = env.str("EMAIL_URL", "")
 vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))

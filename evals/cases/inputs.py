@@ -46,7 +46,7 @@ def input_of(case: Wording, conversation: Sequence[Said]) -> CaseInput | None:
     """
     if case.reply_message_id:
         reply = reply_with(conversation, case.reply_message_id)
-        return reply and CaseInput(reply.history, reply.sent_at, reply.node_id, original=reply)
+        return CaseInput(reply.history, reply.sent_at, reply.node_id, original=reply) if reply else None
     history = [Said(**message) for message in case.history or []]
     return CaseInput(history, case.now or timezone.now(), case.node_id, case.contact or {}, scenario=case.scenario)
 

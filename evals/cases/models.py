@@ -134,7 +134,8 @@ class Case(Resource, Wording):
 
     @property
     def title(self) -> str:
-        return self.name or self.key or self.expectation or self.preferred_response or gettext("Case")
+        asked = self.scenario["goal"] if self.scenario else self.history and self.history[-1]["text"]
+        return self.name or self.key or self.expectation or self.preferred_response or asked or gettext("Case")
 
     @property
     def shelf(self) -> str:

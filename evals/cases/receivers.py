@@ -33,7 +33,7 @@ def forget_messages(conversation: Conversation, messages: QuerySet[Message]) -> 
     conversation.cases.filter(reply_message_id__in=messages.values("id")).delete()
     corrections = {reply.id: correction for reply, correction in _corrections(conversation)}
     for case in conversation.cases.select_for_update().filter(status=Status.OPEN):
-        correction = corrections.get(case.reply_message_id, [])
+        correction = corrections.get(case.reply_message_id or "", [])
         if case.preferred_response != joined(correction):
             continue
         remaining = joined(said for said in correction if said.id not in gone) or None

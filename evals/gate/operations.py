@@ -103,6 +103,7 @@ def replay_missing(
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def estimate_missing(
     actor: Actor,
+    /,
     agent_id: str,
     *,
     candidate: Json | None = None,

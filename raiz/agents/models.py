@@ -87,9 +87,9 @@ class StoredContent(models.Model):
         return Content.model_validate(self.fields | {"knowledge": knowledge})
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any], **options: Any) -> Self:
         """Its documents come with it, as a run reads `content` where it cannot query. Lists defer `fields`."""
-        stored = super().from_db(db, field_names, values)
+        stored = super().from_db(db, field_names, values, **options)
         if "fields" in field_names and "agent_id" in field_names and stored.fields.get("knowledge"):
             _loaded = stored.content
         return stored

@@ -62,7 +62,7 @@ def test_after_a_crash_it_comes_back_at_the_same_address(serve, admin, gguf):
     TrialModel.objects.update(stage=Stage.LOADING)
     serve()
     assert provider_of(admin.workspace.id) == before
-    assert llama_of(admin)["keys"] == [before.api_key]
+    assert llama_of(admin)["keys"] == [before.main.api_key]
 
 
 def test_a_template_beside_the_file_replaces_its_own(serve, admin, gguf):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from evals.cases.check_rows import CheckRows, checks_from, rows_of
 from evals.cases.inputs import inputs_of
-from evals.cases.models import Case, Personality, Status
+from evals.cases.models import Case, Personality
 from evals.cases.operations import digest_of, get_case, review_case, write_case
 from evals.cases.serializers import MOST_TURNS, CaseFields, ScenarioFields
 from evals.simulation.scenarios import MAX_TURNS
@@ -41,8 +41,8 @@ def write(request: PageRequest, agent_id: str) -> HttpResponse:
     editor = CaseForm(request, agent, case, reply)
     if editor.is_saving:
         with editor.form:
-            values = editor.values() | {"status": Status.KEPT.value, "tool_results": case.tool_results}
-            case = write_case(request.actor, agent.id, **values).row
+            values = editor.values()
+            case = write_case(request.actor, agent.id, status="kept", tool_results=case.tool_results, **values).row
             message = _("Case kept. Every change must now pass it.")
             url = reverse("cases:show", args=[agent.id, case.id])
             return done(message, "case-changed") if reply else go_to(request, url, message)
@@ -54,7 +54,7 @@ def edit(request: PageRequest, case_id: str) -> HttpResponse:
     request.actor.require(Scope.WRITE_AGENTS)
     case = get_case(request.actor, case_id)
     (given,) = inputs_of([case])
-    editor, current = CaseForm(request, case.agent, case, given and given.original), digest_of(case, EDITED)
+    editor, current = CaseForm(request, case.agent, case, given.original if given else None), digest_of(case, EDITED)
     seen = editor.form.values.get("seen", current)
     if editor.is_saving:
         with editor.form:
@@ -102,7 +102,7 @@ class CaseForm:
 
     def values(self) -> Json:
         typed = self.form.values
-        body = {name: typed[name] for name in ("name", "expectation") if name in typed}
+        body: Json = {name: typed[name] for name in ("name", "expectation") if name in typed}
         body |= {"tags": [tag for tag in typed.get("tags", "").split(",") if tag.strip()]}
         if self.case.is_written:
             contact = {name: typed[field] for name, field in CONTACT_FIELDS.items() if typed.get(field)}
@@ -117,8 +117,8 @@ class CaseForm:
         return personality if isinstance(personality, dict) else None
 
     def _scenario(self) -> Json:
-        """Validated apart, so that each message appears beside its field. A browser sends a line break as CRLF."""
-        typed = {name: self.form.values.get(name, "").replace("\r\n", "\n") for name in ScenarioFields().fields}
+        """Validated apart, so that each message appears beside its field."""
+        typed: Json = {name: self.form.values.get(name, "") for name in ScenarioFields().get_fields()}
         if typed["personality"] == OWN_PERSONALITY:
             typed["personality"] = self._own_personality
         if typed["facts"] == _initial(self.case, self.content)["facts"]:

@@ -24,7 +24,7 @@ def run_routes(
     reading, writing = needs(*operations.get_run.scopes), needs(*operations.cancel_run.scopes)
 
     @reading
-    def list_all(actor: Actor, **asked: Any) -> Page[Run]:
+    def list_all(actor: Actor, /, **asked: Any) -> Page[Run]:
         """Newest first."""
         return operations.list_runs(actor, model, **asked)
 

@@ -28,7 +28,7 @@ OFFERED_BASELINES = 50
 
 
 def runs_of(actor: Actor, model: type[Row]) -> QuerySet[Row]:
-    return model._default_manager.filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
+    return QuerySet(model).filter(workspace=actor.workspace).select_related("stored").defer("stored__fields")
 
 
 def start(actor: Actor, run: Run, items: Sequence[Item], cap: Cap | None = None) -> None:
@@ -47,7 +47,7 @@ def start(actor: Actor, run: Run, items: Sequence[Item], cap: Cap | None = None)
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_runs(actor: Actor, model: type[Run], **query: Any) -> Page[Run]:
+def list_runs(actor: Actor, /, model: type[Run], **query: Any) -> Page[Run]:
     """`query` has the paging, and any columns to filter by."""
     return paged(runs_of(actor, model).filter(**filters(query)), query)
 

@@ -18,7 +18,7 @@ class ExportQuery(Input):
 
 def export_route(name: str, address: str, model: type[Run]) -> Route:
     @needs(*export_run.scopes)
-    def export(actor: Actor, run_id: str, **options: str) -> Download:
+    def export(actor: Actor, /, run_id: str, **options: str) -> Download:
         """The finished results, as a CSV or JSON Lines file."""
         return export_run(actor, found(runs_of(actor, model), run_id).id, readable=False, **options)
 

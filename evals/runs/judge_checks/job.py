@@ -41,7 +41,7 @@ class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
 
     def load(self, items: list[JudgeCheckResult]) -> list[Reply | None]:
         self.masks.load(item.conversation_id for item in items)
-        return [given and given.original for given in inputs_of(items)]
+        return [given.original if given else None for given in inputs_of(items)]
 
     async def work(self, session: Session, item: JudgeCheckResult, source: Reply | None) -> None:
         if source is None:

@@ -100,7 +100,7 @@ class Examiner:
             return verdict
         if not case.needs_judge:
             return {"verdict": Verdict.PASSED}
-        original = given.original and Conduct.of_reply(given.original, self.live)
+        original = Conduct.of_reply(given.original, self.live) if given.original else None
         expected = Expected(case.expectation, case.preferred_response, original)
         return _as_verdict(*await ReplyJudge(self.judging, self.model_names["judge"], expected).rule(conduct))
 

@@ -11,7 +11,14 @@ from evals.cases.models import Case
 from evals.cases.operations import unsaved_case
 from evals.cases.serializers import MAX_CHECKS, CaseFields, CheckFields
 from evals.checks.code import CodeCheck
-from evals.runs.suggestions.writer import Proposals, ProposedCall, ProposedCase, ProposedChecks, ProposedResult
+from evals.runs.suggestions.writer import (
+    Proposals,
+    ProposedCall,
+    ProposedCase,
+    ProposedChecks,
+    ProposedResult,
+    ProposedScenario,
+)
 from raiz.agents.models import Agent
 from raiz.common import json
 from raiz.common.errors import InvalidInput
@@ -41,7 +48,8 @@ class Vetter:
 
     def vet(self, proposals: Proposals, tag: str) -> Vetted:
         vetted, endpoint = Vetted(), self._content.endpoint
-        for proposed in (*proposals.cases, *proposals.scenarios):
+        both: list[ProposedCase | ProposedScenario] = [*proposals.cases, *proposals.scenarios]
+        for proposed in both:
             if isinstance(proposed, ProposedCase):
                 if endpoint and endpoint.keeps_memory and any(said.role != "contact" for said in proposed.history):
                     vetted.dropped_cases += 1  # Such an agent cannot be handed replies that it did not write.

@@ -18,7 +18,7 @@ class ThemesKind(Kind):
     page = "themes:overview"
 
     def page_id(self, run: ThemeRun) -> str:
-        return run.source_id
+        return str(run.source_id)
 
     def ended(self, run: ThemeRun) -> None:
         """Only a run that completed replaces the earlier themes."""

@@ -41,7 +41,7 @@ def find(request: PageRequest, run_id: str) -> HttpResponse:
     request.actor.require(*operations.request_themes.scopes)
     evaluation = get_evaluation(request.actor, run_id)
     latest = operations.latest_run(evaluation)
-    form = Form(request, latest and cap_of(latest), optional=CAP_FIELDS)
+    form = Form(request, cap_of(latest) if latest else None, optional=CAP_FIELDS)
     if form.is_posted:
         with form:
             operations.request_themes(request.actor, run_id, **form.arguments(ThemesInput, confirmCost=True))

@@ -1,12 +1,13 @@
 """Marks the messages that never arrived, and starts the wait of each open conversation whose contact has no answer."""
 
 from itertools import dropwhile, takewhile
+from typing import Any
 
 from django.db import migrations
 from django.utils import timezone
 
 
-def find_waiting_contacts(apps, schema_editor):
+def find_waiting_contacts(apps: Any, schema_editor: Any) -> None:
     Conversation, Message = (apps.get_model("conversations", name) for name in ("Conversation", "Message"))
     Delivery, Thread = (apps.get_model("whatsapp", name) for name in ("Delivery", "Thread"))
     stopped = Delivery.objects.filter(state__in=["failed", "unconfirmed", "withheld"])
@@ -46,8 +47,8 @@ def find_waiting_contacts(apps, schema_editor):
         conversation.save()
 
 
-def _is_unsettled(Delivery, message):
-    return Delivery.objects.filter(message=message, state__in=["unconfirmed", "withheld"]).exists()
+def _is_unsettled(Delivery: Any, message: Any) -> bool:
+    return bool(Delivery.objects.filter(message=message, state__in=["unconfirmed", "withheld"]).exists())
 
 
 class Migration(migrations.Migration):

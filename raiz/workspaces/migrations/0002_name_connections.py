@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def move_models_to_choices(apps, schema_editor):
+def move_models_to_choices(apps: Any, schema_editor: Any) -> None:
     """The one connection of each workspace is now named "default". The key is not read, so none can be lost."""
     workspaces = apps.get_model("workspaces", "Workspace").objects
     saved = apps.get_model("workspaces", "ModelConnection").objects

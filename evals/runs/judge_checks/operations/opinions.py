@@ -91,7 +91,7 @@ def withdraw_opinion(actor: Actor, opinion_id: str) -> None:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_opinions(actor: Actor, **query: Any) -> Page[Opinion]:
+def list_opinions(actor: Actor, /, **query: Any) -> Page[Opinion]:
     return paged(opinions_of(actor).filter(**filters(query)), query)
 
 
