@@ -75,8 +75,6 @@ class Route:
             )
         actor.require(*self.operation.scopes)
         shape = self.body or self.query
-        if shape and object in map(self.operation.function.__annotations__.get, ("data", "query")):
-            return self.operation(actor, *ids, data)
         return self.operation(actor, *ids, **(arguments(shape, data) if shape else {}))
 
     def render(self, result: Any) -> HttpResponseBase:
