@@ -1,11 +1,13 @@
 """What a check's evaluation showed, once it has ended."""
 
+import math
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from statistics import NormalDist, fmean
 
 from evals.checks.scores import CRITICAL_ERROR_RATE, Health, mean, rounded_down
-from evals.checks.statistics import percent_interval, score_interval
+from evals.checks.statistics import percent_interval, score_interval, unpaired_difference
 from evals.monitors.alerts import alert
-from evals.monitors.drops import LOOKS_BACK, Samples, find_drops
 from evals.monitors.models import (
     CHECK_UNDECIDED,
     ERRORS,
@@ -18,6 +20,7 @@ from evals.monitors.models import (
     Monitor,
     Outcome,
 )
+from evals.reports.comparisons.scores import NEGLIGIBLE, Change
 from evals.runs.engine.models import CANCELLED, Run, Status
 from evals.runs.evaluations import live
 from evals.runs.evaluations.catalog import as_criterion, names_of
@@ -27,6 +30,12 @@ from evals.runs.evaluations.models import Evaluation
 from raiz.common.json import Json
 
 ENOUGH = 10  # With fewer conversations on either side, seeing no drop says little.
+
+Samples = Mapping[str, Sequence[float]]  # By measure: each conversation's value, from 0 to 100.
+
+# A comparison is made once, and this one every day on every measure: at 95% it would cry wolf most weeks.
+FALSE_ALARMS = 0.025  # The most for each check, shared among its measures.
+LOOKS_BACK = 8
 
 
 def conclude(run: Run) -> None:
@@ -126,3 +135,23 @@ def _readings(monitor: Monitor, samples: Samples) -> Json:
         for key, values in samples.items()
         if values
     }
+
+
+def find_drops(earlier: Sequence[Samples], latest: Samples) -> list[Change]:
+    """The measures in which a period is really worse than those before it."""
+    confidence = 1 - 2 * FALSE_ALARMS / len(latest)  # Only one side of each interval can alarm.
+    drops = []
+    for key, after in latest.items():
+        before = [value for samples in earlier for value in samples.get(key, ())]
+        estimate = unpaired_difference(before, after, confidence)
+        if estimate and abs(estimate.value) >= max(NEGLIGIBLE, _usual_swing(before, len(after), confidence)):
+            change = Change(key, key, fmean(before), fmean(after), estimate, less_is_better=key in (ERRORS, HANDOFFS))
+            if change.verdict == "worse":
+                drops.append(change)
+    return drops
+
+
+def _usual_swing(before: Sequence[float], count: int, confidence: float) -> float:
+    """How far a period strays by chance. Where little ever goes well, one in which nothing did looks too certain."""
+    spread = math.dist(before, [fmean(before)] * len(before)) / math.sqrt(len(before))
+    return NormalDist().inv_cdf((1 + confidence) / 2) * spread * math.sqrt(1 / count + 1 / len(before))

@@ -13,7 +13,7 @@ from evals.runs.evaluations.operations.results import list_results
 from raiz.accounts.templatetags.accounts import as_html
 from tests.evaluations.test_pages import client_of, make_traffic, read
 from tests.factories import bot, contact, make_conversation, make_evaluation
-from tests.insights.clinic import add_closed
+from tests.map.clinic import add_closed
 
 
 def as_told(request):

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from evals.monitors.conclusion import record
-from evals.monitors.drops import LOOKS_BACK, find_drops
+from evals.monitors.conclusion import LOOKS_BACK, find_drops, record
 from evals.monitors.models import ERRORS, SCORE
 from tests.monitors.history import add_history, make_monitor, period
 

@@ -17,7 +17,7 @@ from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.models import Conversation, Message
 from tests.edge import call
 from tests.factories import bot, contact
-from tests.insights.clinic import add_closed
+from tests.map.clinic import add_closed
 from tests.monitors.history import let_pass, make_monitor
 from tests.scripted_model import BAD, Raw
 

@@ -56,7 +56,7 @@ FORMS = {
     "agents:sync": {"data": '{"tab": "t", "stamp": ""}'},
     "agents:compare": {"mine": "{}"},
     "cases:safety_pack": {"emergencyNumber": "123"},
-    "judging:opine": {"agrees": "true"},
+    "judge_checks:opine": {"agrees": "true"},
     "monitors:pause": {"paused": "true"},
     "whatsapp:answer": {"text": "Hola"},
 }

@@ -12,7 +12,7 @@ from raiz.conversations.models import Message
 from raiz.conversations.operations import delete_conversation
 from raiz.llm.prices import Price
 from tests.factories import make_evaluation
-from tests.insights.clinic import CRITERIA, add_closed, booking, judge
+from tests.map.clinic import CRITERIA, add_closed, booking, judge
 from tests.scripted_model import BAD, Raw
 
 CONFIRMED = {"confirmCost": True}

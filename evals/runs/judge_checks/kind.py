@@ -14,8 +14,8 @@ class JudgeCheckKind(Kind):
     model, item, job = JudgeCheck, JudgeCheckResult, JudgeCheckJob
     is_long = True
 
-    page = "judging:results"
-    notice = "judging/_notice.html"
+    page = "judge_checks:results"
+    notice = "judge_checks/_notice.html"
 
     def erase(self, conversations: QuerySet[Conversation]) -> None:
         """Results keep their verdicts, and lose all text."""

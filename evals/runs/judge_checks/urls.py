@@ -2,7 +2,7 @@ from django.urls import path
 
 from evals.runs.judge_checks import views
 
-app_name = "judging"
+app_name = "judge_checks"
 urlpatterns = [
     path("agents/<agent_id>/judge", views.overview, name="overview"),
     path("agents/<agent_id>/judge/check", views.start, name="start"),

@@ -42,7 +42,7 @@ def overview(request: PageRequest, agent_id: str) -> HttpResponse:
         "agreement": opinions.get_agreement(actor, agent.id).rows,
         "disputed": _described(disputed),
     }
-    return render(request, "judging/overview.html", context)
+    return render(request, "judge_checks/overview.html", context)
 
 
 @page
@@ -54,8 +54,8 @@ def start(request: PageRequest, agent_id: str) -> HttpResponse:
             check = start_judge_check(
                 request.actor, **form.arguments(JudgeCheckInput, agentId=agent.id, confirmCost=True)
             )
-            return go_to(request, reverse("judging:results", args=[check.id]))
-    return render(request, "judging/_start.html", {"agent": agent, "form": form})
+            return go_to(request, reverse("judge_checks:results", args=[check.id]))
+    return render(request, "judge_checks/_start.html", {"agent": agent, "form": form})
 
 
 @page
@@ -79,7 +79,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
         for result, given in zip(shown, inputs_of(shown), strict=True)
     ]
     context = {"agent": get_agent(request.actor, run.agent_id), "run": run, "rows": rows, "shows_all": shows_all}
-    return render(request, "judging/results.html", context)
+    return render(request, "judge_checks/results.html", context)
 
 
 @page
@@ -87,7 +87,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
 def delete(request: PageRequest, run_id: str) -> HttpResponse:
     agent_id = get_judge_check(request.actor, run_id).agent_id
     delete_run(request.actor, run_id)
-    return go_to(request, reverse("judging:overview", args=[agent_id]), _("Check deleted"))
+    return go_to(request, reverse("judge_checks:overview", args=[agent_id]), _("Check deleted"))
 
 
 @page
@@ -102,7 +102,7 @@ def opine(request: PageRequest, result_id: str) -> HttpResponse:
         given = {"resultId": result_id, "criterion": criterion or None, "agrees": agrees}
         opinions.give_opinion(actor, **validated(OpinionInput, given))
     result = opinions.find_result(actor, result_id)
-    answer = render(request, "judging/_opinion.html", opinion(actor, result.run, result, criterion))
+    answer = render(request, "judge_checks/_opinion.html", opinion(actor, result.run, result, criterion))
     return (
         toast(answer, _("Noted. It changes neither the result nor the gate."), "info") if agrees == "false" else answer
     )

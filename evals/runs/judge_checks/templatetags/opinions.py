@@ -9,7 +9,7 @@ from raiz.common.json import Json
 register = template.Library()
 
 
-@register.inclusion_tag("judging/_opinion.html")
+@register.inclusion_tag("judge_checks/_opinion.html")
 def opinion(actor: Actor, run: Run, result: Result, criterion: str = "") -> Json:
     """The buttons that agree or disagree with one verdict or score, and what others have said of it."""
     prefetch_related_objects([run], "opinions")  # Once for the whole page.

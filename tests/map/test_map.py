@@ -7,7 +7,7 @@ from raiz.conversations.operations import delete_conversation
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said
 from tests.factories import FLOW, bot, contact, make_agent, make_evaluation
-from tests.insights.clinic import CRITERIA, REASON, add_closed, booking, go, judge
+from tests.map.clinic import CRITERIA, REASON, add_closed, booking, go, judge
 from tests.scripted_model import BAD, Calls, Raw
 
 NODES = {node.id: node for node in Flow.model_validate(FLOW).nodes}

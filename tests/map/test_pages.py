@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from evals.runs.themes.operations import request_themes
 from tests.factories import FLOW, bot, contact, make_agent, make_evaluation
-from tests.insights.clinic import CRITERIA, REASON, add_closed, booking, judge
+from tests.map.clinic import CRITERIA, REASON, add_closed, booking, judge
 from tests.monitors.history import add_history, make_monitor
 from tests.scripted_model import BAD
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from evals.cases.models import Case
 from evals.monitors.models import Monitor
 from tests.factories import FLOW, make_agent, make_evaluation
-from tests.insights.clinic import CRITERIA, REASON, add_closed, booking, judge
+from tests.map.clinic import CRITERIA, REASON, add_closed, booking, judge
 from tests.monitors.history import add_history
 from tests.scripted_model import BAD
 
