@@ -81,7 +81,8 @@ def test_each_model_reads_only_its_own_part(play, model):
     assert (result.verdict, result.tool_calls[0]["match"], result.close_reason) == ("passed", "simulated", "resolved")
     assert "MUNDO" in world and "MUESTRA" in world
     assert not any(word in world for word in ("ESPERADO", "PROHIBIDO", "META", "DATO", result.messages[0].text))
-    assert not any("MUNDO" in prompt or "ESPERADO" in prompt for prompt in customer + model.prompts("agent"))
+    for prompts in (customer, model.prompts("agent")):
+        assert {"MUNDO" in prompt or "ESPERADO" in prompt for prompt in prompts} == {False}
     assert all(word in model.prompts("judge")[0] for word in ("MUNDO", "META", "ESPERADO"))
     assert {"world", "customer", "soundness", "scenario_judge", "personalities/cordial"} < result.run.prompts.keys()
     assert result.run.model_names["customer"] == "customer"

@@ -136,6 +136,7 @@ def test_a_written_case_sets_the_clock_and_answers_tools_from_its_own_results(ed
 def test_erasure_takes_what_checks_quoted(admin, agent, model, work, api):
     case = make_kept_case(admin, agent, name="De Ana", checks=[{"neverSays": "Ana"}])
     run = work(make_replay(admin, agent))
+    assert "Ana" in str(list(run.results.values()))
     delete_conversation(admin, case.conversation_id)
     assert "Ana" not in str(list(run.results.values()))
 

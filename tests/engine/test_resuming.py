@@ -38,6 +38,7 @@ def test_an_evaluation_goes_on_after_an_outage_and_pays_only_for_what_is_left(
     assert (resumed["status"], resumed["errorCode"], resumed["completedAt"]) == ("queued", None, None)
     run = work(run)
     assert (run.status, run.summary["metrics"]["scored"], run.usage) == ("completed", 4, clean.usage)
+    assert len(kept) == 2
     assert all(result in api.get(f"{path}/results").json()["data"] for result in kept)
 
 

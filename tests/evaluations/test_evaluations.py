@@ -64,7 +64,8 @@ def test_it_runs_the_draft_as_it_stood(editor, agent, model, work):
     evaluation = make_evaluation(editor, agent, count=1)
     call("drafts.update", editor, agent.id, instructions="SEGUNDA")
     work(evaluation)
-    assert all("PRIMERA" in prompt for prompt in model.prompts("agent") + model.prompts("judge"))
+    for role in ("agent", "judge"):
+        assert {"PRIMERA" in prompt for prompt in model.prompts(role)} == {True}
 
 
 def test_one_conversations_error_is_counted_unscored_and_stops_no_other(editor, agent, model, work):

@@ -40,7 +40,8 @@ def test_each_conversation_has_its_own_world_which_a_repeat_keeps(simulate, edit
     worlds = [result.scenario["world"] for result in evaluation.results.order_by("position")]
     assert (evaluation.health, evaluation.summary["metrics"]["exercised"], len(set(worlds))) == ("healthy", 6, 6)
     assert {material["world"] for material in asked_of_worlds(model)} == set(worlds)
-    assert not any(world in prompt for world in worlds for prompt in model.prompts("agent") + model.prompts("judge"))
+    for role in ("agent", "judge"):
+        assert {world in prompt for world in worlds for prompt in model.prompts(role)} == {False}
     assert {"world", "scenario_worlds", "exercised"} < evaluation.prompts.keys()
 
     repeat = work(call("evaluations.repeat", editor, evaluation.id, confirmCost=True))

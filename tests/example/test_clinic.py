@@ -42,7 +42,9 @@ def test_the_clinic_has_a_month_of_traffic_and_cases_to_work_on(clinic):
 
 def test_every_recorded_call_is_one_that_the_agent_could_have_made(clinic):
     content = clinic.content
-    for message in Message.objects.filter(role="agent"):
+    replies = Message.objects.filter(role="agent")
+    assert any(message.tool_calls for message in replies)
+    for message in replies:
         assert message.agent_version_id == clinic.live_id and content.flow.step(message.node_id)
         exits = {edge.to: edge.condition for edge in content.flow.edges if edge.source == message.node_id}
         tools = {tool.name: tool for tool in offered_tools(content, exits)}
@@ -53,7 +55,7 @@ def test_every_recorded_call_is_one_that_the_agent_could_have_made(clinic):
 
 def test_every_recorded_passage_is_one_that_the_search_finds(clinic):
     calls = [call for message in Message.objects.all() for call in message.tool_calls if call["name"] == SEARCH]
-    assert calls
+    assert any(call["result"]["passages"] for call in calls)
     for call in calls:
         found = knowledge.search(clinic.content.knowledge, "es", call["arguments"]["query"])
         texts = " ".join(passage["text"] for passage in found).replace("\n", " ")
@@ -62,7 +64,9 @@ def test_every_recorded_passage_is_one_that_the_search_finds(clinic):
 
 
 def test_no_expectation_holds_personal_data(clinic):
-    for case in clinic.cases.exclude(expectation=None).exclude(conversation=None):
+    explained = clinic.cases.exclude(expectation=None).exclude(conversation=None)
+    assert explained
+    for case in explained:
         assert not set(case.conversation.contact["name"].split()) & set(re.findall(r"\w+", case.expectation))
         assert not re.search(r"\d{6}", case.expectation)
 
@@ -71,6 +75,8 @@ def test_every_written_case_names_only_what_the_agent_has(clinic):
     content, written = clinic.content, clinic.cases.filter(source="written")
     tools = {tool.name: tool for tool in offered_tools(content, {})}
     assert sum(bool(case.scenario and case.scenario["world"]) for case in written) == 3
+    assert any(case.checks for case in written) and any(case.tool_results for case in written)
+    assert any(message.get("tool_calls") for case in written for message in case.history or [])
     for case in written:
         assert case.model_written and (case.node_id is None or content.flow.step(case.node_id))
         assert not any(CodeCheck("", check).unknown_to(content) for check in case.checks)

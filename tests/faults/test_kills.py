@@ -24,7 +24,7 @@ def test_a_worker_that_is_killed_at_work_is_replaced_alone(launch, editor, agent
     raiz.worker_of(run).kill()
     assert_finishes_whole(run, model)
     takers = raiz.takings(run)  # Each exits after its task.
-    assert len(takers) >= 2 and all(is_running(other) for other in others if other.pid not in takers)
+    assert len(takers) >= 2 and {is_running(other) for other in others if other.pid not in takers} == {True}
 
 
 def test_killing_idle_workers_leaves_no_lock_held(launch, editor, agent, model):
@@ -126,4 +126,4 @@ def test_two_starts_share_a_new_database_and_outlive_its_restarts(own_postgres, 
         wait_for(lambda saved=saved: run.finished_results.count() > saved)
     assert_finishes_whole(run, model)
     takers = [pid for raiz in pair for pid in raiz.takings(run)]
-    assert all(is_running(process) for process in pools if process.pid not in takers)
+    assert {is_running(process) for process in pools if process.pid not in takers} == {True}

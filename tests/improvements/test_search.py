@@ -143,7 +143,10 @@ def test_a_third_is_hidden_from_the_writer_and_reported_apart(work, editor, agen
     run = work(start(editor, agent))
     held = run.summary["held_back"]
     assert (run.conclusion, held["fixed"], held["passing"], run.summary["searched"]["fixed"]) == ("improved", 1, 1, 2)
-    assert all((one.name in read_by_writer(model)[0]) != one.held_back for one in run.finished_cases)
+    assert {(one.held_back, one.name in read_by_writer(model)[0]) for one in run.finished_cases} == {
+        (True, False),
+        (False, True),
+    }
 
 
 def test_a_held_back_case_that_breaks_withdraws_the_candidate_and_is_never_shown(work, editor, agent, model, case):
@@ -232,7 +235,8 @@ def test_erasure_reaches_all_that_it_stored(work, editor, agent, model, patients
         assert "Con xerostomía" in all_that_is_stored()
         delete_conversation(editor, patients_case.conversation_id)
     assert [word for word in ("xerostom", "Zoraida") if word in all_that_is_stored()] == []
-    assert all((one.conclusion, one.candidate) == ("erased", None) for one in Improvement.objects.all())
+    left = [(one.conclusion, one.candidate) for one in Improvement.objects.all()]
+    assert left == ([] if when == "after it is deleted" else [("erased", None)])
 
 
 def test_erasure_leaves_what_the_team_applied(work, editor, agent, model, patients_case):

@@ -83,12 +83,13 @@ def test_erasure_wipes_finished_and_pending_results(api, editor, agent, model, w
     model.judge = judge_by_the_reply
     case = case_with(editor, agent, "failed", "passed")
     finished, pending = work(make_check(editor, agent)), make_check(editor, agent)
+    assert "Un motivo" in str(list(finished.results.values()))
     delete_conversation(editor, case.conversation_id)
     work()
     (kept,), (lost,) = (api.get(f"{CHECKS}/{check.id}").json()["results"] for check in (finished, pending))
     assert (kept["outcome"], kept["erased"], kept["expectation"]) == ("as_expected", True, None)
     assert (kept["preferredResponse"], kept["original"]["reasons"], kept["preferred"]["reasons"]) == (None, [], [])
-    assert "Sus palabras" not in str(list(finished.results.values()))
+    assert "Un motivo" not in str(list(finished.results.values()))
     assert (lost["outcome"], lost["errorCode"], lost["expectation"]) == ("not_judged", "SOURCE_DELETED", None)
 
 

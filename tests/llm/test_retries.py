@@ -184,7 +184,7 @@ def test_nothing_in_the_environment_reaches_another_provider(complete, model, mo
         monkeypatch.setenv(name, "of-the-server")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer of-the-server")
     complete(api_key="")
-    assert "of-the-server" not in str(model.requests)
+    assert model.requests and "of-the-server" not in str(model.requests)
 
 
 class Mood(Answer):

@@ -156,7 +156,7 @@ def test_an_expectation_is_drafted_from_masked_text_and_holds_no_personal_data(e
     assert work(suggest_cases(editor, agent.id, ["replies"])).summary["expectations"] == 1
     sampled.refresh_from_db()
     assert (sampled.expectation, sampled.model_written, sampled.status) == (drafts[-1], True, "open")
-    assert not any(word in prompt for prompt in model.prompts("judge") for word in ("Marta", "79000111"))
+    assert {word in prompt for prompt in model.prompts("judge") for word in ("Marta", "79000111")} == {False}
 
 
 def test_a_draft_never_replaces_what_a_person_wrote_meanwhile(editor, agent, sampled, model, work, monkeypatch):

@@ -137,6 +137,8 @@ class World:
         team = [self.answer, self.echo, self.send_again, self.take_over, self.hand_back, self.hand_back_all, self.close]
         for _ in range(self.random.randint(8, 24)):
             self.act(*often, *team, self.take_in, self.report, self.switch, self.pass_time)
+        if not self.asked:  # With no message, this seed would test nothing.
+            self.write()
         self.is_calm = True
         for long in (timedelta(minutes=5), timedelta(minutes=5), timedelta(hours=25)):
             settle()
@@ -160,6 +162,7 @@ def test_every_contact_is_answered_or_visibly_waiting(seed, meta, model, admin, 
 
     queue = operations.list_inbox(admin, agent_id=channel.agent_id, limit=100, in_queue=True).rows
     waiting = {row.whatsapp.phone for row in queue if row.waiting_since}
+    assert world.asked
     for phone, asked in world.asked.items():
         assert world.is_answered(phone) or phone in waiting or asked in world.dismissed, (phone, world.log)
     assert not Delivery.objects.filter(state__in=PENDING).exists()
