@@ -115,7 +115,7 @@ def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, wo
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))
     places = [("replays:results", run.id), ("comparisons:show", run.id), ("publishing:dialog", agent.id)]
     assert {"modelo pequeño" in shown(client, *place) for place in places} == {False}
-    Replay.objects.filter(pk=run.id).update(trial_model=True)
+    Replay.objects.filter(pk=run.id).update(trial_model=True, model_origins=on_trial.origins(run.model_names))
     assert {"modelo pequeño" in shown(client, *place) for place in places} == {True}
 
 
