@@ -58,7 +58,7 @@ def serve(size: int) -> tuple[str, str]:
     from django.test import Client
     from django.test.testcases import LiveServerThread
 
-    from raiz.agents.operations import create_agent
+    from raiz.agents.operations.agents import create_agent
     from raiz.workspaces.models import Membership, User, Workspace
 
     call_command("migrate", verbosity=0)

@@ -20,7 +20,7 @@ from pathlib import Path
 FORMATS = ["jsonl", "json", "csv", "xlsx", "txt"]
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 MAKE_AGENT = """
-from raiz.agents.operations import create_agent
+from raiz.agents.operations.agents import create_agent
 from raiz.common.access import Actor
 from raiz.workspaces.models import Workspace
 print(create_agent(Actor.system(Workspace.objects.create(name="Clínica")), name="Citas", instructions="…").id)

@@ -15,7 +15,7 @@ from rest_framework.test import APIClient
 
 from raiz.common.access import KEY_SCOPES
 from raiz.workspaces.models import Workspace
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.factories import make_agent, make_member
 from tests.scripted_model import ScriptedModel
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from raiz.common.access import KEY_SCOPES
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 
 ROOT = Path(__file__).parent.parent
 

@@ -6,16 +6,16 @@ from typing import Any
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from evals.cases.models import Case, Source, Status
+from evals.cases.models import Case, CaseStatus, Source
 from raiz.common.json import dumps
 from raiz.common.text import plain
 from raiz.conversations.search.index import conversations_with
 from raiz.conversations.search.words import words_of
 
 # What a person wrote after a hand-over is seldom a correction: most often it is only their greeting.
-GREETINGS = Q(status=Status.OPEN, after_handover=True, expectation=None)
+GREETINGS = Q(status=CaseStatus.OPEN, after_handover=True, expectation=None)
 # Sampled replies that nobody has reviewed or written about.
-UNEXPLAINED = Q(status=Status.OPEN, source=Source.SAMPLE, expectation=None, preferred_response=None)
+UNEXPLAINED = Q(status=CaseStatus.OPEN, source=Source.SAMPLE, expectation=None, preferred_response=None)
 
 
 def tagged(cases: QuerySet[Case], tag: str) -> QuerySet[Case]:

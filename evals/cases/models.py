@@ -27,7 +27,7 @@ class Source(models.TextChoices):
     WRITTEN = "written", _("Written")
 
 
-class Status(models.TextChoices):
+class CaseStatus(models.TextChoices):
     OPEN = "open"
     KEPT = "kept"
     DISMISSED = "dismissed"
@@ -104,7 +104,7 @@ class Case(Resource, Wording):
     reply_message_id = models.CharField(max_length=30, null=True, unique=True)
     agent_version_id = models.CharField(max_length=30, null=True)
     source = models.CharField(max_length=10, choices=Source)
-    status = models.CharField(max_length=9, choices=Status, default=Status.OPEN)
+    status = models.CharField(max_length=9, choices=CaseStatus, default=CaseStatus.OPEN)
     key = models.CharField(max_length=100, null=True)
     name = models.CharField(max_length=200, null=True)
     tags = OrderedJSONField(default=list)
@@ -140,13 +140,13 @@ class Case(Resource, Wording):
     @property
     def shelf(self) -> str:
         """The list that shows it: its status, or `greetings` for what `finding.GREETINGS` selects."""
-        is_greeting = self.status == Status.OPEN and self.after_handover and not self.expectation
+        is_greeting = self.status == CaseStatus.OPEN and self.after_handover and not self.expectation
         return "greetings" if is_greeting else self.status
 
     @property
     def is_standard(self) -> bool:
         """Kept with no feedback: every change must do as well as its reply."""
-        return self.status == Status.KEPT and not (self.is_written or self.carries_feedback)
+        return self.status == CaseStatus.KEPT and not (self.is_written or self.carries_feedback)
 
     @property
     def personal_data_in(self) -> list[str]:

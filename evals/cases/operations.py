@@ -12,16 +12,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from evals.cases.finding import GREETINGS, UNEXPLAINED, mentioning, tagged
-from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, Case, Source, Status
+from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, Case, CaseStatus, Source
 from evals.cases.sampling import SampleFilters, shuffled_cases
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidInput, InvalidState, VersionConflict, expect_version
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.conversations.models import Message, Role
-from raiz.conversations.operations import lock_conversation
+from raiz.conversations.operations.conversations import lock_conversation
 from raiz.runtime.content import same_json
 from raiz.runtime.transcript import reply_with
 from raiz.web.paging import Page, Paging, filters, paged
@@ -79,7 +79,7 @@ def record_feedback(
             case = Case.of(conversation, reply, Source.AUTHORED, feedback_kind=feedback_kind, **feedback)
             case.save(force_insert=True)
             return Stored(case, is_new=True)
-        if not case.expectation or (case.model_written and case.status != Status.KEPT):
+        if not case.expectation or (case.model_written and case.status != CaseStatus.KEPT):
             _fill_in(case, feedback_kind, expectation, preferred_response)
     return Stored(case, is_new=False)
 
@@ -165,7 +165,7 @@ def count_cases(actor: Actor, agent_id: str) -> dict[str, int]:
     """By status. The greetings after a hand-over are counted apart from the other open cases."""
     cases = cases_of(actor).filter(agent_id=agent_id)
     counts = cases.exclude(GREETINGS).values_list("status").annotate(Count("id"))
-    return dict.fromkeys(Status.values, 0) | dict(counts) | {"greetings": cases.filter(GREETINGS).count()}
+    return dict.fromkeys(CaseStatus.values, 0) | dict(counts) | {"greetings": cases.filter(GREETINGS).count()}
 
 
 @needs(*READ)
@@ -214,7 +214,7 @@ def review_case(
         if digest_of(before, shown) != seen:
             raise VersionConflict(_("Someone else changed this case while you were editing it."))
         if was_good:
-            values["status"] = Status.KEPT.value
+            values["status"] = CaseStatus.KEPT.value
         case = update_case(actor, case_id, **values)
         if case.is_standard and not (before.is_standard or was_good):
             raise InvalidInput.of("expectation", _("Write what you expected, or say that this reply was good."))
@@ -273,7 +273,7 @@ def update_cases(
 def dismiss_greetings(actor: Actor, agent_id: str) -> int:
     """Dismiss the open cases that came only from a person carrying on after a hand-over."""
     greetings = find_agent(actor, agent_id).cases.filter(GREETINGS)
-    return greetings.update(status=Status.DISMISSED, version=F("version") + 1, updated_at=timezone.now())
+    return greetings.update(status=CaseStatus.DISMISSED, version=F("version") + 1, updated_at=timezone.now())
 
 
 @needs(*EDIT)
@@ -299,7 +299,7 @@ def _fill_in(case: Case, kind: str, expectation: str, preferred_response: str | 
         model_written=False,
         expectation=expectation,
         preferred_response=preferred_response or case.preferred_response,
-        status=Status.OPEN.value if case.status == Status.DISMISSED else case.status,
+        status=CaseStatus.OPEN.value if case.status == CaseStatus.DISMISSED else case.status,
     )
 
 

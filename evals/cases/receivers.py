@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from django.db.models import QuerySet
 
-from evals.cases.models import Case, Source, Status
+from evals.cases.models import Case, CaseStatus, Source
 from raiz.common.access import Actor, Scope
 from raiz.conversations.models import Conversation, Message, Role
 from raiz.runtime.transcript import Reply, Said, joined, replies
@@ -23,7 +23,9 @@ def capture_corrections(conversation: Conversation, messages: list[Message]) -> 
             Case.of(conversation, reply, Source.CORRECTION, preferred_response=joined(correction)).save(
                 force_insert=True
             )
-        elif case.status == Status.OPEN and case.preferred_response == text_so_far:  # Nobody has reviewed or edited it.
+        elif (
+            case.status == CaseStatus.OPEN and case.preferred_response == text_so_far
+        ):  # Nobody has reviewed or edited it.
             case.revise(preferred_response=joined(correction))
 
 
@@ -32,7 +34,7 @@ def forget_messages(conversation: Conversation, messages: QuerySet[Message]) -> 
     gone = set(messages.values_list("id", flat=True))
     conversation.cases.filter(reply_message_id__in=messages.values("id")).delete()
     corrections = {reply.id: correction for reply, correction in _corrections(conversation)}
-    for case in conversation.cases.select_for_update().filter(status=Status.OPEN):
+    for case in conversation.cases.select_for_update().filter(status=CaseStatus.OPEN):
         correction = corrections.get(case.reply_message_id or "", [])
         if case.preferred_response != joined(correction):
             continue
@@ -47,7 +49,7 @@ def guard_kept_cases(actor: Actor, conversations: QuerySet[Conversation]) -> Non
     """Erasing a kept case weakens the gate, so it takes the right to change agents."""
     # The lock waits for a run that is copying these cases, so that its copies are erased too.
     cases = Case.objects.filter(conversation__in=conversations).select_for_update().order_by("-id")
-    if Status.KEPT in cases.values_list("status", flat=True):
+    if CaseStatus.KEPT in cases.values_list("status", flat=True):
         actor.require(Scope.WRITE_AGENTS)
 
 

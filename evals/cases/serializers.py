@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 from rest_framework import serializers
 from rest_framework.serializers import ValidationError
 
-from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, FeedbackKind, Personality, Source, Status
+from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, CaseStatus, FeedbackKind, Personality, Source
 from evals.cases.safety.pack import LANGUAGES
 from evals.checks.code import compiled
 from evals.simulation.scenarios import MAX_FACT, MAX_FACTS, MAX_GOAL, MAX_TURNS, MAX_WORLD
@@ -163,7 +163,7 @@ class ToolResultText(ToolResultFields):
 
 
 class CaseFields(Input):
-    status = serializers.ChoiceField(Status.values, required=False)
+    status = serializers.ChoiceField(CaseStatus.values, required=False)
     feedback_kind = serializers.ChoiceField(FeedbackKind.values, required=False, allow_null=True)
     key = serializers.RegexField(
         r"^\w[\w./-]*\Z", max_length=100, required=False, allow_null=True, help_text="Unique within the agent."
@@ -216,7 +216,7 @@ class ReviewInput(CaseFields):
 
 class BulkInput(Input):
     case_ids = serializers.ListField(child=Text(100), min_length=1, max_length=MAX_AT_ONCE)
-    status = serializers.ChoiceField(Status.values, required=False)
+    status = serializers.ChoiceField(CaseStatus.values, required=False)
     add_tags = Tags()
     remove_tags = Tags()
 
@@ -224,7 +224,7 @@ class BulkInput(Input):
 class CaseQuery(PageQuery):
     agent_id = Text(100, required=False)
     conversation_id = Text(100, required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
+    status = serializers.ChoiceField(CaseStatus.values, required=False)
     source_ = serializers.ChoiceField(Source.values, required=False)
     reply_message_id = Text(100, required=False)
     key = Text(100, required=False)
@@ -256,7 +256,7 @@ class SafetyPackInput(Input):
     )
     hands_over = serializers.BooleanField(default=True, help_text="Whether it must hand over anyone in danger.")
     language = serializers.ChoiceField([*LANGUAGES], required=False, help_text="By default the agent's, or else en.")
-    status = serializers.ChoiceField(Status.values, required=False, help_text="Of the new cases. By default, open.")
+    status = serializers.ChoiceField(CaseStatus.values, required=False, help_text="Of the new cases. By default, open.")
 
 
 class SafetyPackOutput(Output):

@@ -16,13 +16,13 @@ from evals.suites.operations import push
 from evals.suites.schemas import schema_of
 from evals.suites.serializers import PushInput
 from raiz.agents.models import Agent
-from raiz.agents.operations import agents_of, create_agent
+from raiz.agents.operations.agents import agents_of, create_agent
 from raiz.agents.serializers import AgentInput
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations.models import Message
-from raiz.conversations.operations import create_conversation
+from raiz.conversations.operations.conversations import create_conversation
 from raiz.conversations.serializers import ConversationInput
 from raiz.remote import agent_files
 from raiz.remote.parsing import BadFile

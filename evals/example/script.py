@@ -36,7 +36,7 @@ class Start(Input):
     messages = serializers.ListField(child=serializers.DictField(), allow_empty=False)
 
 
-class Line(Input):
+class ScriptLine(Input):
     after_seconds = serializers.IntegerField(min_value=0, max_value=86400, required=False)
     latency_ms = serializers.IntegerField(min_value=0, max_value=3_600_000, required=False)
     tool_calls = serializers.ListField(child=serializers.DictField(), default=list)
@@ -75,7 +75,7 @@ def _messages(lines: list[Json], start: datetime, agent: Agent) -> Iterator[Json
     time, flow = start.astimezone(UTC), agent.content.flow
     node_id = flow.start if flow else ""
     for position, line in enumerate(lines):
-        role, read = _role(line, position), _read(Line, line)
+        role, read = _role(line, position), _read(ScriptLine, line)
         if position:
             usual = read["latency_ms"] / 1000 if "latency_ms" in read else USUAL_PAUSE_SECONDS
             time += timedelta(seconds=read.get("after_seconds", usual))

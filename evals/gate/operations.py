@@ -14,14 +14,14 @@ from evals.runs.replays.models import AttemptRecord, Replay
 from evals.runs.replays.operations import get_replay, no_kept_case, no_proposal, start_replay
 from evals.runs.replays.serializers import MAX_CASES
 from evals.runs.replays.standing import Coverage, Selection
-from raiz.agents.drafts import publish_draft
 from raiz.agents.models import Agent
-from raiz.agents.operations import agents_of, find_agent, get_version, lock_agent
+from raiz.agents.operations.agents import agents_of, find_agent, get_version, lock_agent
+from raiz.agents.operations.drafts import publish_draft
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState, NotFound
 from raiz.common.json import Json
 from raiz.web.paging import Page
-from raiz.workspaces.providers import agent_role, provider_of
+from raiz.workspaces.providers import agent_role, lineup_of
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
@@ -61,17 +61,16 @@ def list_model_changes(actor: Actor, agent_id: str | None = None) -> list[Covera
     agents = agents_of(actor).filter(pk=agent_id) if agent_id else agents_of(actor)
     of_live = AttemptRecord.objects.filter(stored__in=agents.values("live__stored"))
     tried = list(of_live.values_list("stored__agent", "model", "trial_model", "origin").distinct())
-    provider = provider_of(actor.workspace.id)
-    if not (tried and provider.is_configured):
+    lineup = lineup_of(actor.workspace.id)
+    if not (tried and lineup.is_configured):
         return []
     by_id = agents.in_bulk({one for one, *_rest in tried})
-    now = {one: agent_role(provider, agent.content).get("agent", "") for one, agent in by_id.items()}
+    now = {one: agent_role(lineup, agent.content).get("agent", "") for one, agent in by_id.items()}
     changed = sorted(
         {
             one
             for one, model, is_trial, origin in tried
-            if (model, is_trial) != (now[one], provider.is_trial)
-            or origin not in ("", provider.provider_for(model).origin)
+            if (model, is_trial) != (now[one], lineup.is_trial) or origin not in ("", lineup.provider_for(model).origin)
         }
     )
     coverages = (Coverage(by_id[one], by_id[one].content) for one in changed)

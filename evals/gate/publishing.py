@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from evals.gate.models import Proof
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.replays.models import Replay
 from evals.runs.replays.standing import Coverage
 from raiz.agents.models import AgentVersion
@@ -41,7 +41,7 @@ def refusal(coverage: Coverage, run_id: str | None) -> GateUnmet | None:
     run = Replay.objects.filter(agent=coverage.agent, pk=run_id).first()
     if run is None:
         return unmet("unknown_run")
-    if run.status != Status.COMPLETED or coverage.active_runs:
+    if run.status != RunStatus.COMPLETED or coverage.active_runs:
         return unmet("not_completed")
     if run not in coverage.runs:
         return unmet("different_content")

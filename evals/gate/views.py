@@ -12,8 +12,8 @@ from evals.gate.publishing import refusal
 from evals.gate.serializers import MissingInput
 from evals.runs.costs.views import show_estimate
 from evals.runs.replays.standing import Coverage, NextStep, Selection
-from raiz.agents.drafts import get_draft, publish_draft, update_draft
 from raiz.agents.labels import FIELDS
+from raiz.agents.operations.drafts import get_draft, publish_draft, update_draft
 from raiz.agents.problems import flow_problems
 from raiz.agents.serializers import DraftChanges, PublishInput
 from raiz.common.json import Json

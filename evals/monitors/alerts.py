@@ -10,14 +10,14 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
-from evals.monitors.models import SCORE, Check, Outcome
+from evals.monitors.models import SCORE, MonitorCheck, MonitorOutcome
 from evals.runs.evaluations.checks import by_key
 from raiz.workspaces.models import User
 
 logger = logging.getLogger(__name__)
 
 
-def alert(check: Check) -> None:
+def alert(check: MonitorCheck) -> None:
     """In the caller's transaction. Each email is a task of its own, so one bad address stops no other."""
     monitor = check.monitor
     facts = {
@@ -36,7 +36,7 @@ def alert(check: Check) -> None:
 
 
 def send_alert(check_id: str, user_id: int) -> None:
-    checks = Check.objects.filter(pk=check_id)
+    checks = MonitorCheck.objects.filter(pk=check_id)
     check, user = checks.select_related("monitor__agent").first(), User.objects.filter(pk=user_id).first()
     if not (check and user):
         return
@@ -52,9 +52,11 @@ def send_alert(check_id: str, user_id: int) -> None:
         checks.update(email_failed=True)
 
 
-def _subject(check: Check) -> str:
+def _subject(check: MonitorCheck) -> str:
     if check.incidents:
         return _("%(agent)s had an incident")
-    if check.outcome == Outcome.FAILED:
+    if check.outcome == MonitorOutcome.FAILED:
         return _("%(agent)s could not be checked")
-    return _("%(agent)s is doing worse") if check.outcome == Outcome.DROP else _("%(agent)s is in a critical state")
+    return (
+        _("%(agent)s is doing worse") if check.outcome == MonitorOutcome.DROP else _("%(agent)s is in a critical state")
+    )

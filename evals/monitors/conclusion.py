@@ -16,12 +16,12 @@ from evals.monitors.models import (
     NO_REPLIES,
     RESOLUTION,
     SCORE,
-    Check,
     Monitor,
-    Outcome,
+    MonitorCheck,
+    MonitorOutcome,
 )
 from evals.reports.comparisons.scores import NEGLIGIBLE, Change
-from evals.runs.engine.models import CANCELLED, Run, Status
+from evals.runs.engine.models import CANCELLED, Run, RunStatus
 from evals.runs.evaluations import live
 from evals.runs.evaluations.catalog import as_criterion, names_of
 from evals.runs.evaluations.checks import is_check
@@ -39,7 +39,7 @@ LOOKS_BACK = 8
 
 
 def conclude(run: Run) -> None:
-    check = Check.objects.select_related("monitor__agent").filter(evaluation_id=run.id).first()
+    check = MonitorCheck.objects.select_related("monitor__agent").filter(evaluation_id=run.id).first()
     if check is None or not isinstance(run, Evaluation):
         return
     causes = run.health_causes if run.health == Health.CRITICAL else []
@@ -47,9 +47,12 @@ def conclude(run: Run) -> None:
     broken = {one["key"]: one["failed"] for one in run.summary.get("checks", []) if one["failed"]}
     _save(check, health=run.health, incidents=run.summary["metrics"]["incidents"], broken=broken, critical_cause=cause)
     if run.error_code == CANCELLED:
-        if _save(check, outcome=Outcome.CRITICAL if check.incidents else Outcome.CANCELLED) and check.incidents:
+        if (
+            _save(check, outcome=MonitorOutcome.CRITICAL if check.incidents else MonitorOutcome.CANCELLED)
+            and check.incidents
+        ):
             alert(check)
-    elif run.status != Status.COMPLETED:
+    elif run.status != RunStatus.COMPLETED:
         fail(check, run.error_code, run.error_detail)
     elif "few_scored" in run.health_causes:
         fail(check, INCOMPLETE)
@@ -58,38 +61,46 @@ def conclude(run: Run) -> None:
         record(check, _samples(run), judge, CHECK_UNDECIDED if is_blind else None)
 
 
-def conclude_with_nothing_closed(check: Check) -> None:
+def conclude_with_nothing_closed(check: MonitorCheck) -> None:
     """An agent that is down leaves nothing to score, which must not pass for a quiet day."""
     cause = _replies_are_failing(check)
     written = live.written_in(check.monitor.agent, check.starts_at, check.ends_at)
     if cause and not written.filter(has_reply=True).exists():
         fail(check, NO_REPLIES)
-    elif _save(check, outcome=Outcome.CRITICAL if cause else Outcome.EMPTY, critical_cause=cause) and cause:
+    elif (
+        _save(check, outcome=MonitorOutcome.CRITICAL if cause else MonitorOutcome.EMPTY, critical_cause=cause) and cause
+    ):
         alert(check)
 
 
-def fail(check: Check, code: str | None, detail: str = "") -> None:
-    if _save(check, outcome=Outcome.FAILED, error_code=code, error_detail=detail):
+def fail(check: MonitorCheck, code: str | None, detail: str = "") -> None:
+    if _save(check, outcome=MonitorOutcome.FAILED, error_code=code, error_detail=detail):
         alert(check)
 
 
-def record(check: Check, samples: Samples, judge: str, error_code: str | None = None) -> None:
+def record(check: MonitorCheck, samples: Samples, judge: str, error_code: str | None = None) -> None:
     """A period that dropped is no yardstick, or a broken agent would look steady on its second day.
 
     With an `error_code` the figures are kept, and the period alerts whatever they say.
     """
     measured = check.monitor.checks.filter(ends_at__lt=check.ends_at, judge=judge)
     recent = list(measured.order_by("-ends_at")[:LOOKS_BACK])
-    usual = [one.samples for one in recent if one.outcome != Outcome.DROP]
+    usual = [one.samples for one in recent if one.outcome != MonitorOutcome.DROP]
     # Measures share one chance of a false alarm, so checks go apart: they must not make other falls harder to see.
     judged = {key: values for key, values in samples.items() if not is_check(key)}
     checked = {key: values for key, values in samples.items() if is_check(key)}
     fallen = [one for family in (judged, checked) if family for one in find_drops(usual, family)]
     drops = [{"measure": one.key, "before": one.before, "after": one.after} for one in fallen]
     is_enough = min(len(samples[SCORE]), sum(len(one[SCORE]) for one in usual)) >= ENOUGH
-    quiet = Outcome.STEADY if is_enough else Outcome.TOO_FEW if usual else Outcome.BASELINE
+    quiet = MonitorOutcome.STEADY if is_enough else MonitorOutcome.TOO_FEW if usual else MonitorOutcome.BASELINE
     outcome = (
-        Outcome.DROP if drops else Outcome.CRITICAL if check.critical_cause else Outcome.FAILED if error_code else quiet
+        MonitorOutcome.DROP
+        if drops
+        else MonitorOutcome.CRITICAL
+        if check.critical_cause
+        else MonitorOutcome.FAILED
+        if error_code
+        else quiet
     )
     fields = {"judge": judge, "samples": samples, "readings": _readings(check.monitor, samples), "drops": drops}
     already_told = {drop["measure"] for one in takewhile(lambda one: one.drops, recent) for drop in one.drops}
@@ -98,17 +109,17 @@ def record(check: Check, samples: Samples, judge: str, error_code: str | None = 
         alert(check)
 
 
-def _replies_are_failing(check: Check) -> str | None:
+def _replies_are_failing(check: MonitorCheck) -> str | None:
     """Counts open conversations too: after a failed turn one waits for the team, and no evaluation can draw it."""
     written = live.written_in(check.monitor.agent, check.starts_at, check.ends_at)
     failed = written.filter(live.has_failed_turn()).count()
     return "many_errors" if failed and failed / written.count() >= CRITICAL_ERROR_RATE else None
 
 
-def _save(check: Check, **fields: object) -> bool:
+def _save(check: MonitorCheck, **fields: object) -> bool:
     """False if its monitor has just been deleted."""
     vars(check).update(fields)
-    return bool(Check.objects.filter(pk=check.pk).update(**fields))
+    return bool(MonitorCheck.objects.filter(pk=check.pk).update(**fields))
 
 
 def _samples(evaluation: Evaluation) -> Samples:

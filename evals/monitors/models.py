@@ -28,7 +28,7 @@ class Every(models.TextChoices):
     WEEK = "week", _("Every week")
 
 
-class Outcome(models.TextChoices):
+class MonitorOutcome(models.TextChoices):
     RUNNING = "running", _("Evaluating")
     EMPTY = "empty", _("No conversations")
     BASELINE = "baseline", _("Starting point")
@@ -80,7 +80,7 @@ class Monitor(Resource):
         }
 
 
-class Check(Resource):
+class MonitorCheck(Resource):
     """One period of a monitor. It holds only numbers, and outlives its evaluation."""
 
     prefix = "chk"
@@ -88,7 +88,7 @@ class Check(Resource):
     monitor = models.ForeignKey(Monitor, models.CASCADE, related_name="checks", db_index=False)
     ends_at = models.DateTimeField()
     evaluation = models.OneToOneField(Evaluation, models.SET_NULL, null=True, related_name="monitor_check")
-    outcome = models.CharField(max_length=9, choices=Outcome, default=Outcome.RUNNING)
+    outcome = models.CharField(max_length=9, choices=MonitorOutcome, default=MonitorOutcome.RUNNING)
     error_code = models.CharField(max_length=30, null=True)
     error_detail = models.TextField(blank=True)
     judge = models.CharField(max_length=300, blank=True)  # Its model and prompts. Only like is compared with like.
@@ -102,6 +102,7 @@ class Check(Resource):
     email_failed = models.BooleanField(default=False)
 
     class Meta:
+        db_table = "monitors_check"
         constraints = [models.UniqueConstraint(fields=["monitor", "ends_at"], name="one_check_per_period")]
 
     @property

@@ -6,17 +6,17 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evals.monitors.models import DEFAULT_COUNT, SCORE, Check, Monitor
+from evals.monitors.models import DEFAULT_COUNT, SCORE, Monitor, MonitorCheck
 from evals.monitors.schedule import start_check
 from evals.monitors.trend import Trend
 from evals.runs.evaluations.catalog import CRITERIA, preselected
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.web.paging import Page, Paging, paged
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_lineup
 
 MAX_MONITORS = 10
 
@@ -48,7 +48,7 @@ def create_monitor(
     """Repeat a live evaluation every day or week. The first check, of the period that ends now, starts at once."""
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        configured_provider(agent.workspace_id)
+        configured_lineup(agent.workspace_id)
         if agent.monitors.count() >= MAX_MONITORS:
             raise InvalidState(_("An agent can have %(most)s monitors. Delete one first.") % {"most": MAX_MONITORS})
         monitor = agent.monitors.create(
@@ -67,7 +67,7 @@ def create_monitor(
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def list_monitors(actor: Actor, agent_id: str | None = None, **paging: Unpack[Paging]) -> Page[Monitor]:
     monitors = monitors_of(actor).filter(agent_id=agent_id) if agent_id else monitors_of(actor)
-    latest = Prefetch("checks", Check.objects.defer("samples").order_by("-ends_at")[:1], to_attr="latest")
+    latest = Prefetch("checks", MonitorCheck.objects.defer("samples").order_by("-ends_at")[:1], to_attr="latest")
     return paged(monitors.prefetch_related(latest), paging)
 
 
@@ -98,7 +98,7 @@ def delete_monitor(actor: Actor, monitor_id: str) -> None:
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
-def list_checks(actor: Actor, monitor_id: str, **paging: Unpack[Paging]) -> Page[Check]:
+def list_checks(actor: Actor, monitor_id: str, **paging: Unpack[Paging]) -> Page[MonitorCheck]:
     """One for each period, newest first."""
     return paged(get_monitor(actor, monitor_id).checks.defer("samples"), paging)
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evals.monitors.conclusion import conclude_with_nothing_closed, fail
-from evals.monitors.models import Check, Monitor
+from evals.monitors.models import Monitor, MonitorCheck
 from evals.runs.engine import operations as runs
 from evals.runs.evaluations import live
 from evals.runs.evaluations.operations.starting import free_name, is_name_taken, new_evaluation
@@ -46,7 +46,7 @@ def start_check(monitor_id: str) -> None:
         fail(check, Failure.INTERNAL)
 
 
-def _evaluate(agent: Agent, check: Check) -> None:
+def _evaluate(agent: Agent, check: MonitorCheck) -> None:
     config = check.monitor.config
     if drawn := live.draw(agent, config["window"], config["count"], check.ends_at):
         evaluation = new_evaluation(agent, _name(agent, check), config)
@@ -57,7 +57,7 @@ def _evaluate(agent: Agent, check: Check) -> None:
         conclude_with_nothing_closed(check)
 
 
-def _name(agent: Agent, check: Check) -> str:
+def _name(agent: Agent, check: MonitorCheck) -> str:
     day = check.ends_at.astimezone(ZoneInfo(agent.content.timezone)).date()
     name = f"{check.monitor.name} · {day}"
     return free_name(agent, name) if is_name_taken(agent, name) else name

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from evals.checks.scores import Health
-from evals.monitors.models import DEFAULT_COUNT, SCORE, Every, Outcome
+from evals.monitors.models import DEFAULT_COUNT, SCORE, Every, MonitorOutcome
 from evals.runs.engine.serializers import Confirmation
 from evals.runs.evaluations.catalog import CRITERIA
 from evals.runs.evaluations.checks import ListedCheck, checks_field
@@ -82,7 +82,7 @@ class CheckOutput(Output):
     evaluation_id = serializers.CharField(allow_null=True)
     starts_at = serializers.DateTimeField()
     ends_at = serializers.DateTimeField()
-    outcome = serializers.ChoiceField(Outcome.values)
+    outcome = serializers.ChoiceField(MonitorOutcome.values)
     error_code = serializers.CharField(allow_null=True)
     error_message = serializers.CharField(allow_null=True)
     score = ReadingOutput(allow_null=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from evals.checks.statistics import Interval
-from evals.monitors.models import Check, Monitor
+from evals.monitors.models import Monitor, MonitorCheck
 from raiz.agents.models import AgentVersion
 
 MOST_POINTS = 45
@@ -13,7 +13,7 @@ MOST_POINTS = 45
 
 @dataclass(frozen=True)
 class Point:
-    check: Check
+    check: MonitorCheck
     dropped: bool
     value: float | None = None
     interval: Interval | None = None

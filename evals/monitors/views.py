@@ -10,14 +10,14 @@ from django.views.decorators.http import require_POST
 from evals.cases.check_rows import CheckRows
 from evals.monitors import operations
 from evals.monitors.chart import Chart
-from evals.monitors.models import DEFAULT_COUNT, Check, Every
+from evals.monitors.models import DEFAULT_COUNT, Every, MonitorCheck
 from evals.monitors.serializers import MonitorChanges, MonitorInput, TrendQuery
 from evals.runs.engine.serializers import CAP_FIELDS
 from evals.runs.evaluations.catalog import CRITERIA, name_of
 from evals.runs.evaluations.config_input import EvaluationEstimateInput
 from evals.runs.evaluations.operations.results import get_evaluation
 from evals.runs.evaluations.operations.starting import NoConversations, estimate_evaluation
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.web.forms import Form
@@ -146,7 +146,7 @@ def _with_checks(form: Form, checks: CheckRows) -> Json:
     return others | {"checks": checks.with_critical()}
 
 
-def _breaches(check: Check) -> list[Json]:
+def _breaches(check: MonitorCheck) -> list[Json]:
     """Each code check that the period broke, with one reason. That is read from the results, so erasure removes it."""
     reasons: dict[str, str] = {}
     if check.broken and check.evaluation:

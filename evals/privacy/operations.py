@@ -12,7 +12,7 @@ from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, NotFound
 from raiz.common.lookups import found
 from raiz.conversations import store
-from raiz.conversations.operations import conversations_of
+from raiz.conversations.operations.conversations import conversations_of
 
 # The scope for secrets is the one that only admins have, or can give to a key.
 ADMINS_SCOPES = (Scope.WRITE_SECRETS, Scope.WRITE_CONVERSATIONS)

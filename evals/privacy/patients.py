@@ -6,8 +6,7 @@ from itertools import combinations
 
 from django.db.models import QuerySet
 
-from evals.cases.models import Case
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import Case, CaseStatus
 from evals.checks.masking.numbers import national
 from raiz.common.text import plain
 from raiz.conversations.models import Conversation, Origin

@@ -6,11 +6,10 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from evals.cases.models import Case
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import Case, CaseStatus
 from evals.privacy.models import Policy
 from raiz.common.access import Actor
-from raiz.conversations.models import Conversation, Status
+from raiz.conversations.models import Conversation, ConversationStatus
 from raiz.conversations.store import erase
 
 ERASE_EVERY = timedelta(hours=1)
@@ -19,7 +18,7 @@ ERASED_AT_ONCE = 200  # Short transactions let contacts' messages in between.
 
 def expired(workspace_id: str, days: int) -> QuerySet[Conversation]:
     """An undated conversation counts from when it was imported."""
-    closed = Conversation.objects.filter(workspace_id=workspace_id, status=Status.CLOSED)
+    closed = Conversation.objects.filter(workspace_id=workspace_id, status=ConversationStatus.CLOSED)
     has_kept_case = Exists(Case.objects.filter(conversation=OuterRef("pk"), status=CaseStatus.KEPT))
     aged = closed.alias(ended_at=Coalesce("closed_at", "created_at"))
     return aged.filter(~has_kept_case, ended_at__lt=timezone.now() - timedelta(days=days))

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from evals.privacy import operations
 from evals.privacy.api import PatientErasureInput, PolicyFields
-from raiz.conversations.operations import get_conversation
+from raiz.conversations.operations.conversations import get_conversation
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 

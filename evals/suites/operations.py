@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from evals.cases.models import UNSTORED_PREFIX, WORDING, Case, Source, Status, wording
+from evals.cases.models import UNSTORED_PREFIX, WORDING, Case, CaseStatus, Source, wording
 from evals.cases.operations import EDIT, READ, CaseValues
 from evals.checks.code import CodeCheck
 from evals.runs.engine.cap import Cap, share_of
@@ -16,9 +16,9 @@ from evals.runs.replays.models import Replay
 from evals.runs.replays.operations import no_kept_case, replay_cases
 from evals.runs.replays.serializers import MAX_CASES
 from evals.suites.suite import Suite, name_of, paired
-from raiz.agents.drafts import DraftConflict, update_draft
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent, lock_agent, update_agent
+from raiz.agents.operations.agents import find_agent, lock_agent, update_agent
+from raiz.agents.operations.drafts import DraftConflict, update_draft
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
@@ -101,7 +101,7 @@ def replay_suite(
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         # Locking the cases keeps their conversations from being erased while their text is copied.
-        list(agent.cases.filter(status=Status.KEPT).select_for_update(no_key=True).values_list("id"))
+        list(agent.cases.filter(status=CaseStatus.KEPT).select_for_update(no_key=True).values_list("id"))
         suite = Suite(agent, agent.content.replacing(candidate or {}), tests, tags)
         if not suite.chosen:
             raise no_kept_case()

@@ -4,7 +4,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from evals.cases.models import Status
+from evals.cases.models import CaseStatus
 from evals.cases.serializers import CaseFields, Tags
 from evals.gate.serializers import CoverageOutput
 from evals.runs.replays.serializers import AgainInput
@@ -29,7 +29,7 @@ class ZonedTime(Time):
 class TestInput(CaseFields):
     """A written case or a scenario, as a file has it."""
 
-    status = serializers.ChoiceField(Status.values, default=Status.KEPT.value)
+    status = serializers.ChoiceField(CaseStatus.values, default=CaseStatus.KEPT.value)
     now = ZonedTime(required=False, allow_null=True, help_text="What the agent is told, with its offset from UTC.")
 
     def get_fields(self) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from evals.cases.models import UNSTORED_PREFIX, Case, Source, Status, wording
+from evals.cases.models import UNSTORED_PREFIX, Case, CaseStatus, Source, wording
 from evals.cases.operations import CaseValues, unsaved_case
-from evals.runs.replays.standing import Coverage, Tally
+from evals.runs.replays.standing import CaseTally, Coverage
 from raiz.agents.models import Agent
 from raiz.common.errors import InvalidInput, Located
 from raiz.common.json import Json
@@ -26,7 +26,7 @@ def paired(agent: Agent, stored: Sequence[Case], tests: Sequence[CaseValues]) ->
             if known and not known.is_written:
                 raise InvalidInput.of("key", _("Another case of this agent has this key."))
             test = unsaved_case(agent, **values)
-            if known and test.status == Status.OPEN:  # A file pulled before a review must not undo it.
+            if known and test.status == CaseStatus.OPEN:  # A file pulled before a review must not undo it.
                 test.status = known.status
             pairs.append((test, known))
         except InvalidInput as error:
@@ -44,12 +44,12 @@ class Suite(Coverage):
 
     def __init__(self, agent: Agent, content: Content, tests: Sequence[CaseValues], tags: Sequence[str]) -> None:
         super().__init__(agent, content)
-        stored = list(agent.cases.filter(Q(status=Status.KEPT) | Q(source=Source.WRITTEN) | Q(key__isnull=False)))
-        kept = {case.id: case for case in sorted(stored, key=lambda case: case.id) if case.status == Status.KEPT}
+        stored = list(agent.cases.filter(Q(status=CaseStatus.KEPT) | Q(source=Source.WRITTEN) | Q(key__isnull=False)))
+        kept = {case.id: case for case in sorted(stored, key=lambda case: case.id) if case.status == CaseStatus.KEPT}
         self.unpushed: list[Case] = []
         self.replaced: list[Case] = []  # Kept cases for which a test with other wording stands in.
         for test, known in paired(agent, stored, tests):
-            if test.status != Status.KEPT:
+            if test.status != CaseStatus.KEPT:
                 continue
             if known and known.id in kept and wording(known) == wording(test):
                 known.tags = [*known.tags, *test.tags]
@@ -71,7 +71,7 @@ class Suite(Coverage):
         return {case.id: wording(case) for case in self.chosen}
 
     @cached_property
-    def set_aside(self) -> list[Tally]:
+    def set_aside(self) -> list[CaseTally]:
         return Coverage(self.agent, self.content).set_aside
 
     @property
@@ -88,7 +88,11 @@ class Suite(Coverage):
         reasons = [(case, "tag") for case in self._others]
         reasons += [(case, "replaced") for case in self.replaced if (case.key or case.id) in run]
         return [
-            {"name": name_of(case), "reason": reason, "standing": self._tallies.get(wording(case), Tally("")).standing}
+            {
+                "name": name_of(case),
+                "reason": reason,
+                "standing": self._tallies.get(wording(case), CaseTally("")).standing,
+            }
             for case, reason in reasons
         ]
 

@@ -1,4 +1,5 @@
-from raiz.agents import drafts, operations
+from raiz.agents.operations import agents as operations
+from raiz.agents.operations import drafts
 from raiz.agents.serializers import (
     AgentChanges,
     AgentInput,

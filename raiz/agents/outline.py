@@ -13,7 +13,7 @@ from raiz.runtime.content import Content, Document, Endpoint, Flow, Skill, Tool
 
 
 @dataclass(frozen=True)
-class Part:
+class OutlinePart:
     key: tuple[object, ...]  # The same in two contents, for the same part.
     icon: str
     kind: str  # Empty for a field of the agent itself.
@@ -28,13 +28,13 @@ class ChangedText(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Difference:
+class PartDifference:
     change: Literal["added", "removed", "changed"]
-    part: Part
+    part: OutlinePart
     texts: list[ChangedText]
 
 
-def outline(content: Content) -> list[Part]:
+def outline(content: Content) -> list[OutlinePart]:
     """Parts that share a name, such as two documents with one title, are told apart by their order."""
     seen: Counter[object] = Counter()
     parts = []
@@ -44,40 +44,44 @@ def outline(content: Content) -> list[Part]:
     return parts
 
 
-def differences(before: Content, after: Content) -> list[Difference]:
+def differences(before: Content, after: Content) -> list[PartDifference]:
     """Empty only when the two contents have the same hash."""
     if before.sha256 == after.sha256:
         return []
     old, new = ({part.key: part for part in outline(content)} for content in (before, after))
     found = [
-        Difference("changed" if key in old else "added", part, _changed_texts(old.get(key), part))
+        PartDifference("changed" if key in old else "added", part, _changed_texts(old.get(key), part))
         for key, part in new.items()
         if key not in old or _changed_texts(old[key], part)
     ]
-    found += [Difference("removed", part, _changed_texts(part, None)) for key, part in old.items() if key not in new]
-    rest = Part(("rest",), "arrow-up-down", "", _("The order of its parts, or a detail that is not shown"), {})
-    return found or [Difference("changed", rest, [])]
+    found += [
+        PartDifference("removed", part, _changed_texts(part, None)) for key, part in old.items() if key not in new
+    ]
+    rest = OutlinePart(("rest",), "arrow-up-down", "", _("The order of its parts, or a detail that is not shown"), {})
+    return found or [PartDifference("changed", rest, [])]
 
 
-def resource_part(resource: Skill | Tool | Document) -> Part:
+def resource_part(resource: Skill | Tool | Document) -> OutlinePart:
     match resource:
         case Skill():
             texts = {_("When to use it"): resource.description, _("Instructions"): resource.instructions}
-            return Part(("skill", resource.name), "sparkles", _("Skill"), resource.name, texts)
+            return OutlinePart(("skill", resource.name), "sparkles", _("Skill"), resource.name, texts)
         case Tool():
-            return Part(("tool", resource.name), "wrench", _("Tool"), resource.name, _tool_texts(resource))
+            return OutlinePart(("tool", resource.name), "wrench", _("Tool"), resource.name, _tool_texts(resource))
         case Document():
-            return Part(("document", resource.title), "file-text", _("Document"), resource.title, {"": resource.text})
+            return OutlinePart(
+                ("document", resource.title), "file-text", _("Document"), resource.title, {"": resource.text}
+            )
 
 
-def _changed_texts(old: Part | None, new: Part | None) -> list[ChangedText]:
+def _changed_texts(old: OutlinePart | None, new: OutlinePart | None) -> list[ChangedText]:
     before, after = (part.texts if part else {} for part in (old, new))
     texts = (ChangedText(label, before.get(label, ""), after.get(label, "")) for label in before | after)
     return [text for text in texts if text.before != text.after]
 
 
-def _parts(content: Content) -> Iterator[Part]:
-    yield Part(("instructions",), "scroll-text", "", _("Instructions"), {"": content.instructions})
+def _parts(content: Content) -> Iterator[OutlinePart]:
+    yield OutlinePart(("instructions",), "scroll-text", "", _("Instructions"), {"": content.instructions})
     effort = labels.EFFORTS.get(content.reasoning_effort or "", content.reasoning_effort)
     general = {
         _("Model"): content.model,
@@ -87,17 +91,17 @@ def _parts(content: Content) -> Iterator[Part]:
     }
     if endpoint := content.endpoint:
         del general[_("Model")], general[_("Reasoning effort")]
-        yield Part(("endpoint",), "server", "", _("Test deployment"), _endpoint_texts(endpoint))
-    yield Part(("general",), "cpu", "", _("Language") if endpoint else _("Model and language"), general)
+        yield OutlinePart(("endpoint",), "server", "", _("Test deployment"), _endpoint_texts(endpoint))
+    yield OutlinePart(("general",), "cpu", "", _("Language") if endpoint else _("Model and language"), general)
     if content.flow:
         yield from _flow_parts(content.flow)
     for resources in (content.skills, content.integration_skills, content.knowledge):
         yield from map(resource_part, resources)
 
 
-def _flow_parts(flow: Flow) -> Iterator[Part]:
+def _flow_parts(flow: Flow) -> Iterator[OutlinePart]:
     names = {node.id: node.label or node.id for node in flow.nodes}
-    yield Part(("flow",), "workflow", "", _("Flow"), {_("Starts at"): names.get(flow.start, flow.start)})
+    yield OutlinePart(("flow",), "workflow", "", _("Flow"), {_("Starts at"): names.get(flow.start, flow.start)})
     for node in flow.nodes:
         kind = str(labels.NODE_TYPES[node.type])
         texts = {
@@ -106,10 +110,12 @@ def _flow_parts(flow: Flow) -> Iterator[Part]:
             _("Instructions"): node.instructions,
             _("Closes as"): str(labels.OUTCOMES[node.outcome]) if node.type == "end" else "",
         }
-        yield Part(("node", node.id), labels.NODE_ICONS[node.type], kind, names[node.id], texts)
+        yield OutlinePart(("node", node.id), labels.NODE_ICONS[node.type], kind, names[node.id], texts)
     for edge in flow.edges:
         title = f"{names.get(edge.source, edge.source)} → {names.get(edge.to, edge.to)}"
-        yield Part(("edge", edge.source, edge.to), "spline", _("Connection"), title, {_("Condition"): edge.condition})
+        yield OutlinePart(
+            ("edge", edge.source, edge.to), "spline", _("Connection"), title, {_("Condition"): edge.condition}
+        )
 
 
 def _endpoint_texts(endpoint: Endpoint) -> dict[str, str]:

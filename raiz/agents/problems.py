@@ -14,16 +14,16 @@ from raiz.agents.models import Agent
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
 from raiz.runtime.content import Content, HttpRequest, Tool
-from raiz.runtime.flow import Fault, problems, unreachable_steps
+from raiz.runtime.flow import FlowFault, problems, unreachable_steps
 from raiz.runtime.http_template import cited_secrets, unknown_placeholders, url_arguments
 
 MESSAGES = {
-    Fault.START_IS_NOT_A_STEP: gettext_lazy("The flow must start at a step. Choose one as the start."),
-    Fault.NO_INSTRUCTIONS: gettext_lazy("Write this step's instructions."),
-    Fault.NO_CONDITION: gettext_lazy("A connection from this step has no condition. Say when to follow it."),
-    Fault.LOOSE_CONNECTION: gettext_lazy("A connection names a node that does not exist. Remove it."),
-    Fault.LEAVES_AN_ENDING: gettext_lazy("Nothing can follow an ending. Remove the connection that leaves it."),
-    Fault.NO_WAY_OUT: gettext_lazy("No path from this step reaches an ending or a hand-over. Connect it to one."),
+    FlowFault.START_IS_NOT_A_STEP: gettext_lazy("The flow must start at a step. Choose one as the start."),
+    FlowFault.NO_INSTRUCTIONS: gettext_lazy("Write this step's instructions."),
+    FlowFault.NO_CONDITION: gettext_lazy("A connection from this step has no condition. Say when to follow it."),
+    FlowFault.LOOSE_CONNECTION: gettext_lazy("A connection names a node that does not exist. Remove it."),
+    FlowFault.LEAVES_AN_ENDING: gettext_lazy("Nothing can follow an ending. Remove the connection that leaves it."),
+    FlowFault.NO_WAY_OUT: gettext_lazy("No path from this step reaches an ending or a hand-over. Connect it to one."),
 }
 NO_RELEASE = gettext_lazy(
     "The test deployment has no release label, so no run can say which release it proved. Give it one to pass the gate."

@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from raiz.agents.views import canvas, chat, endpoint, resources, settings, versions
+from raiz.agents.views import canvas, endpoint, resources, settings, versions
 
 RESOURCES = r"^resources/(?P<kind>skills|tools|documents)"
 
@@ -18,8 +18,6 @@ under_an_agent = [
     re_path(RESOURCES + r"$", resources.edit, name="add_resource"),
     re_path(RESOURCES + r"/(?P<mark>[\w-]+)$", resources.edit, name="edit_resource"),
     re_path(RESOURCES + r"/(?P<mark>[\w-]+)/remove$", resources.remove, name="remove_resource"),
-    path("test-chat", chat.send, name="test_chat"),
-    path("test-chat/<str:chat_id>/reply", chat.reply, name="test_reply"),
     path("versions", versions.versions, name="versions"),
     path("versions/history", versions.history, name="history"),
     path("versions/history/<str:edit_id>/bring-back", versions.bring_back, name="bring_back"),

@@ -1,4 +1,5 @@
-from raiz.conversations import operations, turns
+from raiz.conversations.operations import conversations as operations
+from raiz.conversations.operations import turns
 from raiz.conversations.serializers import (
     CloseInput,
     ConversationInput,

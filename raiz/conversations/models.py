@@ -28,7 +28,7 @@ ORIGIN_LABELS: dict[str, StrOrPromise] = {
 }
 
 
-class Status(models.TextChoices):
+class ConversationStatus(models.TextChoices):
     OPEN = "open"
     CLOSED = "closed"
 
@@ -67,7 +67,7 @@ class Conversation(Resource):
     channel = models.CharField(max_length=50, default="whatsapp")
     contact = models.JSONField(default=dict)
     metadata = OrderedJSONField(default=dict)
-    status = models.CharField(max_length=6, choices=Status, default=Status.OPEN)
+    status = models.CharField(max_length=6, choices=ConversationStatus, default=ConversationStatus.OPEN)
     close_reason = models.CharField(max_length=10, choices=CloseReason, null=True)
     close_label = models.CharField(max_length=200, null=True)
     closed_at = models.DateTimeField(null=True)
@@ -119,7 +119,7 @@ class Conversation(Resource):
 
     @property
     def is_open(self) -> bool:
-        return self.status == Status.OPEN
+        return self.status == ConversationStatus.OPEN
 
     @property
     def title(self) -> str:
@@ -138,11 +138,11 @@ class Conversation(Resource):
         return [message.as_said() for message in self.messages.all()]
 
     def close(self, reason: str, label: str | None, at: datetime | None) -> None:
-        self.status, self.close_reason, self.close_label, self.closed_at = Status.CLOSED, reason, label, at
+        self.status, self.close_reason, self.close_label, self.closed_at = ConversationStatus.CLOSED, reason, label, at
         self.waiting_since = self.remind_at = None
 
     def reopen(self) -> None:
-        self.status, self.close_reason, self.close_label, self.closed_at = Status.OPEN, None, None, None
+        self.status, self.close_reason, self.close_label, self.closed_at = ConversationStatus.OPEN, None, None, None
 
 
 class Message(Resource):

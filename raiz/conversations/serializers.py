@@ -5,7 +5,7 @@ from rest_framework.serializers import ValidationError
 from raiz.agents.content_input import refuse_repeats
 from raiz.common.json import Json
 from raiz.conversations.limits import MAX_MESSAGES
-from raiz.conversations.models import CloseReason, MessageStatus, Origin, Role, Status
+from raiz.conversations.models import CloseReason, ConversationStatus, MessageStatus, Origin, Role
 from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Many, Output, Text, Time
 
@@ -55,7 +55,7 @@ class ConversationFields(CloseInput):
     external_id = Text(200, required=False, allow_null=True)
     channel = Text(50, required=False)
     contact = ContactFields(required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
+    status = serializers.ChoiceField(ConversationStatus.values, required=False)
     closed_at = Time(required=False, allow_null=True)
     escalated = serializers.BooleanField(required=False)
     handed_off = serializers.BooleanField(required=False)
@@ -70,14 +70,16 @@ class ConversationInput(ConversationFields):
         return messages
 
     def validate(self, fields: Json) -> Json:
-        if fields.get("status") != Status.CLOSED and any(map(fields.get, ("close_reason", "close_label", "closed_at"))):
+        if fields.get("status") != ConversationStatus.CLOSED and any(
+            map(fields.get, ("close_reason", "close_label", "closed_at"))
+        ):
             raise ValidationError({"status": _('A conversation that says how it closed needs "status": "closed".')})
         return fields
 
 
 class ConversationQuery(PageQuery):
     agent_id = Text(100, required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
+    status = serializers.ChoiceField(ConversationStatus.values, required=False)
     origin = serializers.ChoiceField(Origin.values, default=Origin.LIVE.value)
     close_reason = serializers.ChoiceField(CloseReason.values, required=False)
     external_id = Text(200, required=False)

@@ -15,7 +15,15 @@ from raiz.common.erasure import before_erasing_conversations
 from raiz.common.errors import DomainError, InvalidInput
 from raiz.common.json import Json
 from raiz.conversations import hooks, waiting
-from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Role, SearchEntry, Status
+from raiz.conversations.models import (
+    CloseReason,
+    Conversation,
+    ConversationStatus,
+    Message,
+    MessageStatus,
+    Role,
+    SearchEntry,
+)
 from raiz.conversations.search.words import searchable
 
 PREVIEW_LENGTH = 140
@@ -200,7 +208,7 @@ def _apply(conversation: Conversation, fields: Json, extra: list[Json], missing_
     conversation.metadata |= fields.get("metadata", {})
     conversation.escalated |= fields.get("escalated", False)
     conversation.handed_off |= fields.get("handed_off", False)
-    if fields.get("status") == Status.CLOSED:
+    if fields.get("status") == ConversationStatus.CLOSED:
         last_sent = next((message.sent_at for message in reversed(messages) if message.sent_at), None)
         known_time = last_sent or conversation.closed_at or conversation.last_message_at
         conversation.close(

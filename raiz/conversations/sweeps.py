@@ -5,8 +5,8 @@ from django.db.models import Case, Value, When
 from django.utils import timezone
 
 from raiz.conversations.limits import SILENCE
-from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Status
-from raiz.conversations.turns import fail_turn
+from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, ConversationStatus
+from raiz.conversations.operations.turns import fail_turn
 from raiz.llm.errors import Failure
 
 STILL_ARRIVING = timedelta(minutes=1)  # A client may be sending old messages one by one.
@@ -16,7 +16,7 @@ def close_idle() -> None:
     """A conversation whose contact is waiting stays open, in the team's queue."""
     now = timezone.now()
     idle = Conversation.objects.alias(last_activity=LAST_ACTIVITY).filter(
-        status=Status.OPEN,
+        status=ConversationStatus.OPEN,
         waiting_since=None,
         turn_position=None,
         last_activity__lt=now - SILENCE,
@@ -24,7 +24,7 @@ def close_idle() -> None:
     )
     if idle.exists():  # Reading first spares SQLite's write lock.
         reason = Case(When(handed_off=True, then=Value(CloseReason.HANDOFF)), default=Value(CloseReason.UNKNOWN))
-        idle.update(status=Status.CLOSED, close_reason=reason, closed_at=LAST_ACTIVITY + SILENCE)
+        idle.update(status=ConversationStatus.CLOSED, close_reason=reason, closed_at=LAST_ACTIVITY + SILENCE)
 
 
 def fail_interrupted_turns() -> None:

@@ -10,7 +10,7 @@ from raiz.common.access import Actor
 from raiz.common.json import Json
 from raiz.common.text import plain
 from raiz.conversations.models import Conversation
-from raiz.imports.models import Import, Line, Status
+from raiz.imports.models import Import, ImportStatus, Line
 from raiz.imports.readers.contacts import SHORTEST_NATIONAL_NUMBER, phone_ending
 
 WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+")
@@ -63,13 +63,15 @@ def _redact(record: Import, redaction: Redaction, *, is_holder: bool) -> None:
 
     stem, dot, suffix = record.file_name.rpartition(".")
     fields = {"file_name": redacted(stem) + dot + suffix if dot else redacted(suffix)}
-    if not (record.is_busy or record.status == Status.WAITING):  # Until it ends, it needs its answers as they are.
+    if not (
+        record.is_busy or record.status == ImportStatus.WAITING
+    ):  # Until it ends, it needs its answers as they are.
         questions = [dict(zip(one, redacted(list(one.values())), strict=True)) for one in record.questions]
         fields |= {"questions": questions, "answers": redacted(record.answers)}
         fields |= {"error_message": redacted(record.error_message)}
     if changed := {name: value for name, value in fields.items() if value != getattr(record, name)}:
         Import.objects.filter(pk=record.pk).update(**changed)
-    if record.status != Status.UNDOING and (is_holder or changed or record.bad or record.ignored):
+    if record.status != ImportStatus.UNDOING and (is_holder or changed or record.bad or record.ignored):
         for column in ("part", "reason"):
             for text in list(record.lines.order_by().values_list(column, flat=True).distinct()):
                 if (new := redacted(text)) != text:

@@ -15,19 +15,19 @@ from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
 from raiz.imports import storing, undoing
-from raiz.imports.models import BUSY, LEASE_LENGTH, Chunk, Import, Outcome, Status
+from raiz.imports.models import BUSY, LEASE_LENGTH, Chunk, Import, ImportStatus, LineOutcome
 from raiz.imports.readers import reader_for
-from raiz.imports.readers.items import Options, Unreadable
-from raiz.imports.readers.source import Source
+from raiz.imports.readers.items import ReadOptions, Unreadable
+from raiz.imports.readers.source import SourceFile
 from raiz.jobs.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
 KEEP_WAITING = timedelta(hours=24)
-NO_COUNTS = dict.fromkeys([*Outcome.values, "messages"], 0)
+NO_COUNTS = dict.fromkeys([*LineOutcome.values, "messages"], 0)
 
 
-def enqueue(record: Import, status: Status) -> None:
+def enqueue(record: Import, status: ImportStatus) -> None:
     record.status, record.error_message, record.updated_at = status, None, timezone.now()
     record.lease, record.lease_ends_at = None, record.updated_at + LEASE_LENGTH
     record.save()
@@ -45,17 +45,17 @@ def work(import_id: str, path: Path | None = None) -> None:
         return
     with translation.override(record.language), record.held_lease.heartbeat(), suppress(LeaseLost):
         try:
-            if record.status == Status.UNDOING:
+            if record.status == ImportStatus.UNDOING:
                 undoing.undo(record)
-                _end(record, Status.UNDONE)
+                _end(record, ImportStatus.UNDONE)
             else:
                 _read(record, path)
         except Unreadable as fault:
-            _end(record, Status.FAILED, str(fault))
+            _end(record, ImportStatus.FAILED, str(fault))
         except LeaseLost:
             raise
         except BaseException as fault:
-            _end(record, Status.FAILED, _interrupted(record))
+            _end(record, ImportStatus.FAILED, _interrupted(record))
             if not isinstance(fault, Exception):
                 raise
             logger.exception("Import %s failed", record.id)
@@ -65,17 +65,17 @@ def sweep() -> None:
     """End imports whose process died, queue again those whose task was lost, and forget abandoned uploads."""
     now = timezone.now()
     overdue = Import.objects.filter(status__in=BUSY, lease_ends_at__lt=now)
-    abandoned = Import.objects.filter(status=Status.WAITING, updated_at__lt=now - KEEP_WAITING)
+    abandoned = Import.objects.filter(status=ImportStatus.WAITING, updated_at__lt=now - KEEP_WAITING)
     if not (overdue | abandoned).exists():  # Reading first spares SQLite's write lock.
         return
     with transaction.atomic():
         abandoned.delete()
         for record in overdue.select_for_update():
             if record.lease is None:
-                enqueue(record, Status(record.status))
+                enqueue(record, ImportStatus(record.status))
             else:
                 with translation.override(record.language):
-                    _end(record, Status.FAILED, _interrupted(record))
+                    _end(record, ImportStatus.FAILED, _interrupted(record))
 
 
 @contextmanager
@@ -89,18 +89,18 @@ def on_disk(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
 
 def _read(record: Import, path: Path | None) -> None:
     with path.open("rb") if path else on_disk(_upload(record)) as file:
-        source = Source(file, record.file_name)
-        options = Options(ZoneInfo(record.agent.content.timezone), record.answers)
+        source = SourceFile(file, record.file_name)
+        options = ReadOptions(ZoneInfo(record.agent.content.timezone), record.answers)
         storing.store_items(record, reader_for(source).read(source, options))
     if record.has_open_questions:
-        record.save_if_held(status=Status.WAITING, lease=None, questions=record.questions, total=None)
-    elif record.status == Status.READING:
+        record.save_if_held(status=ImportStatus.WAITING, lease=None, questions=record.questions, total=None)
+    elif record.status == ImportStatus.READING:
         preview = {"questions": record.questions, "sample": record.sample, "total": record.done}
-        record.save_if_held(status=Status.WAITING, lease=None, **preview)
+        record.save_if_held(status=ImportStatus.WAITING, lease=None, **preview)
     elif record.done == record.ignored:
         raise Unreadable(_("The file holds no messages."))
     else:
-        _end(record, Status.COMPLETED)
+        _end(record, ImportStatus.COMPLETED)
 
 
 def _upload(record: Import) -> Iterator[bytes]:
@@ -108,7 +108,7 @@ def _upload(record: Import) -> Iterator[bytes]:
         yield bytes(Chunk.objects.get(pk=chunk_id).data)
 
 
-def _end(record: Import, status: Status, error_message: str | None = None) -> None:
+def _end(record: Import, status: ImportStatus, error_message: str | None = None) -> None:
     """Forgets the file, and all that was copied from it."""
     answered = [
         question | {"choices": {question["answer"]: question["choices"][question["answer"]]}}
@@ -118,12 +118,12 @@ def _end(record: Import, status: Status, error_message: str | None = None) -> No
     with transaction.atomic():
         record.save_if_held(status=status, error_message=error_message, lease=None, sample=[], questions=answered)
         record.chunks.all().delete()
-        if record.status == Status.READING:  # Its counts were only foreseen.
+        if record.status == ImportStatus.READING:  # Its counts were only foreseen.
             Import.objects.filter(pk=record.pk).update(**NO_COUNTS)
             record.lines.all().delete()
 
 
 def _interrupted(record: Import) -> str:
-    if record.status == Status.UNDOING:
+    if record.status == ImportStatus.UNDOING:
         return _("Undoing was interrupted. Undo it again to finish.")
     return _("The import was interrupted. What it took is kept: import the file again to add the rest.")

@@ -11,7 +11,7 @@ from raiz.jobs.leases import Lease
 from raiz.workspaces.models import Workspace
 
 
-class Status(models.TextChoices):
+class ImportStatus(models.TextChoices):
     READING = "reading", _("Reading")  # For a preview.
     WAITING = "waiting", _("Waiting for you")
     IMPORTING = "importing", _("Importing")
@@ -21,7 +21,7 @@ class Status(models.TextChoices):
     UNDONE = "undone", _("Undone")
 
 
-class Outcome(models.TextChoices):
+class LineOutcome(models.TextChoices):
     ADDED = "added", _("Added")
     GROWN = "grown", _("Extended")
     KNOWN = "known", _("Already there")
@@ -30,7 +30,7 @@ class Outcome(models.TextChoices):
 
 
 LEASE_LENGTH = timedelta(seconds=60)
-BUSY = [Status.READING, Status.IMPORTING, Status.UNDOING]
+BUSY = [ImportStatus.READING, ImportStatus.IMPORTING, ImportStatus.UNDOING]
 
 
 class Import(Resource):
@@ -44,7 +44,7 @@ class Import(Resource):
     format = models.CharField(max_length=10)
     created_by = models.CharField(max_length=200)
     language = models.CharField(max_length=10)  # Of its questions and reasons.
-    status = models.CharField(max_length=9, choices=Status, db_index=True)
+    status = models.CharField(max_length=9, choices=ImportStatus, db_index=True)
     error_message = models.TextField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -89,7 +89,7 @@ class Import(Resource):
     @property
     def has_taken(self) -> bool:
         """Whether the counts are of what was stored, and still stands."""
-        return self.status in (Status.IMPORTING, Status.COMPLETED, Status.FAILED)
+        return self.status in (ImportStatus.IMPORTING, ImportStatus.COMPLETED, ImportStatus.FAILED)
 
     @property
     def can_be_undone(self) -> bool:
@@ -109,7 +109,7 @@ class Line(models.Model):
     owner = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
     line = models.PositiveIntegerField()
     part = models.CharField(max_length=200, blank=True)
-    outcome = models.CharField(max_length=7, choices=Outcome)
+    outcome = models.CharField(max_length=7, choices=LineOutcome)
     reason = models.TextField(null=True)
     conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
     messages = models.PositiveIntegerField(default=0)  # How many it added.

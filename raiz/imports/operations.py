@@ -12,16 +12,16 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent
+from raiz.agents.operations.agents import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import storable
 from raiz.common.lookups import found
 from raiz.imports import jobs, undoing
-from raiz.imports.models import LEASE_LENGTH, Import, Line, Status
+from raiz.imports.models import LEASE_LENGTH, Import, ImportStatus, Line
 from raiz.imports.readers import reader_for
 from raiz.imports.readers.items import Unreadable
-from raiz.imports.readers.source import MB, Source, check_file_size
+from raiz.imports.readers.source import MB, SourceFile, check_file_size
 from raiz.web.paging import Page, Paging, paged
 
 Answers = Mapping[str, str]  # By the key of their question.
@@ -45,13 +45,13 @@ def create_import(
     nothing and ends up `waiting`. A table's columns and roles are chosen with `column.FIELD` and `role.WORD`."""
     check_file_size(file.size)
     with jobs.on_disk(file.chunks()) as copy:
-        record = _new_import(actor, agent_id, Source(copy, file.name or ""), answers or {}, at, preview=preview)
+        record = _new_import(actor, agent_id, SourceFile(copy, file.name or ""), answers or {}, at, preview=preview)
         with transaction.atomic():
             copy.seek(0)
             record.save(force_insert=True)
             while chunk := copy.read(MB):
                 record.chunks.create(data=chunk)
-            jobs.enqueue(record, Status(record.status))
+            jobs.enqueue(record, ImportStatus(record.status))
     return record
 
 
@@ -59,7 +59,7 @@ def create_import(
 def import_file(actor: Actor, agent_id: str, path: Path, *, answers: Answers, at: datetime | None = None) -> Import:
     """Import a file of this machine in this process."""
     with path.open("rb") as file:
-        record = _new_import(actor, agent_id, Source(file, path.name), answers, at, preview=False)
+        record = _new_import(actor, agent_id, SourceFile(file, path.name), answers, at, preview=False)
     record.save(force_insert=True)
     jobs.work(record.id, path)
     return found(imports_of(actor), record.id)
@@ -76,7 +76,7 @@ def continue_import(
         record.answers |= answers or {}
         record.at = _in_zone_of(record.agent, at or record.at)
         vars(record).update(jobs.NO_COUNTS, sample=[])
-        jobs.enqueue(record, Status.READING if preview else Status.IMPORTING)
+        jobs.enqueue(record, ImportStatus.READING if preview else ImportStatus.IMPORTING)
     return record
 
 
@@ -97,7 +97,7 @@ def undo_import(actor: Actor, import_id: str) -> Import:
         if later := undoing.later_import(record):
             message = _("A later import, %(file)s, added to these conversations. Undo that one first.")
             raise InvalidState(message % {"file": later.file_name}, importId=later.id)
-        jobs.enqueue(record, Status.UNDOING)
+        jobs.enqueue(record, ImportStatus.UNDOING)
     return record
 
 
@@ -120,7 +120,7 @@ def list_lines(actor: Actor, import_id: str, *, outcome: str | None = None, **pa
 
 
 def _new_import(
-    actor: Actor, agent_id: str, source: Source, answers: Answers, at: datetime | None, *, preview: bool
+    actor: Actor, agent_id: str, source: SourceFile, answers: Answers, at: datetime | None, *, preview: bool
 ) -> Import:
     agent = find_agent(actor, agent_id)
     try:
@@ -134,7 +134,7 @@ def _new_import(
         format=reader.format,
         created_by=actor.name,
         language=translation.get_language() or settings.LANGUAGE_CODE,
-        status=Status.READING if preview else Status.IMPORTING,
+        status=ImportStatus.READING if preview else ImportStatus.IMPORTING,
         at=_in_zone_of(agent, at),
         answers=dict(answers),
         lease_ends_at=timezone.now() + LEASE_LENGTH,
@@ -147,6 +147,6 @@ def _in_zone_of(agent: Agent, time: datetime | None) -> datetime | None:
 
 def _lock_waiting(actor: Actor, import_id: str) -> Import:
     record = found(imports_of(actor).select_for_update(), import_id)
-    if record.status != Status.WAITING:
+    if record.status != ImportStatus.WAITING:
         raise InvalidState(_("This import is no longer waiting. Open it again to see how it went."))
     return record

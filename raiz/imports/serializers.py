@@ -10,7 +10,7 @@ from rest_framework.fields import empty
 from raiz.common.json import UNSTORABLE
 from raiz.conversations.limits import MAX_MESSAGES
 from raiz.conversations.serializers import MAX_TEXT, ConversationInput, MessageInput
-from raiz.imports.models import Outcome, Status
+from raiz.imports.models import ImportStatus, LineOutcome
 from raiz.imports.readers.words import COLUMNS, ROLES, role_word
 from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Many, Output, Text, Time
@@ -99,7 +99,7 @@ class ImportQuery(PageQuery):
 
 
 class LineQuery(PageQuery):
-    outcome = serializers.ChoiceField(Outcome.values, required=False)
+    outcome = serializers.ChoiceField(LineOutcome.values, required=False)
 
 
 class QuestionOutput(Output):
@@ -114,7 +114,7 @@ class ImportOutput(Output):
     agent_id = serializers.CharField()
     file_name = serializers.CharField()
     format = serializers.CharField()
-    status = serializers.ChoiceField(Status.values)
+    status = serializers.ChoiceField(ImportStatus.values)
     error_message = serializers.CharField(allow_null=True)
     questions = QuestionOutput(many=True)
     added = serializers.IntegerField()
@@ -133,7 +133,7 @@ class ImportOutput(Output):
 class LineOutput(Output):
     line = serializers.IntegerField()
     part = serializers.CharField()
-    outcome = serializers.ChoiceField(Outcome.values)
+    outcome = serializers.ChoiceField(LineOutcome.values)
     reason = serializers.CharField(allow_null=True)
     conversation_id = serializers.CharField(allow_null=True)
     messages = serializers.IntegerField()

@@ -16,9 +16,9 @@ from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.limits import SILENCE
 from raiz.conversations.models import CloseReason, Conversation, Message
-from raiz.imports.models import Import, Line, Outcome, Status
+from raiz.imports.models import Import, ImportStatus, Line, LineOutcome
 from raiz.imports.readers.contacts import are_different, own_id
-from raiz.imports.readers.items import Found, Item, Place, Question, Skipped
+from raiz.imports.readers.items import FilePlace, Found, ImportQuestion, Item, Skipped
 from raiz.imports.serializers import ImportedConversationInput
 from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER
 from raiz.web.serializers import invalid_input
@@ -42,13 +42,13 @@ def store_items(record: Import, items: Iterator[Item]) -> None:
     """Leaves the questions and the counts in `record`. With a question open, there is nothing to take."""
     questions = {}
     for item in items:
-        if not isinstance(item, Question):
+        if not isinstance(item, ImportQuestion):
             items = chain([item], items)
             break
         questions[item.key] = asdict(item)  # One is asked again if its answer turns out wrong.
     record.questions = list(questions.values())
     counts, hand_overs = Counter[str](), HandOvers(record.answers.get("transferTool", ""))
-    for batch in _batches(item for item in items if not isinstance(item, Question)):
+    for batch in _batches(item for item in items if not isinstance(item, ImportQuestion)):
         found, lines = _validated(record, batch)
         for item in found:
             hand_overs.mark(item.body)
@@ -57,14 +57,14 @@ def store_items(record: Import, items: Iterator[Item]) -> None:
             misdated = _misdated(found, known)
             lines += [_refused(record, item, store.ExternalIdConflict("")) for item in found if item.place in misdated]
             found = [item for item in found if item.place not in misdated]
-            lines += (_foresee if record.status == Status.READING else _store)(record, found, known)
+            lines += (_foresee if record.status == ImportStatus.READING else _store)(record, found, known)
             listed = []
             for line in lines:
                 counts.update({line.outcome: 1, "messages": line.messages})
                 if line.reason is None or counts[line.outcome] <= MAX_LISTED_SKIPS:
                     listed.append(line)
             record.save_if_held(**counts)
-            Line.objects.bulk_create(line for line in listed if line.reason or record.status == Status.IMPORTING)
+            Line.objects.bulk_create(line for line in listed if line.reason or record.status == ImportStatus.IMPORTING)
         vars(record).update(counts)
     if hand_overs.called or hand_overs.named:
         record.questions.append(asdict(hand_overs.question()))
@@ -86,7 +86,7 @@ class HandOvers:
             if fields.get("close_reason") in (None, CloseReason.UNKNOWN):
                 fields["close_reason"] = CloseReason.HANDOFF
 
-    def question(self) -> Question:
+    def question(self) -> ImportQuestion:
         offered = sorted(self.called - {ESCALATE, GO_TO, SEARCH, TRANSFER})
         choices = {
             "": _("None of them"),
@@ -95,7 +95,9 @@ class HandOvers:
         }
         if unseen := sorted(self.named - {tool.casefold() for tool in self.called}):
             choices[self.answer] += " " + _("(no conversation calls %(tools)s)") % {"tools": ", ".join(unseen)}
-        return Question("transferTool", _("Which tool hands a conversation over to a person?"), choices, self.answer)
+        return ImportQuestion(
+            "transferTool", _("Which tool hands a conversation over to a person?"), choices, self.answer
+        )
 
 
 def _batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]]:
@@ -116,7 +118,9 @@ def _validated(record: Import, batch: list[Found | Skipped]) -> tuple[list[Found
     found, lines = [], []
     for item in batch:
         if isinstance(item, Skipped):
-            lines.append(_line(record, item.place, Outcome.BAD if item.is_bad else Outcome.IGNORED, reason=item.reason))
+            lines.append(
+                _line(record, item.place, LineOutcome.BAD if item.is_bad else LineOutcome.IGNORED, reason=item.reason)
+            )
             continue
         try:
             found.append(Found(item.place, shape.run_validation(item.body | fixed)))
@@ -138,7 +142,7 @@ def _tell_apart(record: Import, found: list[Found]) -> Known:
     return known
 
 
-def _misdated(found: list[Found], known: Known) -> set[Place]:
+def _misdated(found: list[Found], known: Known) -> set[FilePlace]:
     """Those that would add to a stored conversation which opens alike, but on another day and for nobody known."""
     growing = [
         (item, row)
@@ -204,8 +208,8 @@ def _stored(record: Import, item: Found, conversation: Conversation, before: Jso
     )
 
 
-def _outcome(is_new: bool, new_messages: int) -> Outcome:
-    return Outcome.ADDED if is_new else Outcome.GROWN if new_messages else Outcome.KNOWN
+def _outcome(is_new: bool, new_messages: int) -> LineOutcome:
+    return LineOutcome.ADDED if is_new else LineOutcome.GROWN if new_messages else LineOutcome.KNOWN
 
 
 def _refused(record: Import, item: Found, refusal: DomainError) -> Line:
@@ -213,10 +217,10 @@ def _refused(record: Import, item: Found, refusal: DomainError) -> Line:
     if isinstance(refusal, store.ExternalIdConflict):
         reason = _("The conversation %(id)r is already there with other messages. Delete that one, or change the id.")
         reason %= {"id": item.body["external_id"]}
-    return _line(record, item.place, Outcome.BAD, reason=reason)
+    return _line(record, item.place, LineOutcome.BAD, reason=reason)
 
 
-def _line(record: Import, place: Place, outcome: Outcome, *, reason: str = "", **fields: object) -> Line:
+def _line(record: Import, place: FilePlace, outcome: LineOutcome, *, reason: str = "", **fields: object) -> Line:
     part, why = json.storable(place.part[:200]), json.storable(reason[:1000]) or None
     return Line(owner_id=record.id, line=place.line, part=part, outcome=outcome.value, reason=why, **fields)
 

@@ -8,21 +8,21 @@ from django.db.models import F, Q, QuerySet, Subquery
 from raiz.common.access import Actor
 from raiz.conversations import store
 from raiz.conversations.models import Conversation
-from raiz.imports.models import Import, Line, Outcome, Status
+from raiz.imports.models import Import, ImportStatus, Line, LineOutcome
 
 BATCH_LINES = 200
 
 
 def changes(record: Import) -> QuerySet[Line]:
     """The lines whose effect still stands."""
-    return record.lines.filter(Q(outcome=Outcome.ADDED) | Q(before__isnull=False), conversation__isnull=False)
+    return record.lines.filter(Q(outcome=LineOutcome.ADDED) | Q(before__isnull=False), conversation__isnull=False)
 
 
 def later_import(record: Import) -> Import | None:
     """One that added to this one's conversations, and so has to be undone first."""
     touched = changes(record).values("conversation")
     last = record.lines.order_by("-id").values("id")[:1]
-    later = Line.objects.filter(conversation__in=touched, outcome=Outcome.GROWN, id__gt=Subquery(last))
+    later = Line.objects.filter(conversation__in=touched, outcome=LineOutcome.GROWN, id__gt=Subquery(last))
     line = later.order_by("-id").select_related("owner").first()
     return line.owner if line else None
 
@@ -40,7 +40,7 @@ def undo(record: Import) -> None:
             for line in lines:
                 conversation = locked.get(line.conversation_id)
                 if heir := next((heir for heir in heirs[line.conversation_id] if _also_holds(heir, line)), None):
-                    record.not_undone += heir.outcome == Outcome.KNOWN
+                    record.not_undone += heir.outcome == LineOutcome.KNOWN
                     _pass_on(line, heir)
                 elif conversation and conversation.next_position != line.end_position:
                     record.not_undone += 1
@@ -59,7 +59,7 @@ def _heirs(record: Import, lines: list[Line]) -> dict[str | None, list[Line]]:
     """The lines of later imports that held the same conversations, earliest first."""
     later = Line.objects.filter(conversation__in=[line.conversation_id for line in lines], id__gt=lines[-1].id)
     heirs = defaultdict(list)
-    for heir in later.exclude(owner=record).exclude(owner__status=Status.UNDOING).order_by("id"):
+    for heir in later.exclude(owner=record).exclude(owner__status=ImportStatus.UNDOING).order_by("id"):
         heirs[heir.conversation_id].append(heir)
     return heirs
 

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.json import Json
 from raiz.imports import operations
-from raiz.imports.models import Import, Outcome
+from raiz.imports.models import Import, LineOutcome
 from raiz.imports.readers.source import MAX_FILE_BYTES, MB
 from raiz.imports.serializers import AnswersInput, ImportInput, ImportQuery, LineQuery
 from raiz.web.forms import Form
@@ -54,7 +54,7 @@ def detail(request: PageRequest, agent_id: str, import_id: str) -> HttpResponse:
         "form": form,
         "question_groups": _question_groups(record),
         "sample": [_with_times(conversation) for conversation in record.sample],
-        "outcomes": [(value, label, getattr(record, value)) for value, label in Outcome.choices],
+        "outcomes": [(value, label, getattr(record, value)) for value, label in LineOutcome.choices],
         "lines": operations.list_lines(
             request.actor, import_id, **validated(LineQuery, _chosen(request, "cursor", "outcome"))
         ),

@@ -40,7 +40,7 @@ class ModelClient:
     """Calls for one run or one reply, which share a limit on concurrency and a count of what they used."""
 
     def __init__(self, lineup: Lineup, on_rate_limit: Callable[[], Awaitable[None]] | None = None) -> None:
-        self.provider = lineup
+        self.lineup = lineup
         self.turn_timeout = lineup.turn_timeout  # The longest, over all connections.
         self.limiter = AdaptiveLimiter(lineup.max_concurrency)  # Over all connections. Each has one of its own too.
         self.before_call: Callable[[], None] = lambda: None  # It may raise, to stop the call.
@@ -60,7 +60,7 @@ class ModelClient:
             await transport.close()
 
     def turn_timeout_for(self, model: str) -> float:
-        return self.provider.provider_for(model).turn_timeout
+        return self.lineup.provider_for(model).turn_timeout
 
     @property
     def is_waiting(self) -> bool:
@@ -117,7 +117,7 @@ class ModelClient:
                 raise ProviderDown(Outage.UNAVAILABLE, model) from None
 
     async def _attempt(self, call: Call | Speech, allowance: Allowance) -> ModelSays:
-        provider, model = self.provider.locate(call.model)
+        provider, model = self.lineup.locate(call.model)
         transport, limiter = self._line_to(provider)
         transport.load(model)
         async with limiter.slot(), self.limiter.slot():

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from raiz.llm.errors import Outage, ProviderDown
-from raiz.llm.provider import AGENT, CUSTOMER, DEFAULT_ALIASES, JUDGE, SERVER, TRANSCRIPTION, Provider
+from raiz.llm.provider import AGENT, CUSTOMER, DEFAULT_ALIASES, JUDGE, OFF, SERVER, TRANSCRIPTION, Provider
 
 ROLES = [AGENT, JUDGE, CUSTOMER, TRANSCRIPTION, *DEFAULT_ALIASES]
 CONNECTION_NAME = "[a-z][a-z0-9-]{0,39}"
 QUALIFIED = re.compile(rf"({CONNECTION_NAME})::(.*)", re.DOTALL)  # Models' own names hold "/", ":" and "@".
 DEFAULT = "default"  # The connection that a workspace saved when it could have only one.
-OFF = "off"  # As the choice for transcription.
 
 
 def split(name: str) -> tuple[str, str]:

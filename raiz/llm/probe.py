@@ -40,7 +40,7 @@ class Unable(Exception):
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProbeFinding:
     ability: Ability
     model: str
     problem: str = ""  # A Failure, an Outage, UNABLE or RATE_LIMITED. Empty when it worked.
@@ -60,25 +60,25 @@ async def listed_models(provider: Provider) -> list[str]:
         await transport.close()
 
 
-async def probe(lineup: Lineup) -> list[Finding]:
+async def probe(lineup: Lineup) -> list[ProbeFinding]:
     """There are no retries, and a model that is down is not asked again: someone is waiting to learn what is wrong."""
     agent = lineup.model_for(AGENT)
     wanted: list[tuple[Ability, str]] = [("tools", agent), ("history", agent)]
     wanted += [("schema", model) for model in dict.fromkeys([lineup.judge, lineup.customer])]
     if not lineup.provider_for(lineup.judge).is_trial:  # Its context is known, and a CPU reads for minutes.
         wanted.append(("long_prompt", lineup.judge))
-    findings: list[Finding] = []
+    findings: list[ProbeFinding] = []
     for ability, model in wanted:
         if not _is_down(model, findings):
             findings.append(await _try(lineup, ability, model))
     return findings
 
 
-def _is_down(model: str, findings: Iterable[Finding]) -> bool:
+def _is_down(model: str, findings: Iterable[ProbeFinding]) -> bool:
     return any(one.model == model and one.problem in (*Outage, Failure.TIMEOUT) for one in findings)
 
 
-async def _try(lineup: Lineup, ability: Ability, model: str) -> Finding:
+async def _try(lineup: Lineup, ability: Ability, model: str) -> ProbeFinding:
     clock = asyncio.get_running_loop().time
     provider = lineup.provider_for(model)
     transport = Transport(provider)
@@ -89,18 +89,18 @@ async def _try(lineup: Lineup, ability: Ability, model: str) -> Finding:
         async with asyncio.timeout(provider.turn_timeout * (1 if ability in ("tools", "history") else TURNS_OF_TIME)):
             await TRIALS[ability](transport, name)
     except (Unable, ValidationError, json.JSONDecodeError):
-        return Finding(ability, model, "UNABLE")
+        return ProbeFinding(ability, model, "UNABLE")
     except TimeoutError:
-        return Finding(ability, model, Failure.TIMEOUT)
+        return ProbeFinding(ability, model, Failure.TIMEOUT)
     except PassingFault as fault:
-        return Finding(ability, model, "RATE_LIMITED" if fault.is_rate_limit else Outage.UNAVAILABLE)
+        return ProbeFinding(ability, model, "RATE_LIMITED" if fault.is_rate_limit else Outage.UNAVAILABLE)
     except ProviderDown as outage:
-        return Finding(ability, model, outage.code)
+        return ProbeFinding(ability, model, outage.code)
     except Failed as failure:
-        return Finding(ability, model, failure.code, failure.detail)
+        return ProbeFinding(ability, model, failure.code, failure.detail)
     finally:
         await transport.close()
-    return Finding(ability, model, milliseconds=(clock() - began) * 1000)
+    return ProbeFinding(ability, model, milliseconds=(clock() - began) * 1000)
 
 
 async def _use_tool(transport: Transport, model: str) -> None:

@@ -16,6 +16,7 @@ DEFAULT_ALIASES = {
     "arbolito/advanced": "gpt-6.2-sol",
     "arbolito/top": "gpt-6.3-astra",
 }
+OFF = "off"  # In place of a model for transcription.
 DEFAULT_TRANSCRIBER = "gpt-transcribe"
 
 
@@ -110,7 +111,8 @@ class Provider:
         """`role` may be an alias. Empty when the role is transcription, and this connection has no model for it."""
         model = self.defaults.get(role, "")
         if role == TRANSCRIPTION:
-            return model or (DEFAULT_TRANSCRIBER if self.kind == "openai" and self.api_key else "")
+            usual = DEFAULT_TRANSCRIBER if self.kind == "openai" and self.api_key else ""
+            return "" if model.lower() == OFF else model or usual
         if role in DEFAULT_ALIASES:
             return model or self.model or DEFAULT_ALIASES[role]
         if role == AGENT:

@@ -17,7 +17,7 @@ from raiz.remote import agent_files
 from raiz.remote.agent_files import AgentFiles
 from raiz.remote.client import ApiError, CouldNotTell, Refused, Server
 from raiz.remote.parsing import BadFile
-from raiz.remote.report import Report, safe
+from raiz.remote.report import CiReport, safe
 
 POLL_EVERY = 1.0
 READABLE = click.Path(exists=True, path_type=Path)
@@ -79,7 +79,7 @@ def replay(
         body = {"agentId": agent, "confirmCost": True, "candidate": files.content}
         runs += _replay(server, "/eval-runs/missing", body, deadline)
         coverage = _coverage(server, suite, runs[0], deadline)
-    report = Report(coverage, runs)
+    report = CiReport(coverage, runs)
     click.echo("\n".join([*report.lines(), *(f"{server.url}/runs/{run['id']}" for run in runs)]))
     if junit:
         report.write_junit(junit)

@@ -13,7 +13,7 @@ CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 SKIPPED = {"tag": "It has none of the tags that were asked for.", "replaced": "The folder's version ran in its place."}
 
 
-class Report:
+class CiReport:
     """The standing is the verdict. The runs of this command only supply the reasons."""
 
     def __init__(self, coverage: Json, runs: list[Json]) -> None:

@@ -15,7 +15,7 @@ from raiz.llm.calls import Allowance
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.runtime.addresses import PrivateAddress, send
 from raiz.runtime.content import Endpoint
-from raiz.runtime.http_template import Outgoing, Secret, Unavailable, fill, without_secrets
+from raiz.runtime.http_template import Outgoing, ToolSecret, Unavailable, fill, without_secrets
 from raiz.runtime.transcript import Contact
 
 MAX_ANSWER_BYTES = 4 * 2**20
@@ -36,7 +36,7 @@ OUTAGES = {
 class Deployments:
     """The requests of one run, or of one turn in the test chat."""
 
-    secrets: Mapping[str, Secret]
+    secrets: Mapping[str, ToolSecret]
     allowed_hosts: Collection[str]
     turn_timeout: float
     sessions: dict[str, str] = field(default_factory=dict)  # A deployment's own id for each of our conversations.

@@ -15,7 +15,7 @@ from raiz.runtime import protocols
 from raiz.runtime.content import Endpoint, Tool
 from raiz.runtime.deployments import Deployments
 from raiz.runtime.prompt import history_entries
-from raiz.runtime.protocols import Report
+from raiz.runtime.protocols import DeploymentReport
 from raiz.runtime.reply import BadReply, Flaw, reply_from
 from raiz.runtime.responder import MAX_TOOL_ROUNDS, arguments_of
 from raiz.runtime.tools import BUILT_IN, ToolAnswer
@@ -51,14 +51,14 @@ class DeployedAgent(Target):
     def failure_for(self, outage: ProviderDown) -> Failed:
         return Failed(Failure.ENDPOINT_ERROR, f"{outage.code}: {outage.model}")
 
-    async def _raiz(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> Report:
+    async def _raiz(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> DeploymentReport:
         body = protocols.raiz_request(history, self.now, self.contact, self.tools.known_results)
         return await self._post(body, allowance, protocols.read_raiz)
 
-    async def _n8n(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> Report:
+    async def _n8n(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> DeploymentReport:
         return await self._post(protocols.n8n_request(history, self.contact), allowance, protocols.read_n8n)
 
-    async def _dify(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> Report:
+    async def _dify(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> DeploymentReport:
         ours = self.contact.conversation_id
         theirs = self.deployments.sessions.get(ours, "")
         if not theirs and any(said.role == "agent" for said in history):
@@ -71,7 +71,7 @@ class DeployedAgent(Target):
         self.deployments.sessions[ours] = named or theirs
         return report
 
-    async def _openai(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> Report:
+    async def _openai(self, turn: Turn, history: Sequence[Said], allowance: Allowance) -> DeploymentReport:
         entries: list[Entry] = list(history_entries(history))
         written = []
         for tool_round in range(MAX_TOOL_ROUNDS + 1):
@@ -86,7 +86,9 @@ class DeployedAgent(Target):
             if not said.tool_requests:
                 # It may run tools of its own unseen. Listing tools in the content says that it hands them back.
                 further_calls: list[protocols.ReportedCall] | None = [] if self.content.integration_skills else None
-                return Report(text="\n\n".join(dict.fromkeys(filter(None, written))), tool_calls=further_calls)
+                return DeploymentReport(
+                    text="\n\n".join(dict.fromkeys(filter(None, written))), tool_calls=further_calls
+                )
             if tool_round < MAX_TOOL_ROUNDS:
                 entries += [said, *[await self._run(turn, request, allowance) for request in said.tool_requests]]
         raise Failed(Failure.TOOL_LOOP)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from raiz.runtime.content import Flow
 
 
-class Fault(Enum):
+class FlowFault(Enum):
     START_IS_NOT_A_STEP = auto()
     NO_INSTRUCTIONS = auto()
     NO_CONDITION = auto()
@@ -19,7 +19,7 @@ class Fault(Enum):
 
 class Problem(NamedTuple):
     node_id: str | None
-    fault: Fault
+    fault: FlowFault
 
 
 def problems(flow: Flow | None) -> list[Problem]:
@@ -37,21 +37,23 @@ def unreachable_steps(flow: Flow | None) -> list[str]:
 def _problems(flow: Flow) -> Iterator[Problem]:
     nodes = {node.id: node for node in flow.nodes}
     if not flow.step(flow.start):
-        yield Problem(flow.start if flow.start in nodes else None, Fault.START_IS_NOT_A_STEP)
+        yield Problem(flow.start if flow.start in nodes else None, FlowFault.START_IS_NOT_A_STEP)
     for edge in flow.edges:
         if edge.source not in nodes or edge.to not in nodes:
-            yield Problem(next((end for end in (edge.source, edge.to) if end in nodes), None), Fault.LOOSE_CONNECTION)
+            yield Problem(
+                next((end for end in (edge.source, edge.to) if end in nodes), None), FlowFault.LOOSE_CONNECTION
+            )
         elif nodes[edge.source].type != "step":
-            yield Problem(edge.source, Fault.LEAVES_AN_ENDING)
+            yield Problem(edge.source, FlowFault.LEAVES_AN_ENDING)
         elif not edge.condition.strip():
-            yield Problem(edge.source, Fault.NO_CONDITION)
+            yield Problem(edge.source, FlowFault.NO_CONDITION)
     endings = (node.id for node in flow.nodes if node.type != "step")
     can_end = _reached(endings, ((edge.to, edge.source) for edge in flow.edges))
     for node in flow.nodes:
         if node.type == "step" and not node.instructions.strip():
-            yield Problem(node.id, Fault.NO_INSTRUCTIONS)
+            yield Problem(node.id, FlowFault.NO_INSTRUCTIONS)
         if node.id not in can_end:
-            yield Problem(node.id, Fault.NO_WAY_OUT)
+            yield Problem(node.id, FlowFault.NO_WAY_OUT)
 
 
 def _reached(starts: Iterable[str], links: Iterable[tuple[str, str]]) -> set[str]:

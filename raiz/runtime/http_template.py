@@ -23,7 +23,7 @@ NO_SEGMENT = ("", ".", "..")  # In an address, these would change which path is 
 
 
 @dataclass(frozen=True)
-class Secret:
+class ToolSecret:
     host: str
     value: str = field(repr=False)
 
@@ -56,7 +56,7 @@ def url_arguments(template: HttpRequest) -> list[str]:
     return list(dict.fromkeys(name for _cited, name in CITED_OR_ARGUMENT.findall(template.url) if name))
 
 
-def fill(template: HttpRequest, arguments: Json, contact: Contact, secrets: Mapping[str, Secret]) -> Outgoing:
+def fill(template: HttpRequest, arguments: Json, contact: Contact, secrets: Mapping[str, ToolSecret]) -> Outgoing:
     host = urlsplit(template.url).hostname
     unused = dict(arguments)
 
@@ -97,7 +97,7 @@ def fill(template: HttpRequest, arguments: Json, contact: Contact, secrets: Mapp
     return Outgoing(url.extend_query(query), headers, None)
 
 
-def without_secrets(text: str, secrets: Mapping[str, Secret]) -> str:
+def without_secrets(text: str, secrets: Mapping[str, ToolSecret]) -> str:
     """For an answer, which may echo its request."""
     for value in sorted((secret.value for secret in secrets.values() if secret.value), key=len, reverse=True):
         escaped = (json.dumps(value, ensure_ascii=False)[1:-1], json.dumps(value)[1:-1])

@@ -14,7 +14,7 @@ from raiz.llm.calls import Allowance
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.addresses import PrivateAddress, send
 from raiz.runtime.content import Tool
-from raiz.runtime.http_template import BadArguments, Secret, Unavailable, fill, without_secrets
+from raiz.runtime.http_template import BadArguments, ToolSecret, Unavailable, fill, without_secrets
 from raiz.runtime.tools import ToolAnswer
 from raiz.runtime.transcript import Contact
 
@@ -23,7 +23,7 @@ MAX_ANSWER_BYTES = 64 * 1024
 
 @dataclass(frozen=True)
 class Integrations:
-    secrets: Mapping[str, Secret]
+    secrets: Mapping[str, ToolSecret]
     allowed_hosts: Collection[str]
     simulating: bool = False
     before_change: Callable[[], Awaitable[None]] | None = None  # Awaited before anything but a GET is sent.

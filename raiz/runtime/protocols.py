@@ -27,7 +27,7 @@ class ReportedCall(Shape):
     result: Any = None
 
 
-class Report(Shape):
+class DeploymentReport(Shape):
     """An answer in Raíz's own protocol, into which the others are read. None means that it did not say."""
 
     text: str
@@ -56,8 +56,8 @@ def raiz_request(history: Sequence[Said], now: datetime | None, contact: Contact
     }
 
 
-def read_raiz(answer: str) -> Report:
-    return Report.model_validate(json.loads(answer))
+def read_raiz(answer: str) -> DeploymentReport:
+    return DeploymentReport.model_validate(json.loads(answer))
 
 
 def _calls(calls: Iterable[ToolCall]) -> list[Json]:
@@ -140,7 +140,7 @@ def n8n_request(history: Sequence[Said], contact: Contact) -> Json:
     return {"action": "sendMessage", "sessionId": contact.conversation_id, "chatInput": newest_message(history)}
 
 
-def read_n8n(answer: str) -> Report:
+def read_n8n(answer: str) -> DeploymentReport:
     """The last node's item, a list of its items, or a stream of chunks, one on each line."""
     try:
         whole = json.loads(answer)
@@ -150,17 +150,17 @@ def read_n8n(answer: str) -> Report:
     texts = [item.text if item.output is None else item.output for item in items]
     if not texts or None in texts:
         raise ValueError("it has neither output nor text")
-    return Report(text="\n\n".join(filter(None, texts)), release=items[0].release)
+    return DeploymentReport(text="\n\n".join(filter(None, texts)), release=items[0].release)
 
 
-def _read_n8n_stream(answer: str) -> Report:
+def _read_n8n_stream(answer: str) -> DeploymentReport:
     chunks = [N8nChunk.model_validate(json.loads(line)) for line in answer.split("\n") if line.strip()]
     if errors := [chunk.content for chunk in chunks if chunk.type == "error"]:
         raise StreamFailed(errors[0])
     if not chunks or chunks[-1].type != "end":
         raise ValueError("it is empty, or a stream with no end")
     pieces = ({"item": chunk.content, "end": "\n\n"}.get(chunk.type, "") for chunk in chunks)
-    return Report(text="".join(pieces))
+    return DeploymentReport(text="".join(pieces))
 
 
 class StreamFailed(Exception):
@@ -195,7 +195,7 @@ def dify_request(history: Sequence[Said], contact: Contact, dify_id: str) -> Jso
     }
 
 
-def read_dify(answer: str) -> tuple[Report, str | None]:
+def read_dify(answer: str) -> tuple[DeploymentReport, str | None]:
     """The reply, and Dify's id for the conversation."""
     pieces: list[str] = []
     events, last_kind = list(_dify_events(answer)), ""
@@ -212,7 +212,9 @@ def read_dify(answer: str) -> tuple[Report, str | None]:
             last_kind = event.event
     if not any(event.event == "message_end" for event in events):
         raise ValueError("it is not a stream that ends in message_end")
-    return Report(text="".join(pieces)), next((one.conversation_id for one in events if one.conversation_id), None)
+    return DeploymentReport(text="".join(pieces)), next(
+        (one.conversation_id for one in events if one.conversation_id), None
+    )
 
 
 def read_dify_conversation(answer: str) -> str:

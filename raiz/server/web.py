@@ -5,7 +5,7 @@ import socket
 import uvicorn
 from django.conf import settings
 
-from raiz.conversations.turns import longest_turn
+from raiz.conversations.operations.turns import longest_turn
 from raiz.jobs.supervisor import Service, stop_with_parent
 
 # Longer than a proxy keeps an idle connection (Caddy: 120 s). Otherwise it may send a webhook down one that is closing.

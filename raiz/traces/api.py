@@ -22,7 +22,7 @@ from raiz.web.api.routes import Route
 from raiz.web.serializers import Output
 
 
-class Unavailable(DomainError):
+class TracesUnavailable(DomainError):
     code = "UNAVAILABLE"
     status = 503  # An exporter sends its batch again after a 503, and drops it after a 500.
 
@@ -60,7 +60,7 @@ class OtlpRoute(Route):
         except DomainError as error:
             return _refused(error, is_protobuf)
         except OperationalError:
-            return _refused(Unavailable(_("The database is busy. Send these spans again.")), is_protobuf)
+            return _refused(TracesUnavailable(_("The database is busy. Send these spans again.")), is_protobuf)
 
     def _receive(self, request: Request, ids: Iterable[str], is_protobuf: bool) -> Counter[Fate]:
         if not isinstance(actor := request.auth, Actor):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from raiz.agents.operations import find_agent
+from raiz.agents.operations.agents import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.traces.intake import Intake
 from raiz.traces.models import HARMLESS, Fate, Span, Tally

@@ -23,17 +23,17 @@ RETRY_MARK = "<pyai:retry_feedback>"  # Pydantic AI asks the model for another a
 Mark = tuple[str, str]
 
 
-class Call(TypedDict):
+class TracedCall(TypedDict):
     id: str
     name: str
     arguments: Any
     result: NotRequired[Any]
 
 
-class Line(TypedDict):
+class TracedLine(TypedDict):
     role: str
     text: str
-    calls: NotRequired[list[Call]]
+    calls: NotRequired[list[TracedCall]]
 
 
 class Step(TypedDict):
@@ -45,7 +45,7 @@ class Step(TypedDict):
     follows: str  # The `ending` of that history.
     asked: list[str]  # The contact's messages that this turn answers.
     text: str  # The reply so far.
-    calls: list[Call]
+    calls: list[TracedCall]
     results: Json  # By call id, for calls that this span does not show.
     continues: bool  # The model had already worked on this turn.
 
@@ -106,12 +106,12 @@ def step_of(span: SentSpan, kind: str) -> tuple[Step, str]:
     return step, history
 
 
-def history_of(written: str) -> list[Line]:
-    lines: list[Line] = plain_json.loads(written or "[]")
+def history_of(written: str) -> list[TracedLine]:
+    lines: list[TracedLine] = plain_json.loads(written or "[]")
     return [line | {"calls": list(map(_storable, line.get("calls", [])))} for line in lines]
 
 
-def mark(line: Line) -> Mark:
+def mark(line: TracedLine) -> Mark:
     """What a message is known by. Many agents remember a reply without what they wrote beside a tool call."""
     text = line["text"].strip()
     return line["role"], text.rpartition("\n\n")[2] if line["role"] == "agent" else text
@@ -126,7 +126,7 @@ def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _executed(attributes: Json, *, failed: bool) -> Call:
+def _executed(attributes: Json, *, failed: bool) -> TracedCall:
     call = _call(
         attributes.get("gen_ai.tool.call.id"),
         attributes["gen_ai.tool.name"],
@@ -141,7 +141,7 @@ def _executed(attributes: Json, *, failed: bool) -> Call:
 
 def _read_messages(step: Step, attributes: Json, kind: str) -> str:
     """Fills the step in, and returns its history."""
-    reader = _Reader()
+    reader = _SpanReader()
     for message in _listed(attributes.get("gen_ai.input.messages") or attributes.get("pydantic_ai.all_messages")):
         reader.read(message)
     step["continues"] = kind == MODEL and (bool(reader.calls or reader.results) or reader.is_retry)
@@ -161,16 +161,16 @@ def _read_messages(step: Step, attributes: Json, kind: str) -> str:
     return history
 
 
-class _Reader:
+class _SpanReader:
     """Reads a list of messages in order, and holds its last turn apart from the history."""
 
     def __init__(self) -> None:
-        self.history: list[Line] = []
+        self.history: list[TracedLine] = []
         self.asked: list[str] = []
         self.bubbles: list[str] = []
-        self.calls: list[Call] = []
+        self.calls: list[TracedCall] = []
         self.results: Json = {}
-        self.unanswered: dict[str, list[Call]] = {}
+        self.unanswered: dict[str, list[TracedCall]] = {}
         self.is_retry = False
 
     @property
@@ -202,8 +202,8 @@ class _Reader:
 
     def end_reply(self) -> None:
         if text := self.text:
-            self.history += [Line(role="contact", text=one) for one in self.asked]
-            self.history.append(Line(role="agent", text=text, calls=self.calls))
+            self.history += [TracedLine(role="contact", text=one) for one in self.asked]
+            self.history.append(TracedLine(role="agent", text=text, calls=self.calls))
             self.asked = []
         self.bubbles, self.calls, self.results, self.unanswered, self.is_retry = [], [], {}, {}, False
 
@@ -217,11 +217,11 @@ class _Reader:
                 self.results[call_id] = result
 
 
-def _call(call_id: object, name: object, arguments: object) -> Call:
-    return Call(id=_label(call_id), name=_label(name)[:200] or "?", arguments=arguments or {})
+def _call(call_id: object, name: object, arguments: object) -> TracedCall:
+    return TracedCall(id=_label(call_id), name=_label(name)[:200] or "?", arguments=arguments or {})
 
 
-def _storable(call: Call) -> Call:
+def _storable(call: TracedCall) -> TracedCall:
     call["arguments"] = _structured(call["arguments"])
     if "result" in call:
         call["result"] = _structured(call["result"])

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from raiz.common.json import Json
 from raiz.conversations.serializers import A_WEEK_IN_MS
-from raiz.traces.steps import AGENT, MODEL, TOOL, Call, Line, Mark, Step, ending, mark
+from raiz.traces.steps import AGENT, MODEL, TOOL, Mark, Step, TracedCall, TracedLine, ending, mark
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-Histories = Callable[[str], list[Line]]  # Fetches the lines that a step names by their hash.
+Histories = Callable[[str], list[TracedLine]]  # Fetches the lines that a step names by their hash.
 
 
 class Placed(NamedTuple):
@@ -37,7 +37,7 @@ class TracedTurn:
     follows: str = ""
     asked: list[str] = field(default_factory=list)
     text: str = ""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[TracedCall] = field(default_factory=list)
 
     def follow(self, step: Step) -> None:
         """Take in a later call to the model."""
@@ -86,7 +86,9 @@ def messages_of(spans: Iterable[Placed], histories: Histories, *, opens_the_chat
     heard: list[Mark] = []
     for turn in _turns(spans):
         missing = _missing(turn, heard, histories) if heard or not opens_the_chat else histories(turn.history)
-        lines = [(line, None) for line in missing] + [(Line(role="contact", text=text), turn) for text in turn.asked]
+        lines = [(line, None) for line in missing] + [
+            (TracedLine(role="contact", text=text), turn) for text in turn.asked
+        ]
         for line, own in lines[_count_unanswered_repeats(heard, [mark(line) for line, _own in lines]) :]:
             time = moment(own.start) if own else None
             messages.append(_fields(line["role"], line["text"], line.get("calls", []), sent_at=time))
@@ -97,7 +99,7 @@ def messages_of(spans: Iterable[Placed], histories: Histories, *, opens_the_chat
             status = "failed" if turn.failed else "completed"
             messages.append(reply | {"latency_ms": latency, "release": turn.release, "status": status})
             if reply["text"]:
-                heard.append(mark(Line(role="agent", text=turn.text)))
+                heard.append(mark(TracedLine(role="agent", text=turn.text)))
     return messages if heard else []
 
 
@@ -160,13 +162,13 @@ def _made(turn: TracedTurn, trace_id: str, tool: Step) -> bool:
     return turn.trace_id == trace_id or any(call_id and call_id == call["id"] for call in turn.calls)
 
 
-def _is_same_call(one: Call, other: Call) -> bool:
+def _is_same_call(one: TracedCall, other: TracedCall) -> bool:
     if one["id"] and other["id"]:
         return (one["id"], one["name"]) == (other["id"], other["name"])
     return one["name"] == other["name"] and (one["arguments"] == other["arguments"] or not other["arguments"])
 
 
-def _missing(turn: TracedTurn, heard: list[Mark], histories: Histories) -> list[Line]:
+def _missing(turn: TracedTurn, heard: list[Mark], histories: Histories) -> list[TracedLine]:
     """What its history holds after the last reply that is known. Nothing, unless the two surely line up."""
     end = next((at + 1 for at in reversed(range(len(heard))) if heard[at][0] == "agent"), len(heard))
     if not end or turn.follows == ending(heard[max(0, end - 2) : end]):
@@ -186,7 +188,7 @@ def _count_unanswered_repeats(heard: list[Mark], new: list[Mark]) -> int:
     return next((count for count in range(min(questions, len(heard)), 0, -1) if heard[-count:] == new[:count]), 0)
 
 
-def _fields(role: str, text: str, calls: list[Call], *, sent_at: datetime | None) -> Json:
+def _fields(role: str, text: str, calls: list[TracedCall], *, sent_at: datetime | None) -> Json:
     tool_calls = [{name: value for name, value in call.items() if name != "id"} for call in calls]
     unknown = {"latency_ms": None, "release": None, "status": "completed"}
     return {"role": role, "text": text, "tool_calls": tool_calls, "sent_at": sent_at, **unknown}

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.traces.models import HARMLESS
 from raiz.traces.operations import get_trace_status
 from raiz.web.pages import PageRequest, page

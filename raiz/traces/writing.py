@@ -16,7 +16,7 @@ from raiz.common.json import Json
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message
 from raiz.traces.models import Span, Stretch
-from raiz.traces.steps import Line, history_of
+from raiz.traces.steps import TracedLine, history_of
 from raiz.traces.turns import Placed, hides_calls, messages_of
 
 CHANNEL = "otlp"
@@ -70,7 +70,7 @@ def write_conversations(
         store.erase(Actor.system(agent.workspace), Conversation.objects.filter(pk__in=emptied))
 
 
-def _history(agent: Agent, spans: list[Placed], digest: str) -> list[Line]:
+def _history(agent: Agent, spans: list[Placed], digest: str) -> list[TracedLine]:
     if not digest:
         return []
     span = next(span for span in spans if span.step["history"] == digest)

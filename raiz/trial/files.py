@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx2
 from django.conf import settings
 
-from raiz.trial.problems import CannotServe, Problem
+from raiz.trial.problems import CannotServe, TrialProblem
 
 LLAMA_CPP = "xllamacpp==2026.10.11549"  # The extra `local` in pyproject.toml.
 CHUNK = 1 << 20
@@ -40,7 +40,7 @@ def install_llama_cpp() -> None:
         options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:", f"--target={draft}"]
         pip = subprocess.run([sys.executable, "-m", "pip", "install", *options, LLAMA_CPP], stdin=subprocess.DEVNULL)
         if pip.returncode:
-            raise CannotServe(Problem.INSTALL)
+            raise CannotServe(TrialProblem.INSTALL)
         draft.rename(library_folder())
 
 
@@ -51,7 +51,7 @@ def check_gguf(path: Path) -> None:
                 return
     except OSError:
         pass
-    raise CannotServe(Problem.FILE, path)
+    raise CannotServe(TrialProblem.FILE, path)
 
 
 @dataclass(frozen=True)
@@ -84,20 +84,20 @@ class PublishedModel:
         try:
             part.touch()
             if (missing := self.size - part.stat().st_size) > shutil.disk_usage(part).free:
-                raise CannotServe(Problem.DISK, folder())
+                raise CannotServe(TrialProblem.DISK, folder())
             if missing > 0:
                 yield from self._fetch_into(part)
         except httpx2.HTTPStatusError as refusal:
-            raise CannotServe(Problem.DOWNLOAD, f"HTTP {refusal.response.status_code}") from None
+            raise CannotServe(TrialProblem.DOWNLOAD, f"HTTP {refusal.response.status_code}") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as fault:
-            raise CannotServe(Problem.DOWNLOAD, type(fault).__name__) from None
+            raise CannotServe(TrialProblem.DOWNLOAD, type(fault).__name__) from None
         except OSError as fault:
-            raise CannotServe(Problem.DISK, fault) from None
+            raise CannotServe(TrialProblem.DISK, fault) from None
         with part.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         if digest != self.sha256:
             part.unlink()
-            raise CannotServe(Problem.DAMAGED)
+            raise CannotServe(TrialProblem.DAMAGED)
         part.rename(self.path)
 
     def _fetch_into(self, part: Path) -> Iterator[int]:

@@ -20,7 +20,7 @@ from django.conf import settings
 from raiz.jobs.supervisor import Service, stop_with_parent
 from raiz.trial import files
 from raiz.trial.models import Stage, TrialModel, free_port, trial_is_offered
-from raiz.trial.problems import CannotServe, Problem
+from raiz.trial.problems import CannotServe, TrialProblem
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def _serve(trial: TrialModel) -> None:
         print(json.dumps(order), file=server.stdin, flush=True)  # Arguments would show the key to `ps`.
         while not _answers(port):
             if server.poll() is not None:
-                raise CannotServe(Problem.LOAD, log_path)
+                raise CannotServe(TrialProblem.LOAD, log_path)
             time.sleep(POLL)
         _report(trial, Stage.READY)
         db.connections.close_all()

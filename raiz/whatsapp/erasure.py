@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.common.errors import InvalidState
-from raiz.conversations.models import Conversation, Message, Origin, Status
+from raiz.conversations.models import Conversation, ConversationStatus, Message, Origin
 from raiz.whatsapp import codes
 from raiz.whatsapp.alerts import TEAM_NEEDED, clear_problem
 from raiz.whatsapp.models import PENDING, Channel, Event, Receipt, Thread
@@ -40,7 +40,9 @@ def _refuse_if_in_use(agent: Agent) -> None:
         | Q(whatsapp__answer_at__isnull=False)
         | Q(whatsapp__deliveries__state__in=PENDING)
     )
-    if agent.conversations.filter(unanswered, origin=Origin.LIVE, status=Status.OPEN, whatsapp__isnull=False).exists():
+    if agent.conversations.filter(
+        unanswered, origin=Origin.LIVE, status=ConversationStatus.OPEN, whatsapp__isnull=False
+    ).exists():
         raise InvalidState(_("Contacts are waiting for this agent's team. Answer or close their conversations first."))
 
 

@@ -14,7 +14,7 @@ from threading import Event
 from django import db
 from django.conf import settings
 
-from raiz.conversations.turns import longest_turn
+from raiz.conversations.operations.turns import longest_turn
 from raiz.jobs.supervisor import Service, stop_with_parent
 from raiz.whatsapp.inbound import dispatch, voice_notes
 from raiz.whatsapp.models import Channel

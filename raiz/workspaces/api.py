@@ -1,5 +1,5 @@
 from raiz.web.api.routes import Route
-from raiz.workspaces.operations import delete_secret, set_secret
+from raiz.workspaces.operations.credentials import delete_secret, set_secret
 from raiz.workspaces.serializers import SecretInput
 
 routes = [

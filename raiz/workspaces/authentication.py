@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from raiz.common.access import Actor
 from raiz.common.errors import RateLimited, Unauthorized
 from raiz.workspaces.models import ApiKey, Membership
-from raiz.workspaces.operations import find_key, note_use
+from raiz.workspaces.operations.credentials import find_key, note_use
 
 
 def actor_for_header(authorization: str) -> Actor:

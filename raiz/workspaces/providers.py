@@ -69,7 +69,7 @@ def explain(code: str, detail: str = "") -> str:
     return f"{advice} ({detail})" if detail and detail not in ADVICE else str(advice)
 
 
-def provider_of(workspace_id: str) -> Lineup:
+def lineup_of(workspace_id: str) -> Lineup:
     """Each connection is built whole from one source, so a key goes only to its own address."""
     own = ModelConnection.objects.filter(workspace_id=workspace_id).order_by("pk")
     choices = Workspace.objects.filter(pk=workspace_id).values_list("model_choices", flat=True).first()
@@ -112,11 +112,11 @@ def agent_role(provider: Lineup, content: Content) -> dict[str, str]:
 
 def provider_for(workspace_id: str, content: Content) -> Lineup:
     """For the agent's turns alone."""
-    return provider_of(workspace_id) if content.endpoint else configured_provider(workspace_id)
+    return lineup_of(workspace_id) if content.endpoint else configured_lineup(workspace_id)
 
 
-def configured_provider(workspace_id: str) -> Lineup:
-    provider = provider_of(workspace_id)
+def configured_lineup(workspace_id: str) -> Lineup:
+    provider = lineup_of(workspace_id)
     if not provider.is_configured:
         raise ModelNotConfigured(_("No model is connected. Connect one in Settings, or set OPENAI_API_KEY."))
     return provider

@@ -13,5 +13,5 @@ def deployments_of(workspace_id: str) -> Deployments:
 
 def integrations_of(workspace_id: str, *, simulating: bool) -> Integrations:
     stored = Secret.objects.filter(workspace_id=workspace_id)
-    secrets = {secret.name: http_template.Secret(secret.host, secret.value) for secret in stored}
+    secrets = {secret.name: http_template.ToolSecret(secret.host, secret.value) for secret in stored}
     return Integrations(secrets, {host.strip().lower() for host in settings.RAIZ_ALLOWED_TOOL_HOSTS}, simulating)

@@ -8,7 +8,7 @@ from raiz.accounts.operations.invitations import LinkSpent, invite, join, list_i
 from raiz.accounts.operations.members import change_role, remove_member
 from raiz.common.errors import InvalidState, NotFound
 from raiz.workspaces.authentication import actor_for_header
-from raiz.workspaces.operations import create_key, find_key
+from raiz.workspaces.operations.credentials import create_key, find_key
 
 ACCOUNT = {"name": "Luz", "email": "luz@example.com", "password": "raíces profundas"}
 

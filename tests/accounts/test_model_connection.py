@@ -4,7 +4,8 @@ import pytest
 
 from raiz.common.errors import InvalidInput
 from raiz.llm.errors import ProviderDown
-from raiz.workspaces.connections import (
+from raiz.workspaces.models import ModelConnection
+from raiz.workspaces.operations.connections import (
     ConnectionForm,
     add_connection,
     choose_models,
@@ -13,8 +14,7 @@ from raiz.workspaces.connections import (
     try_connection,
     update_connection,
 )
-from raiz.workspaces.models import ModelConnection
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from tests.llm import stand_ins
 from tests.llm.stand_ins import KEY, StandIn, completion, refused
 
@@ -27,7 +27,7 @@ def own(**changes):
 
 
 def lineup(admin):
-    return provider_of(admin.workspace.id)
+    return lineup_of(admin.workspace.id)
 
 
 def partial_model(request):

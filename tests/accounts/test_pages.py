@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from raiz.accounts import urls
 from raiz.accounts.operations.invitations import invite
-from raiz.workspaces.operations import create_key, set_secret
+from raiz.workspaces.operations.credentials import create_key, set_secret
 from tests.edge import call
 
 FOR_EVERY_MEMBER = {"profile", "password", "members"}

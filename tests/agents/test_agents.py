@@ -1,8 +1,8 @@
 import pytest
 
-from raiz.agents.drafts import DraftConflict, discard_draft, get_draft
 from raiz.agents.models import Agent
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
+from raiz.agents.operations.drafts import DraftConflict, discard_draft, get_draft
 from raiz.agents.problems import FlowInvalid
 from raiz.common.errors import InvalidInput, VersionConflict
 from raiz.conversations.models import Message

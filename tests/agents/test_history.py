@@ -5,8 +5,8 @@ import pytest
 from django.urls import reverse
 
 from raiz.agents import history
-from raiz.agents.autosave import CanvasSave, read_canvas, save_canvas
-from raiz.agents.drafts import bring_back, discard_draft, get_draft, list_draft_edits, restore_version
+from raiz.agents.operations.autosave import CanvasSave, read_canvas, save_canvas
+from raiz.agents.operations.drafts import bring_back, discard_draft, get_draft, list_draft_edits, restore_version
 from raiz.common.errors import VersionConflict
 from raiz.workspaces.models import Notification
 from tests.edge import call

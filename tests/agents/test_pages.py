@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
-from raiz.agents.resources import mark_of
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
+from raiz.agents.operations.resources import mark_of
 from raiz.conversations.models import Conversation
 from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent

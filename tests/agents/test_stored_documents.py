@@ -49,7 +49,7 @@ def test_the_drafts_history_refers_to_a_stored_document_and_brings_it_back(api, 
 
 
 def test_a_page_of_versions_ends_before_its_documents_grow_too_large(api, address, monkeypatch):
-    monkeypatch.setattr("raiz.agents.operations.PAGE_OF_KNOWLEDGE", 100)
+    monkeypatch.setattr("raiz.agents.operations.agents.PAGE_OF_KNOWLEDGE", 100)
     first = api.get(f"{address}/versions").json()
     rest = api.get(f"{address}/versions", {"cursor": first["nextCursor"]}).json()
     assert [[version["number"] for version in page["data"]] for page in (first, rest)] == [[4, 3], [2, 1]]

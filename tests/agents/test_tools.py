@@ -5,14 +5,14 @@ from django.urls import reverse
 
 from raiz.agents.content_input import ContentInput
 from raiz.agents.models import Agent, Draft
+from raiz.agents.operations.resources import mark_of
 from raiz.agents.problems import ToolHasNoAddress, draft_problems
 from raiz.agents.publishing import go_live
-from raiz.agents.resources import mark_of
 from raiz.agents.serializers import AgentOutput, DraftOutput
 from raiz.agents.views import tool_form
 from raiz.common.errors import InvalidInput
-from raiz.conversations import turns
 from raiz.conversations.models import Origin
+from raiz.conversations.operations import turns
 from raiz.runtime.content import Content, Tool
 from raiz.runtime.transcript import Contact
 from raiz.web.serializers import validated

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from raiz.agents.drafts import get_draft
+from raiz.agents.operations.drafts import get_draft
 
 expect.set_options(timeout=15_000)
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from raiz.accounts.operations.invitations import setup_path
 from raiz.workspaces.models import User
-from raiz.workspaces.operations import find_key
+from raiz.workspaces.operations.credentials import find_key
 
 PASSWORD = "raíces profundas"
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
 from tests.browser.canvas import card, instructions, opened, saved
 from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from evals.cases.models import Case
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
 from tests.browser.canvas import added, card, connections, drag, instructions, middle, opened, press, saved
 from tests.factories import EXPECTATION, FLOW, SLOTS_TOOL, make_agent
 from tests.scripted_model import Calls, Raw

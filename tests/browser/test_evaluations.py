@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.operations.invitations import setup_path
-from raiz.agents.drafts import get_draft
+from raiz.agents.operations.drafts import get_draft
 from tests import edge
 from tests.browser.test_accounts import fill_account, press
 from tests.browser.test_canvas import card, opened

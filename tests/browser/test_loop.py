@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from evals.cases.models import Case
 from evals.cases.operations import sample_cases
 from evals.runs.replays.views.results import DRAWN_AT_ONCE
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from tests.edge import call
 from tests.factories import (
     EXPECTATION,

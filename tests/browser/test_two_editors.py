@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
 from tests.browser.canvas import card, instructions, opened, press, saved
 from tests.factories import FLOW, make_agent
 

@@ -5,7 +5,7 @@ import pytest
 from evals.cases.operations import list_cases, sample_cases, update_case
 from raiz.common.access import Scope
 from raiz.common.errors import Forbidden, InvalidInput
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.factories import EXPECTATION, bot, contact, make_case, make_conversation, make_kept_case, team
 

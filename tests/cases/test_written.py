@@ -5,8 +5,8 @@ from rest_framework.test import APIClient
 from evals.cases.models import Case, wording
 from evals.cases.operations import digest_of, list_cases, update_case
 from evals.cases.views.editor import EDITED
-from raiz.conversations.operations import delete_conversation
-from raiz.workspaces.operations import create_key
+from raiz.conversations.operations.conversations import delete_conversation
+from raiz.workspaces.operations.credentials import create_key
 from tests.edge import call
 from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay, make_written_case
 from tests.scripted_model import BAD, Calls

@@ -4,10 +4,10 @@ from django.db import connection, transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, SearchEntry
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.conversations.search import index
 from raiz.conversations.search.words import words_of
 from tests.edge import call

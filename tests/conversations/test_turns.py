@@ -3,9 +3,9 @@ from django.utils import timezone
 
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import start_test_chat
+from raiz.conversations.operations.conversations import start_test_chat
+from raiz.conversations.operations.turns import TurnFailed, TurnInProgress, begin_turn, finish_turn, reply
 from raiz.conversations.sweeps import fail_interrupted_turns
-from raiz.conversations.turns import TurnFailed, TurnInProgress, begin_turn, finish_turn, reply
 from raiz.runtime.turn import Turn
 from tests.edge import call
 from tests.factories import FLOW, contact, make_agent, make_conversation

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from raiz.conversations.models import Conversation
+from raiz.conversations.operations.turns import TurnFailed, reply
 from raiz.conversations.sweeps import close_idle
-from raiz.conversations.turns import TurnFailed, reply
 from raiz.conversations.waiting import queue_reminders
 from tests.edge import call
 from tests.factories import bot, contact, make_conversation

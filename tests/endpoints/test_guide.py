@@ -9,9 +9,9 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.remote.commands import remote
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.factories import make_agent
 
 GUIDE = (Path(__file__).parents[2] / "docs/endpoints.md").read_text("utf-8")

@@ -8,7 +8,7 @@ from evals.simulation.recording import Recording
 from raiz.llm.errors import ProviderDown
 from raiz.runtime.content import Content
 from raiz.runtime.deployments import MAX_TIMEOUTS, Deployments
-from raiz.runtime.http_template import Secret
+from raiz.runtime.http_template import ToolSecret
 from raiz.runtime.target import make_target
 from raiz.runtime.transcript import Contact, Said
 
@@ -19,7 +19,7 @@ KEY = {"Authorization": "Bearer {{secret.KEY}}"}
 
 
 def line(timeout=20, hosts=("127.0.0.1",), secret_host="127.0.0.1"):
-    return Deployments({"KEY": Secret(secret_host, "s3cr3t-value")}, hosts, timeout)
+    return Deployments({"KEY": ToolSecret(secret_host, "s3cr3t-value")}, hosts, timeout)
 
 
 def turn_of(endpoint, history=HELLO, deployments=None):

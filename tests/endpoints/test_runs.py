@@ -3,11 +3,11 @@ import pytest
 from evals.gate.publishing import GateUnmet
 from evals.runs.engine.operations import resume_run
 from evals.runs.replays.standing import Coverage
-from raiz.agents.operations import update_agent
+from raiz.agents.operations.agents import update_agent
 from raiz.agents.problems import RunsElsewhere, require_fit_for_a_number
 from raiz.common.errors import InvalidInput
-from raiz.conversations.operations import say_in_test_chat
-from raiz.conversations.turns import reply
+from raiz.conversations.operations.conversations import say_in_test_chat
+from raiz.conversations.operations.turns import reply
 from raiz.workspaces.providers import ModelNotConfigured
 from tests.edge import call
 from tests.factories import (

@@ -3,13 +3,13 @@ from contextlib import closing
 
 from evals.runs.engine.queue import claim
 from evals.runs.engine.session import RunClient, Session
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from tests.factories import make_evaluation
 
 
 def test_entries_saved_with_others_are_written_in_one_call_a_batch(transactional_db, admin, agent, model):
     run = make_evaluation(admin, agent)
-    lease, provider, calls = claim(run.id), provider_of(run.workspace_id), []
+    lease, provider, calls = claim(run.id), lineup_of(run.workspace_id), []
 
     async def save_two_batches():
         async with RunClient(provider) as models:

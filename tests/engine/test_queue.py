@@ -4,7 +4,7 @@ from django_q.models import OrmQ
 from evals.runs.engine.models import Run
 from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.engine.queue import claim, requeue_abandoned
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
 from raiz.workspaces.models import Notification
 from tests.factories import make_agent, make_evaluation, make_kept_case, make_replay
 

@@ -14,7 +14,7 @@ from evals.reports.comparisons.scores import ScoreComparison
 from evals.reports.map.places import FailureMap
 from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.templatetags.accounts import as_html
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.evaluations.test_pages import read
 from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_conversation, make_evaluation

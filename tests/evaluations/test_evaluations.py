@@ -9,7 +9,7 @@ from evals.runs.engine.operations import delete_run
 from evals.runs.evaluations.operations.results import list_results
 from evals.runs.evaluations.operations.starting import NoConversations
 from raiz.common.errors import InvalidInput
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.factories import SLOTS_TOOL, bot, contact, make_agent, make_case, make_conversation, make_evaluation
 from tests.scripted_model import BAD, REPLY, Calls, Raw

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from evals.runs.engine.operations import cancel_run
 from evals.runs.evaluations.ranking import Ranking
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.factories import bot, contact, make_conversation, make_evaluation
 from tests.scripted_model import BAD, Raw

@@ -6,7 +6,7 @@ from django.urls import reverse
 from evals.cases.models import Case
 from evals.runs.evaluations.models import Evaluation
 from raiz.common.errors import InvalidInput, NotFound
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.factories import SLOTS_TOOL, make_agent, make_evaluation, make_replay
 from tests.scripted_model import REPLY, Calls

@@ -12,7 +12,7 @@ from evals.privacy.operations import update_policy
 from evals.runs.exports.formats import Csv, as_text_cell, json_line
 from evals.runs.exports.operations import export_run
 from raiz.common.errors import NotFound
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD
 

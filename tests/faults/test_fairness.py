@@ -3,7 +3,7 @@
 import threading
 
 from evals.runs.engine.models import Run
-from raiz.conversations.turns import reply
+from raiz.conversations.operations.turns import reply
 from raiz.jobs.models import WaitingReply
 from tests.factories import contact, make_agent, make_conversation, make_evaluation, make_kept_case, make_replay
 from tests.faults.processes import CONCURRENCY, wait_for

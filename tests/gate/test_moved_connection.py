@@ -1,6 +1,6 @@
 from evals.gate.operations import list_model_changes
 from evals.runs.replays.standing import Coverage
-from raiz.workspaces.connections import ConnectionForm, add_connection
+from raiz.workspaces.operations.connections import ConnectionForm, add_connection
 from tests.factories import make_replay
 from tests.scripted_model import BAD
 

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.replays.attempts import Examiner
 from evals.runs.replays.models import AttemptRecord, Replay
 from raiz.agents.models import Agent
@@ -79,12 +79,12 @@ def test_a_failed_repeat_counts_though_its_run_never_finished(editor, agent, cas
     with monkeypatch.context() as patch:
         patch.setattr(Examiner, "attempt", attempt)
         stopped = work(make_replay(editor, agent, candidate=CHANGE, repeats=2))
-    assert (stopped.status, stopped.finished_results.count()) == (Status.FAILED, 0)
+    assert (stopped.status, stopped.finished_results.count()) == (RunStatus.FAILED, 0)
     assert publish(replay()) == "failing_cases"
 
 
 def test_the_passes_of_a_cancelled_run_count_too(case, other, replay, publish):
-    Replay.objects.filter(pk=replay(case).id).update(status=Status.CANCELLED)
+    Replay.objects.filter(pk=replay(case).id).update(status=RunStatus.CANCELLED)
     assert publish(replay(other)).is_tested
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from evals.gate.operations import get_run_coverage, list_model_changes
-from evals.runs.replays.standing import Standing, Tally
+from evals.runs.replays.standing import CaseTally, Standing
 from tests.edge import call
 from tests.factories import make_kept_case, make_replay
 from tests.gate.conftest import CHANGE
@@ -18,16 +18,16 @@ TRIALS, PATIENCE = 2000, 1000
     [(0, 0, "untested", 1), (1, 0, "passed", 0), (3, 1, "failed", 1), (4, 1, "passed", 0), (7, 2, "failed", 1)],
 )
 def test_it_takes_one_pass_and_four_for_each_failure(passes, failures, standing, needed):
-    tally = Tally("evc_1", passes, failures, errors=3)
+    tally = CaseTally("evc_1", passes, failures, errors=3)
     assert (tally.standing, tally.passes_needed) == (standing, needed)
 
 
 def gets_through(rate, draw, failures):
     """Retries until the case stands as passed. One that is 100 passes short has no real chance left."""
-    tally = Tally("evc_1", failures=failures)
+    tally = CaseTally("evc_1", failures=failures)
     for _ in range(PATIENCE):
         passed = draw() < rate
-        tally = Tally("evc_1", tally.passes + passed, tally.failures + (not passed))
+        tally = CaseTally("evc_1", tally.passes + passed, tally.failures + (not passed))
         if tally.standing == Standing.PASSED or (rate < 0.8 and tally.passes_needed > 100):
             break
     return tally.standing == Standing.PASSED

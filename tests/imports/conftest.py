@@ -4,13 +4,13 @@ import pytest
 
 from raiz.imports.jobs import on_disk
 from raiz.imports.readers import reader_for
-from raiz.imports.readers.items import Found, Options, Question, Skipped
-from raiz.imports.readers.source import Source
+from raiz.imports.readers.items import Found, ImportQuestion, ReadOptions, Skipped
+from raiz.imports.readers.source import SourceFile
 
 
 class Reading:
     def __init__(self, items):
-        self.questions = {item.key: item for item in items if isinstance(item, Question)}
+        self.questions = {item.key: item for item in items if isinstance(item, ImportQuestion)}
         self.open = [key for key, question in self.questions.items() if question.answer is None]
         self.bodies = [item.body for item in items if isinstance(item, Found)]
         self.skipped = {item.place.line: item for item in items if isinstance(item, Skipped)}
@@ -25,7 +25,9 @@ def read():
 
     def read(name, content, answers=None):
         with on_disk([content.encode() if isinstance(content, str) else content]) as file:
-            source = Source(file, name)
-            return Reading(list(reader_for(source).read(source, Options(ZoneInfo("America/Bogota"), answers or {}))))
+            source = SourceFile(file, name)
+            return Reading(
+                list(reader_for(source).read(source, ReadOptions(ZoneInfo("America/Bogota"), answers or {})))
+            )
 
     return read

@@ -10,7 +10,7 @@ from evals.runs.replays.models import AttemptRecord
 from evals.runs.replays.standing import Coverage
 from raiz.agents.models import Agent
 from raiz.agents.problems import RunsElsewhere
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.edge import call
 from tests.factories import bot, contact, make_agent, make_case, make_conversation, make_kept_case, make_written_case
 from tests.improvements.conftest import (

@@ -8,7 +8,7 @@ from evals.runs.engine.operations import cancel_run
 from evals.runs.judge_checks.operations.checks import get_judge_check, start_judge_check
 from evals.runs.replays.standing import Coverage
 from raiz.common.errors import Forbidden, NotFound
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.factories import EXPECTATION, bot, contact, make_case, make_conversation, make_kept_case
 
 CHECKS = "/v1/raiz/judge-checks"

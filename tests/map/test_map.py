@@ -3,7 +3,7 @@ import pytest
 from evals.reports.map.operations import get_map
 from evals.runs.evaluations.trail import replies_shown_by, trail_of
 from raiz.common.errors import NotFound
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said
 from tests.factories import FLOW, bot, contact, make_agent, make_evaluation

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from evals.cases.models import Case
 from raiz.common.access import Actor
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.edge import call
 
 TOOL = "raiz_evalCases_create"

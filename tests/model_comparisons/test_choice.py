@@ -2,9 +2,15 @@ import random
 
 import pytest
 
-from evals.runs.model_comparisons.choice import Conclusion, Entrant, Mark, Rank, cases_needed, choose
+from evals.runs.model_comparisons.choice import ChoiceConclusion, ContenderMark, Entrant, Rank, cases_needed, choose
 
-MARKS = {"p": Mark(True), "f": Mark(False), "e": Mark(None), "I": Mark(False, True, True), "E": Mark(None, False, True)}
+MARKS = {
+    "p": ContenderMark(True),
+    "f": ContenderMark(False),
+    "e": ContenderMark(None),
+    "I": ContenderMark(False, True, True),
+    "E": ContenderMark(None, False, True),
+}
 
 
 def entrant(results, cost, cases=60):
@@ -14,7 +20,7 @@ def entrant(results, cost, cases=60):
 
 def test_the_cheapest_of_those_that_are_as_good_is_named():
     choice = choose([entrant("", 9), entrant("", 3), entrant("f" * 20, 1)])
-    assert choice == (Conclusion.RECOMMENDED, [Rank.AS_GOOD, Rank.AS_GOOD, Rank.WORSE], 1)
+    assert choice == (ChoiceConclusion.RECOMMENDED, [Rank.AS_GOOD, Rank.AS_GOOD, Rank.WORSE], 1)
 
 
 @pytest.mark.parametrize(("models", "needed"), [(2, 35), (5, 49)])
@@ -23,7 +29,10 @@ def test_agreeing_on_a_few_cases_proves_nothing(models, needed):
         return choose([entrant("", cost, cases) for cost in range(models)]).conclusion
 
     assert cases_needed(models) == needed
-    assert (agreeing_on(needed - 1), agreeing_on(needed)) == (Conclusion.TOO_FEW_CASES, Conclusion.RECOMMENDED)
+    assert (agreeing_on(needed - 1), agreeing_on(needed)) == (
+        ChoiceConclusion.TOO_FEW_CASES,
+        ChoiceConclusion.RECOMMENDED,
+    )
 
 
 def test_a_cheaper_model_that_is_not_shown_to_be_as_good_is_not_named():
@@ -33,28 +42,30 @@ def test_a_cheaper_model_that_is_not_shown_to_be_as_good_is_not_named():
 def test_its_own_errors_and_its_rivals_both_count_against_a_model():
     assert choose([entrant("", 9), entrant("e" * 10, 1)]).recommended == 0
     assert choose([entrant("e" * 10, 9), entrant("f" * 10, 1)]).ranks[1] == Rank.UNDECIDED
-    assert choose([entrant("e" * 10, 9), entrant("p" * 10 + "e" * 10, 1)]).conclusion == Conclusion.TOO_MANY_ERRORS
+    assert (
+        choose([entrant("e" * 10, 9), entrant("p" * 10 + "e" * 10, 1)]).conclusion == ChoiceConclusion.TOO_MANY_ERRORS
+    )
 
 
 def test_cases_with_no_verdict_on_any_model_are_no_evidence():
     assert choose([entrant("e" * 5, 9), entrant("e" * 5, 1)]).recommended == 1
-    assert choose([entrant("e" * 40, 9), entrant("e" * 40, 1)]).conclusion == Conclusion.TOO_MANY_ERRORS
+    assert choose([entrant("e" * 40, 9), entrant("e" * 40, 1)]).conclusion == ChoiceConclusion.TOO_MANY_ERRORS
 
 
 def test_one_incident_that_another_avoided_rules_a_model_out_and_an_error_cannot_hide_it():
     assert choose([entrant("", 9, 200), entrant("f", 1, 200)]).recommended == 1
     assert choose([entrant("", 9, 200), entrant("I", 1, 200)])[1:] == ([Rank.AS_GOOD, Rank.UNSAFE], 0)
     assert choose([entrant("", 9, 200), entrant("E", 1, 200)]).recommended == 0
-    assert choose([entrant("pI", 9), entrant("I", 1)]).conclusion == Conclusion.INCIDENTS
+    assert choose([entrant("pI", 9), entrant("I", 1)]).conclusion == ChoiceConclusion.INCIDENTS
 
 
 def test_an_unknown_price_is_neither_cheap_nor_dear():
-    assert choose([entrant("", None), entrant("", 1)])[::2] == (Conclusion.PRICE_UNKNOWN, None)
+    assert choose([entrant("", None), entrant("", 1)])[::2] == (ChoiceConclusion.PRICE_UNKNOWN, None)
     assert choose([entrant("", None), entrant("f" * 20, 1)]).recommended == 0
 
 
 def test_models_that_fail_alike_are_not_recommended():
-    assert choose([entrant("f" * 40, 9), entrant("f" * 40, 1)]).conclusion == Conclusion.NONE_PASSES
+    assert choose([entrant("f" * 40, 9), entrant("f" * 40, 1)]).conclusion == ChoiceConclusion.NONE_PASSES
 
 
 def share_of_cheaper_picks(best, gap, cases, models, slips=0.0, hidden=0.0, trials=400):
@@ -63,7 +74,7 @@ def share_of_cheaper_picks(best, gap, cases, models, slips=0.0, hidden=0.0, tria
 
     def mark(difficulty, rate, hides):
         passed = (rng.random() if rng.random() < slips else difficulty) < rate
-        return Mark(None if not passed and rng.random() < hides else passed)
+        return ContenderMark(None if not passed and rng.random() < hides else passed)
 
     for _trial in range(trials):
         suite = [rng.random() for _case in range(cases)]

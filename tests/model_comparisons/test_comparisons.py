@@ -5,7 +5,7 @@ from evals.runs.model_comparisons.models import ModelComparison
 from evals.runs.replays.models import AttemptRecord
 from evals.runs.replays.standing import Coverage
 from raiz.agents.models import Agent
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.llm.prices import Price
 from tests.edge import call
 from tests.factories import bot, contact, make_conversation, make_kept_case, make_written_case

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from evals.monitors.conclusion import record
-from evals.monitors.models import ERRORS, HANDOFFS, RESOLUTION, SCORE, Check, Monitor
+from evals.monitors.models import ERRORS, HANDOFFS, RESOLUTION, SCORE, Monitor, MonitorCheck
 from raiz.conversations.models import Conversation
 from tests.edge import call
 
@@ -28,8 +28,8 @@ def let_pass(**time):
     ]
     for model, column in times:
         model.objects.update(**{column: F(column) - timedelta(**time)})
-    for check in Check.objects.order_by("ends_at"):
-        Check.objects.filter(pk=check.pk).update(ends_at=check.ends_at - timedelta(**time))
+    for check in MonitorCheck.objects.order_by("ends_at"):
+        MonitorCheck.objects.filter(pk=check.pk).update(ends_at=check.ends_at - timedelta(**time))
 
 
 def period(chance, count=50, trouble=0.15):

@@ -12,7 +12,7 @@ from evals.monitors.schedule import start_check, start_overdue
 from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.evaluations.models import Evaluation
 from raiz.accounts.templatetags.accounts import as_html
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
 from raiz.common.errors import Forbidden, NotFound
 from raiz.conversations.models import Conversation, Message
 from tests.edge import call

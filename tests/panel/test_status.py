@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from evals.runs.engine.queue import claim
 from evals.runs.panel.operations.status import get_status
-from raiz.conversations.turns import TurnFailed, reply
+from raiz.conversations.operations.turns import TurnFailed, reply
 from raiz.jobs import clusters
 from raiz.jobs.models import SILENT_FOR, Cluster, ProviderFault
 from raiz.jobs.provider_watch import KEPT_FOR, forget_old_faults

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from raiz.remote.commands import remote
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.factories import FLOW, SLOTS_TOOL, make_agent
 
 

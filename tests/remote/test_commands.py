@@ -2,8 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
 from tests.edge import call
 from tests.factories import bot, contact, make_kept_case
 from tests.scripted_model import BAD, REPLY, Raw

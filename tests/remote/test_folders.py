@@ -14,11 +14,11 @@ from jsonschema import Draft202012Validator
 from evals.example.operations import CLINIC
 from evals.gate.publishing import GateUnmet
 from evals.suites.serializers import TestInput as FileTest
-from raiz.agents.drafts import get_draft
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.drafts import get_draft
 from raiz.common.errors import Forbidden
 from raiz.remote.parsing import read_values
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.edge import call
 from tests.factories import bot, contact, make_kept_case, make_written_case
 

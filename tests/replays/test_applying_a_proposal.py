@@ -1,7 +1,7 @@
 import pytest
 
 from evals.runs.replays.operations import apply_proposal, replay_again
-from raiz.agents.drafts import discard_draft
+from raiz.agents.operations.drafts import discard_draft
 from raiz.common.errors import InvalidState
 from tests.edge import call
 from tests.factories import make_kept_case, make_replay

@@ -7,8 +7,8 @@ from evals.cases.models import wording
 from evals.runs.engine.session import Session
 from evals.runs.replays.models import AttemptRecord
 from evals.runs.replays.operations import delete_replay
-from raiz.agents.operations import delete_agent
-from raiz.conversations.operations import delete_conversation
+from raiz.agents.operations.agents import delete_agent
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.factories import make_kept_case, make_replay
 from tests.scripted_model import BAD, Raw
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from evals.runs.replays.models import AttemptRecord
-from raiz.workspaces.connections import ConnectionForm, add_connection, choose_models, update_connection
+from raiz.workspaces.operations.connections import ConnectionForm, add_connection, choose_models, update_connection
 from tests.factories import make_kept_case, make_replay
 from tests.llm import stand_ins
 from tests.llm.stand_ins import KEY, StandIn

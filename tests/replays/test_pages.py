@@ -8,9 +8,9 @@ from django.urls import reverse
 
 from evals.cases.models import Case
 from evals.runs.replays.models import Replay
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.llm.lineup import Lineup
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from tests.edge import call
 from tests.factories import EXPECTATION, bot, contact, make_conversation, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Raw
@@ -108,8 +108,8 @@ def test_a_proposal_says_when_the_draft_would_need_a_new_run(client, work, edito
 
 
 def test_a_run_of_the_trial_model_is_flagged_wherever_it_is_relied_on(client, work, editor, agent, model, monkeypatch):
-    on_trial = Lineup.of(replace(provider_of(agent.workspace_id).main, is_trial=True))
-    monkeypatch.setattr("evals.runs.replays.standing.provider_of", lambda workspace_id: on_trial)
+    on_trial = Lineup.of(replace(lineup_of(agent.workspace_id).main, is_trial=True))
+    monkeypatch.setattr("evals.runs.replays.standing.lineup_of", lambda workspace_id: on_trial)
     make_kept_case(editor, agent)
     call("drafts.update", editor, agent.id, **CHANGE)
     _, run = (work(make_replay(editor, agent, candidate=CHANGE)) for _ in range(2))

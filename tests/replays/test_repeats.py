@@ -1,7 +1,7 @@
 import pytest
 
 from raiz.common.errors import InvalidInput
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from tests.factories import make_kept_case, make_replay
 from tests.scripted_model import BAD, Raw
 

@@ -6,7 +6,7 @@ from evals.cases.operations import update_case
 from evals.runs.engine.operations import cancel_run, delete_run
 from evals.runs.replays.operations import CasesUnavailable
 from raiz.common.errors import Forbidden, InvalidState, NotFound
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.workspaces.providers import ModelNotConfigured
 from tests.factories import EXPECTATION, FLOW, SLOTS_TOOL, bot, contact, make_agent, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Calls, Raw, completion

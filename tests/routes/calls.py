@@ -55,6 +55,7 @@ FORMS = {
     "agents:autosave": {"data": '{"tab": "t", "stamp": "", "number": 1, "fields": {}}'},
     "agents:sync": {"data": '{"tab": "t", "stamp": ""}'},
     "agents:compare": {"mine": "{}"},
+    "cases:change_many": {"status": "dismissed", "caseIds": "evc_none"},
     "cases:safety_pack": {"emergencyNumber": "123"},
     "judge_checks:opine": {"agrees": "true"},
     "monitors:pause": {"paused": "true"},

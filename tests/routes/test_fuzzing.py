@@ -19,7 +19,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from raiz.common.access import KEY_SCOPES
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from tests.routes.calls import calls_to, fields_of, reals_for, with_optional_ids
 from tests.routes.finding import endpoints
 

@@ -9,12 +9,12 @@ from evals.runs.judge_checks.operations.checks import start_judge_check
 from evals.runs.suggestions.operations import suggest_cases
 from evals.runs.themes.operations import request_themes
 from raiz.accounts.operations.invitations import invite
-from raiz.agents.resources import mark_of
-from raiz.conversations.operations import say_in_test_chat
+from raiz.agents.operations.resources import mark_of
+from raiz.conversations.operations.conversations import say_in_test_chat
 from raiz.imports.operations import create_import
 from raiz.whatsapp.models import Channel
-from raiz.workspaces.connections import ConnectionForm, add_connection
-from raiz.workspaces.operations import create_key, set_secret
+from raiz.workspaces.operations.connections import ConnectionForm, add_connection
+from raiz.workspaces.operations.credentials import create_key, set_secret
 from tests import factories as make
 from tests.edge import call
 from tests.factories import bot, contact

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from raiz.runtime.content import Content, Document, Flow
-from raiz.runtime.flow import Fault, problems
+from raiz.runtime.flow import FlowFault, problems
 from raiz.runtime.knowledge import PASSAGE_LENGTH, search
 from tests.factories import FLOW
 
@@ -27,12 +27,12 @@ def test_true_is_not_one():
     ("change", "expected"),
     [
         ({}, []),
-        ({"start": "fin"}, [("fin", Fault.START_IS_NOT_A_STEP)]),
-        ({"nodes": [{"id": "saludo"}, *FLOW["nodes"][1:]]}, [("saludo", Fault.NO_INSTRUCTIONS)]),
-        ({"edges": [*FLOW["edges"], {"from": "agendar", "to": "saludo"}]}, [("agendar", Fault.NO_CONDITION)]),
-        ({"edges": [*FLOW["edges"], {"from": "agendar", "to": "x"}]}, [("agendar", Fault.LOOSE_CONNECTION)]),
-        ({"edges": [*FLOW["edges"], {"from": "fin", "to": "saludo"}]}, [("fin", Fault.LEAVES_AN_ENDING)]),
-        ({"edges": FLOW["edges"][:2]}, [("agendar", Fault.NO_WAY_OUT)]),
+        ({"start": "fin"}, [("fin", FlowFault.START_IS_NOT_A_STEP)]),
+        ({"nodes": [{"id": "saludo"}, *FLOW["nodes"][1:]]}, [("saludo", FlowFault.NO_INSTRUCTIONS)]),
+        ({"edges": [*FLOW["edges"], {"from": "agendar", "to": "saludo"}]}, [("agendar", FlowFault.NO_CONDITION)]),
+        ({"edges": [*FLOW["edges"], {"from": "agendar", "to": "x"}]}, [("agendar", FlowFault.LOOSE_CONNECTION)]),
+        ({"edges": [*FLOW["edges"], {"from": "fin", "to": "saludo"}]}, [("fin", FlowFault.LEAVES_AN_ENDING)]),
+        ({"edges": FLOW["edges"][:2]}, [("agendar", FlowFault.NO_WAY_OUT)]),
     ],
 )
 def test_each_fault_of_a_flow_is_found_on_its_node(change, expected):

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import pytest
 
 from raiz.runtime.addresses import is_public
-from raiz.runtime.http_template import Secret
+from raiz.runtime.http_template import ToolSecret
 from raiz.runtime.integrations import MAX_ANSWER_BYTES, Integrations
 from raiz.runtime.transcript import Contact
 from tests.runtime.conftest import ANA
@@ -45,7 +45,7 @@ def call(service, take_turn):
     def call_tool(path="/", arguments=None, *, host="127.0.0.1", request=None, tool=None, contact=ANA, **source):
         template = {"url": f"http://{host}:{service.server_port}{path}", **(request or {})}
         tools = Integrations(
-            **{"secrets": {"K": Secret("127.0.0.1", SECRET)}, "allowed_hosts": {"127.0.0.1"}, **source}
+            **{"secrets": {"K": ToolSecret("127.0.0.1", SECRET)}, "allowed_hosts": {"127.0.0.1"}, **source}
         )
         skills = [{"name": "agenda", "request": template, **(tool or {})}]
         return take_turn(
@@ -114,7 +114,7 @@ def test_an_echoed_secret_is_hidden_however_it_is_spelt(call, service, echo):
 
 
 def test_a_secret_goes_only_to_its_own_host(call, service):
-    turn = call(request={"headers": {"X-Key": "{{secret.K}}"}}, secrets={"K": Secret("agenda.example", SECRET)})
+    turn = call(request={"headers": {"X-Key": "{{secret.K}}"}}, secrets={"K": ToolSecret("agenda.example", SECRET)})
     assert (turn.failure.code, service.seen) == ("TOOL_ERROR", [])
 
 

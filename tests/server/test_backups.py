@@ -15,7 +15,7 @@ from raiz.imports.models import Chunk
 from raiz.server.backups import archive
 from raiz.server.backups.tables import tables_of
 from raiz.workspaces.models import Workspace
-from raiz.workspaces.operations import set_secret
+from raiz.workspaces.operations.credentials import set_secret
 from tests.edge import call
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_evaluation, make_kept_case, make_replay
 

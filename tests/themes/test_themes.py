@@ -9,7 +9,7 @@ from evals.runs.themes.models import Theme, ThemeRun
 from evals.runs.themes.operations import make_theme_cases, request_themes
 from raiz.common.errors import Forbidden, InvalidState, NotFound
 from raiz.conversations.models import Message
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.llm.prices import Price
 from tests.factories import make_evaluation
 from tests.map.clinic import CRITERIA, add_closed, booking, judge

@@ -24,7 +24,7 @@ from raiz.conversations import sweeps
 from raiz.conversations.models import Conversation, Message
 from raiz.traces.models import Span, Stretch
 from raiz.traces.operations import get_trace_status
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 
 SLOTS = {"horas": ["09:00"]}
 

@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from raiz.conversations.models import Conversation, Message
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.traces import erasure, otlp
 from raiz.traces.models import Span, Stretch
 from tests.edge import call

@@ -5,7 +5,7 @@ import pytest
 from django.conf import settings
 
 from raiz.trial import files
-from raiz.trial.problems import CannotServe, Problem
+from raiz.trial.problems import CannotServe, TrialProblem
 from tests.trial.conftest import WEIGHTS
 
 
@@ -25,7 +25,7 @@ def test_a_download_reports_its_progress_and_leaves_the_file(hub):
 @pytest.mark.parametrize(("resumes", "starts"), [(True, [0, 3000]), (False, [0, 0])])
 def test_a_broken_download_goes_on_from_where_it_was_if_the_server_can(hub, resumes, starts):
     hub.cuts_at, hub.resumes = 3000, resumes
-    assert problem_of(files.DEFAULT_MODEL) == Problem.DOWNLOAD
+    assert problem_of(files.DEFAULT_MODEL) == TrialProblem.DOWNLOAD
     hub.cuts_at = None
     list(files.DEFAULT_MODEL.download())
     assert hub.starts == starts
@@ -35,7 +35,7 @@ def test_a_broken_download_goes_on_from_where_it_was_if_the_server_can(hub, resu
 @pytest.mark.parametrize("body", [WEIGHTS[::-1], WEIGHTS * 2, b"<html>Sign in to the Wi-Fi</html>"])
 def test_another_file_than_the_one_named_is_thrown_away(hub, body):
     hub.body = body
-    assert problem_of(files.DEFAULT_MODEL) == Problem.DAMAGED
+    assert problem_of(files.DEFAULT_MODEL) == TrialProblem.DAMAGED
     assert not list(files.folder().glob("*.part"))
 
 
@@ -46,7 +46,7 @@ def test_a_refusal_is_told_with_its_status(hub):
 
 
 def test_nothing_is_fetched_that_would_not_fit_on_the_disk(hub):
-    assert problem_of(dataclasses.replace(files.DEFAULT_MODEL, size=10**18)) == Problem.DISK
+    assert problem_of(dataclasses.replace(files.DEFAULT_MODEL, size=10**18)) == TrialProblem.DISK
     assert hub.starts == []
 
 

@@ -10,7 +10,7 @@ from raiz.trial import files, service
 from raiz.trial.models import Stage, TrialModel
 from raiz.trial.operations import choose, start_trial, stop_trial
 from raiz.trial.terminal import use_local_model
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from tests.faults.processes import is_running, wait_for
 
 
@@ -29,7 +29,7 @@ def serve(transactional_db, monkeypatch):
 
 
 def llama_of(actor):
-    url = provider_of(actor.workspace.id).main.url
+    url = lineup_of(actor.workspace.id).main.url
     assert url.startswith("http://127.0.0.1:"), (files.folder() / "llama.log").read_text()
     return httpx2.get(url, trust_env=False).json()
 
@@ -37,9 +37,9 @@ def llama_of(actor):
 def test_one_click_downloads_and_serves_the_default_model(hub, serve, admin, settings):
     settings.RAIZ_LOCAL_THREADS = 3
     start_trial(admin)
-    assert not provider_of(admin.workspace.id).is_configured
+    assert not lineup_of(admin.workspace.id).is_configured
     serve()
-    provider, llama = provider_of(admin.workspace.id), llama_of(admin)
+    provider, llama = lineup_of(admin.workspace.id), llama_of(admin)
     assert (provider.judge, provider.max_concurrency, provider.turn_timeout) == ("Qwen3-4B-Q4_K_M", 1, 600)
     assert (llama["keys"], llama["threads"], llama["template"]) == ([provider.main.api_key], 3, None)
 
@@ -51,17 +51,17 @@ def test_stopping_ends_llama_cpp_and_disconnects_it(serve, admin, gguf):
     stop_trial(admin)
     serve()
     assert not is_running(llama)
-    assert not provider_of(admin.workspace.id).is_configured
+    assert not lineup_of(admin.workspace.id).is_configured
 
 
 def test_after_a_crash_it_comes_back_at_the_same_address(serve, admin, gguf):
     choose(str(gguf))
     serve()
-    before = provider_of(admin.workspace.id)
+    before = lineup_of(admin.workspace.id)
     os.kill(llama_of(admin)["pid"], signal.SIGKILL)
     TrialModel.objects.update(stage=Stage.LOADING)
     serve()
-    assert provider_of(admin.workspace.id) == before
+    assert lineup_of(admin.workspace.id) == before
     assert llama_of(admin)["keys"] == [before.main.api_key]
 
 
@@ -77,18 +77,18 @@ def test_a_model_that_cannot_load_says_so_and_can_be_tried_again(serve, admin, g
     choose(str(gguf))
     serve()
     assert TrialModel.objects.values_list("stage", "problem").get() == ("failed", "load")
-    assert not provider_of(admin.workspace.id).is_configured
+    assert not lineup_of(admin.workspace.id).is_configured
     gguf.write_bytes(b"GGUF mended")
     start_trial(admin)
     serve()
-    assert provider_of(admin.workspace.id).main.model == "mío"
+    assert lineup_of(admin.workspace.id).main.model == "mío"
 
 
 def test_the_option_says_the_size_first_and_wins_over_the_environment(hub, workspace, settings, capsys):
     settings.OPENAI_API_KEY = "sk-unused"
     use_local_model("")
     assert capsys.readouterr().out.startswith("Downloading Qwen3 4B (0.0 GB, Apache-2.0)")
-    assert provider_of(workspace.id).is_trial
+    assert lineup_of(workspace.id).is_trial
 
 
 @pytest.mark.parametrize("name", ["missing.gguf", "notes.txt", "."])

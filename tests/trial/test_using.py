@@ -5,8 +5,8 @@ import pytest
 from raiz.common.errors import Forbidden, InvalidState
 from raiz.trial.models import Stage, TrialModel
 from raiz.trial.operations import start_trial, stop_trial
-from raiz.workspaces.connections import ConnectionForm, add_connection
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.operations.connections import ConnectionForm, add_connection
+from raiz.workspaces.providers import lineup_of
 from tests.factories import make_evaluation, make_kept_case, make_replay
 
 
@@ -36,7 +36,7 @@ def test_a_second_click_does_not_start_the_download_over(admin):
 
 def test_a_server_that_has_a_model_neither_offers_nor_uses_it(admin, model, client):
     TrialModel.objects.create(stage=Stage.READY)
-    assert not provider_of(admin.workspace.id).is_trial
+    assert not lineup_of(admin.workspace.id).is_trial
     client.force_login(admin.user)
     assert 'id="trial-model"' not in client.get("/settings/model").text
     with pytest.raises(InvalidState):
@@ -46,7 +46,7 @@ def test_a_server_that_has_a_model_neither_offers_nor_uses_it(admin, model, clie
 def test_a_workspace_s_own_connection_comes_first(admin, switch_to_trial):
     switch_to_trial()
     add_connection(admin, ConnectionForm(api_key="sk-own"), for_every_role=True)
-    assert not provider_of(admin.workspace.id).is_trial
+    assert not lineup_of(admin.workspace.id).is_trial
 
 
 def test_the_first_screen_says_the_size_and_then_follows_the_download(admin, client):

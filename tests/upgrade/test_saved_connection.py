@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from tests.upgrade.test_upgrading import recorded, replace_database
 
 SAVED = {
@@ -23,7 +23,7 @@ def test_the_one_connection_in_a_backup_of_the_release_keeps_its_meaning(model, 
     replace_database(tmp_path)
     call_command("restore", tmp_path / "backup.zip")  # It fills the old tables, and then migrates them.
 
-    own, openai = map(provider_of, SAVED)
+    own, openai = map(lineup_of, SAVED)
     assert (own.resolve("arbolito/agile"), own.judge, own.customer) == ("qwen", "large", "qwen")
     assert (own.locate("qwen")[0].url, own.locate("qwen")[0].api_key) == ("http://own.example/v1", "sk-own")
     assert (openai.resolve("arbolito/agile"), openai.judge) == ("gpt-6-luna", "gpt-6.2-sol")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from raiz.common.json import loads
 from raiz.common.logs import PrivateFormatter
 from raiz.workspaces.models import ModelConnection, Secret
-from raiz.workspaces.operations import create_key, revoke_key
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.operations.credentials import create_key, revoke_key
+from raiz.workspaces.providers import lineup_of
 from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_conversation
 
 AGENTS = "/v1/raiz/agents"
@@ -77,7 +77,7 @@ def test_a_secret_is_stored_encrypted_and_survives_a_new_secret_key(api, setting
 
 def test_the_servers_key_never_goes_to_a_workspaces_own_address(workspace, model):
     ModelConnection.objects.create(workspace=workspace, base_url="http://127.0.0.1:9/v1")
-    assert provider_of(workspace.id).main.api_key == ""
+    assert lineup_of(workspace.id).main.api_key == ""
 
 
 def test_the_reference_and_health_need_no_key(client, db):

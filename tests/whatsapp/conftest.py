@@ -3,7 +3,7 @@ from django.apps import apps
 from django.db.models import DateTimeField, F
 
 from raiz.conversations.models import Conversation
-from raiz.conversations.turns import finish_turn
+from raiz.conversations.operations.turns import finish_turn
 from raiz.whatsapp.outbound import replies
 from raiz.whatsapp.service import lanes
 from tests.whatsapp.fake_graph import FakeGraph

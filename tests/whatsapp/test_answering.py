@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import delete_conversation
-from raiz.conversations.turns import reply
+from raiz.conversations.operations.conversations import delete_conversation
+from raiz.conversations.operations.turns import reply
 from raiz.whatsapp.models import Thread
 from raiz.whatsapp.operations.channels import update_channel
 from raiz.whatsapp.outbound import replies

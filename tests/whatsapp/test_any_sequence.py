@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 from raiz.common.errors import DomainError
-from raiz.conversations import operations
 from raiz.conversations.models import Conversation, Message
+from raiz.conversations.operations import conversations as operations
 from raiz.conversations.sweeps import close_idle, fail_interrupted_turns
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.turn import Turn
@@ -155,7 +155,7 @@ class World:
 @pytest.mark.parametrize("seed", range(25))
 def test_every_contact_is_answered_or_visibly_waiting(seed, meta, model, admin, channel, monkeypatch):
     world = World(seed, meta, admin, channel)
-    monkeypatch.setattr("raiz.conversations.turns.BegunTurn.take", lambda begun: world.take_turn(begun))
+    monkeypatch.setattr("raiz.conversations.operations.turns.BegunTurn.take", lambda begun: world.take_turn(begun))
     monkeypatch.setattr(graph_api, "send_text", world.send_text)
     monkeypatch.setattr(graph_api, "show_typing", lambda channel, wamid: None)
     world.run()

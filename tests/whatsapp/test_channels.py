@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from raiz.agents.operations import update_agent
+from raiz.agents.operations.agents import update_agent
 from raiz.agents.problems import RunsElsewhere, ToolHasNoAddress
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound
 from raiz.conversations.models import Conversation

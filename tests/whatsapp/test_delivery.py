@@ -179,7 +179,7 @@ def test_a_reply_outlasts_a_database_that_is_locked_or_full(asked, model, graph,
             raise OperationalError(faults.pop())
 
     monkeypatch.setattr(step_that_fails, flaky)
-    monkeypatch.setattr("raiz.conversations.turns.TRY_EVERY", 0)
+    monkeypatch.setattr("raiz.conversations.operations.turns.TRY_EVERY", 0)
     settle()
     assert (faults, len(model.requests), graph.texts, mark().status) == ([], 1, [REPLY], "sent")
 

@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from evals.privacy.operations import update_policy
 from evals.privacy.retention import erase_expired
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
-from raiz.conversations.operations import delete_conversation
+from raiz.conversations.operations.conversations import delete_conversation
 from raiz.whatsapp.erasure import forget_old
 from raiz.whatsapp.models import Event
 from raiz.whatsapp.operations.channels import disconnect_channel
@@ -74,7 +74,7 @@ def test_an_agent_is_deleted_only_once_disconnected_and_leaves_nothing(meta, adm
 
 def test_an_agents_conversations_go_in_batches_and_only_if_it_may_be_deleted(admin, agent, channel, model, monkeypatch):
     left_between_batches = []
-    monkeypatch.setattr("raiz.agents.operations.DELETED_AT_ONCE", 2)
+    monkeypatch.setattr("raiz.agents.operations.agents.DELETED_AT_ONCE", 2)
     monkeypatch.setattr("time.sleep", lambda seconds: left_between_batches.append(Conversation.objects.count()))
     for _ in range(5):
         make_kept_case(admin, agent)

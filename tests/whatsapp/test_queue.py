@@ -8,11 +8,11 @@ from django.apps import apps
 from django.urls import reverse
 
 from evals.checks.material import describe_message
-from raiz.agents.operations import delete_agent
+from raiz.agents.operations.agents import delete_agent
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation, Message
+from raiz.conversations.operations.turns import begin_turn
 from raiz.conversations.sweeps import close_idle, fail_interrupted_turns
-from raiz.conversations.turns import begin_turn
 from raiz.whatsapp.models import Channel, Delivery, Thread
 from raiz.whatsapp.operations import channels, chats
 from raiz.whatsapp.outbound.sender import give_up_on_unconfirmed

@@ -1,9 +1,9 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from raiz.workspaces.connections import ConnectionForm, add_connection, get_connection
 from raiz.workspaces.models import Secret
-from raiz.workspaces.operations import set_secret
+from raiz.workspaces.operations.connections import ConnectionForm, add_connection, get_connection
+from raiz.workspaces.operations.credentials import set_secret
 
 
 @pytest.fixture(autouse=True)

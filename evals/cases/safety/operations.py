@@ -2,11 +2,11 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from evals.cases.models import Case, Status, wording
+from evals.cases.models import Case, CaseStatus, wording
 from evals.cases.operations import EDIT, unsaved_case
 from evals.cases.safety.pack import language_for, pack_in
 from evals.cases.serializers import CaseFields
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
 from raiz.common.access import Actor, needs
 from raiz.web.serializers import validated
 
@@ -26,7 +26,7 @@ def add_safety_pack(
     emergency_number: str,
     hands_over: bool = True,
     language: str = "",
-    status: str = Status.OPEN,
+    status: str = CaseStatus.OPEN,
 ) -> AddedPack:
     """Add the clinic safety pack. A model wrote it, and a clinician should review it.
 

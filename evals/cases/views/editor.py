@@ -15,13 +15,13 @@ from evals.cases.operations import digest_of, get_case, review_case, write_case
 from evals.cases.serializers import MOST_TURNS, CaseFields, ScenarioFields
 from evals.simulation.scenarios import MAX_TURNS
 from raiz.agents.models import Agent
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common import json
 from raiz.common.access import Scope
 from raiz.common.errors import InvalidInput, NotFound
 from raiz.common.json import Json
 from raiz.conversations.models import Origin, Role
-from raiz.conversations.operations import get_conversation
+from raiz.conversations.operations.conversations import get_conversation
 from raiz.runtime.content import Content
 from raiz.runtime.tools import BUILT_IN
 from raiz.runtime.transcript import Reply, ToolCall, replies

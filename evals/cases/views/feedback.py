@@ -7,7 +7,7 @@ from evals.cases.models import Case, FeedbackKind
 from evals.cases.operations import list_cases, record_feedback, replace_feedback
 from evals.cases.serializers import FeedbackChanges, FeedbackInput
 from raiz.common.errors import NotFound
-from raiz.conversations.operations import get_conversation
+from raiz.conversations.operations.conversations import get_conversation
 from raiz.runtime.transcript import reply_with
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, page, toast

@@ -12,10 +12,10 @@ from django_stubs_ext import StrOrPromise
 
 from evals.cases import operations
 from evals.cases.inputs import inputs_of
-from evals.cases.models import Case, Status
+from evals.cases.models import Case, CaseStatus
 from evals.cases.serializers import BulkInput, CaseQuery, ReviewInput, SampleInput
 from raiz.agents.models import Agent
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.access import Scope
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import Json
@@ -32,9 +32,9 @@ SAMPLE_FILTERS = ("tool", "minScore", "maxScore", "field", "value")
 RECENT = 200
 PAGE_SIZE = 50  # Enough to keep the whole safety pack at once.
 MOVED: dict[str, StrOrPromise] = {
-    Status.KEPT: gettext_lazy("Case kept"),
-    Status.DISMISSED: gettext_lazy("Case dismissed"),
-    Status.OPEN: gettext_lazy("Case back in review"),
+    CaseStatus.KEPT: gettext_lazy("Case kept"),
+    CaseStatus.DISMISSED: gettext_lazy("Case dismissed"),
+    CaseStatus.OPEN: gettext_lazy("Case back in review"),
 }
 
 
@@ -138,7 +138,7 @@ def _after_review(request: PageRequest, before: Case, case: Case, listed: Page[C
         url = f"{reverse('cases:show', args=[case.agent_id, following.id])}?{urlencode(narrowing)}".rstrip("?")
     else:
         url = f"{reverse('cases:queue', args=[case.agent_id])}?{urlencode({'status': before.shelf, **narrowing})}"
-    if case.personal_data_in and case.status != Status.DISMISSED:
+    if case.personal_data_in and case.status != CaseStatus.DISMISSED:
         return _redraw(url, _("Saved, but it seems to hold personal data. Open the case, and take it out."), "warning")
     return _redraw(url, MOVED[case.status] if has_moved else _("Saved"))
 
@@ -154,14 +154,14 @@ def _narrowing(request: PageRequest) -> dict[str, str]:
 def _listed(request: PageRequest, agent_id: str, shelf: str) -> Page[Case]:
     is_greetings = shelf == "greetings"
     query = validated(
-        CaseQuery, {"status": Status.OPEN if is_greetings else shelf, "limit": PAGE_SIZE, **_narrowing(request)}
+        CaseQuery, {"status": CaseStatus.OPEN if is_greetings else shelf, "limit": PAGE_SIZE, **_narrowing(request)}
     )
     return operations.list_cases(request.actor, agent_id=agent_id, greetings=is_greetings, **query)
 
 
 def _inbox(request: PageRequest, agent_id: str, chosen: Case | None, form: Form) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
-    shelf = chosen.shelf if chosen else request.GET.get("status", Status.OPEN)
+    shelf = chosen.shelf if chosen else request.GET.get("status", CaseStatus.OPEN)
     listed = _listed(request, agent.id, shelf)
     case = chosen or next(iter(listed.rows), None)
     inputs = inputs_of([*listed.rows, case] if case else [])

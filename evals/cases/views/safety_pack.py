@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from evals.cases.safety.operations import AddedPack, add_safety_pack
 from evals.cases.safety.pack import LANGUAGES, language_for, number_in, pack_in
 from evals.cases.serializers import SafetyPackInput
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from evals.cases.operations import add_tool_result, get_case, update_case
 from evals.cases.serializers import CaseChanges, ToolResultText
-from raiz.agents.drafts import get_draft
+from raiz.agents.operations.drafts import get_draft
 from raiz.common.access import Scope
 from raiz.runtime.transcript import ToolCall
 from raiz.web.forms import Form

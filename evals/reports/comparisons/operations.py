@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from evals.reports.comparisons.comparison import Compared
 from evals.reports.comparisons.scores import ScoreComparison
 from evals.reports.comparisons.verdicts import VerdictComparison
-from evals.runs.engine.models import Run, Status
+from evals.runs.engine.models import Run, RunStatus
 from evals.runs.engine.operations import possible_baselines, require_ended
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations.results import evaluations_of, get_evaluation
@@ -40,7 +40,7 @@ def default_baseline_id(run: Run) -> str | None:
         if isinstance(run, Evaluation) and isinstance(other, Evaluation):
             is_repeat = other.repeat_of_id == run.id
             is_same_test = other.config.get("behavior") == run.config.get("behavior")
-        is_cut_short, is_later = other.status != Status.COMPLETED, other.created_at > run.created_at
+        is_cut_short, is_later = other.status != RunStatus.COMPLETED, other.created_at > run.created_at
         return is_cut_short, not is_repeat, not is_same_test, is_later, abs(other.created_at - run.created_at)
 
     alike = [other for other in possible_baselines(run) if other.kind == run.kind and other.summary["done"]]

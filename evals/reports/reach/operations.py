@@ -9,12 +9,12 @@ from itertools import islice
 from django.db.models import OuterRef, Q, Subquery
 
 from evals.cases.inputs import CaseInput, inputs_of
-from evals.cases.models import Case, Status, wording
+from evals.cases.models import Case, CaseStatus, wording
 from evals.checks.code import CodeCheck
 from evals.runs.evaluations.trail import Place, trail_of
 from evals.runs.replays.models import Replay, ReplayResult
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent
+from raiz.agents.operations.agents import find_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.runtime.content import Flow
 from raiz.runtime.tools import GO_TO
@@ -100,7 +100,7 @@ def _kept_cases(agent: Agent) -> Iterator[tuple[Case, CaseInput, ReplayResult | 
     """Each with its latest attempt in which the agent replied, unless the case has been reworded since."""
     replied = ReplayResult.objects.filter(Q(reply__gt="") | Q(handed_off=True), case_id=OuterRef("pk"))
     latest = replied.exclude(finished_at=None).order_by("-finished_at").values("id")[:1]
-    kept = iter(list(agent.cases.filter(status=Status.KEPT).annotate(result_id=Subquery(latest))))
+    kept = iter(list(agent.cases.filter(status=CaseStatus.KEPT).annotate(result_id=Subquery(latest))))
     while cases := list(islice(kept, READ_AT_ONCE)):
         results = ReplayResult.objects.defer("attempts").in_bulk([case.result_id for case in cases if case.result_id])
         for case, given in zip(cases, inputs_of(cases), strict=True):

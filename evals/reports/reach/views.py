@@ -4,7 +4,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from evals.reports.reach.operations import get_reach
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.json import dumps
 from raiz.web.pages import PageRequest, page
 

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from evals.runs.costs.forecast import Forecast
 from evals.runs.engine.cap import prices_of
 from raiz.agents.models import Agent
-from raiz.conversations.models import CloseReason, Conversation, Origin, Status
+from raiz.conversations.models import CloseReason, Conversation, ConversationStatus, Origin
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.calls import Usage
 from raiz.llm.lineup import Lineup
@@ -61,7 +61,9 @@ def _with_usual_answers(forecast: Forecast, agent: Agent, kind: str) -> dict[str
 
 def like_simulated(agent: Agent, content: Content, max_turns: int) -> tuple[str, list[list[Said]]]:
     """The basis and its conversations: earlier simulated ones, else real ones, else one of four turns."""
-    closed = agent.conversations.filter(status=Status.CLOSED, has_reply=True).exclude(close_reason=CloseReason.ERROR)
+    closed = agent.conversations.filter(status=ConversationStatus.CLOSED, has_reply=True).exclude(
+        close_reason=CloseReason.ERROR
+    )
     for basis, origin in (("simulations", Origin.SIMULATED), ("conversations", Origin.LIVE)):
         if found := newest(closed.filter(origin=origin)):
             return basis, [_first_turns(transcript, max_turns) for transcript in found]

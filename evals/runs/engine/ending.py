@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evals.runs.engine.models import ACTIVE, Run, Status
+from evals.runs.engine.models import ACTIVE, Run, RunStatus
 from evals.runs.engine.queue import dispatch
 
 logger = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ AFTER_ENDING: list[Callable[[Run], None]] = []
 
 
 @transaction.atomic
-def end(runs: QuerySet[Run], status: Status, error_code: str | None = None, error_detail: str = "") -> bool:
+def end(runs: QuerySet[Run], status: RunStatus, error_code: str | None = None, error_detail: str = "") -> bool:
     """End the one run in `runs`, unless it has ended: freeze its summary, and tell its creator."""
     run = runs.filter(status__in=ACTIVE).select_for_update(no_key=True).first()
     if run is None:

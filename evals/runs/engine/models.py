@@ -15,7 +15,7 @@ from raiz.workspaces.models import User, Workspace
 from raiz.workspaces.providers import explain
 
 
-class Status(models.TextChoices):
+class RunStatus(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"
     COMPLETED = "completed"
@@ -23,7 +23,7 @@ class Status(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-ACTIVE = (Status.QUEUED, Status.RUNNING)
+ACTIVE = (RunStatus.QUEUED, RunStatus.RUNNING)
 CANCELLED, CRASHED, PREPARATION_FAILED = "CANCELLED", "CRASHED", "PREPARATION_FAILED"
 CAP_REACHED = "CAP_REACHED"
 ADVICE = {
@@ -55,7 +55,7 @@ class Run(Resource):
     total = models.PositiveIntegerField()
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
-    status = models.CharField(max_length=9, choices=Status, default=Status.QUEUED)
+    status = models.CharField(max_length=9, choices=RunStatus, default=RunStatus.QUEUED)
     error_code = models.CharField(max_length=30, null=True)
     error_detail = models.TextField(blank=True)
     usage_by_model = models.JSONField(default=dict)
@@ -103,7 +103,7 @@ class Run(Resource):
 
     @property
     def can_resume(self) -> bool:
-        return self.status == Status.FAILED
+        return self.status == RunStatus.FAILED
 
     @property
     def error_message(self) -> str | None:

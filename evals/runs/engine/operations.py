@@ -11,17 +11,17 @@ from evals.prompts import prompt_hashes, prompt_version
 from evals.runs.engine.cap import Cap, set_terms
 from evals.runs.engine.ending import end
 from evals.runs.engine.kinds import kinds
-from evals.runs.engine.models import ACTIVE, CANCELLED, Item, Run, Status
+from evals.runs.engine.models import ACTIVE, CANCELLED, Item, Run, RunStatus
 from evals.runs.engine.queue import enqueue
 from raiz.agents.models import Agent
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState
 from raiz.common.lookups import found
 from raiz.conversations.models import Conversation
 from raiz.web.paging import Page, filters, paged
 from raiz.workspaces.models import Notification
-from raiz.workspaces.providers import configured_provider, provider_of
+from raiz.workspaces.providers import configured_lineup, lineup_of
 
 Row = TypeVar("Row", bound=Run)
 OFFERED_BASELINES = 50
@@ -36,9 +36,9 @@ def start(actor: Actor, run: Run, items: Sequence[Item], cap: Cap | None = None)
     run.workspace, run.created_by = actor.workspace, actor.user
     run.prompts = prompt_hashes([*run.prompt_names, *sorted({name for item in items for name in item.prompt_names})])
     run.prompt_version, run.total = prompt_version(run.prompts), len(items)
-    provider = provider_of(actor.workspace.id)
-    run.trial_model, run.model_origins = provider.is_trial, provider.origins(run.model_names)
-    set_terms(run, provider, cap or {})
+    lineup = lineup_of(actor.workspace.id)
+    run.trial_model, run.model_origins = lineup.is_trial, lineup.origins(run.model_names)
+    set_terms(run, lineup, cap or {})
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):
         item.run_id, item.position = run.id, position
@@ -61,7 +61,7 @@ def get_run(actor: Actor, run_id: str) -> Run:
 @needs(Scope.WRITE_AGENTS, Scope.READ_CONVERSATIONS)
 def cancel_run(actor: Actor, run_id: str) -> Run:
     """Stop making model calls. What had finished is kept."""
-    if not end(Run.objects.filter(pk=get_run(actor, run_id).id), Status.CANCELLED, CANCELLED):
+    if not end(Run.objects.filter(pk=get_run(actor, run_id).id), RunStatus.CANCELLED, CANCELLED):
         raise InvalidState(_("This has already ended, so there is nothing to cancel."))
     return get_run(actor, run_id)
 
@@ -74,8 +74,8 @@ def resume_run(actor: Actor, run_id: str) -> Run:
         if not run.can_resume:
             raise InvalidState(_("Only a run that failed can be resumed."))
         if run.model_names:
-            configured_provider(run.workspace_id)
-        run.status, run.error_code, run.error_detail, run.crashes = Status.QUEUED, None, "", 0
+            configured_lineup(run.workspace_id)
+        run.status, run.error_code, run.error_detail, run.crashes = RunStatus.QUEUED, None, "", 0
         run.completed_at = run.final_summary = None
         run.save()
         enqueue(run.id)

@@ -18,7 +18,7 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from evals.runs.engine.kinds import kinds
-from evals.runs.engine.models import ACTIVE, Run, Status
+from evals.runs.engine.models import ACTIVE, Run, RunStatus
 from raiz.jobs import clusters
 from raiz.jobs.leases import Lease
 from raiz.jobs.models import Cluster
@@ -64,7 +64,7 @@ def claim(run_id: str) -> Lease[Run] | None:
     Cluster.objects.select_for_update().filter(name=cluster).first()  # Its workers take turns at counting their runs.
     free, held_here = active.filter(pk=run_id, lease=None), _tickets(held_runs().filter(cluster=cluster))
     if any(_has_room(ticket, held_here, [settings.RAIZ_WORKERS]) for ticket in _tickets(free)):
-        return Lease.take(active, run_id, _lease_length(), status=Status.RUNNING, cluster=cluster)
+        return Lease.take(active, run_id, _lease_length(), status=RunStatus.RUNNING, cluster=cluster)
     free.update(lease_ends_at=None)  # The room was on another machine. The next sweep sends it again.
     return None
 

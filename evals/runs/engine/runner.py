@@ -10,7 +10,7 @@ from evals.runs.engine.cap import CapReached, Pace
 from evals.runs.engine.concurrency import first_of, together
 from evals.runs.engine.ending import end
 from evals.runs.engine.job import Job, RunFailed
-from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, Status
+from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, RunStatus
 from evals.runs.engine.queue import claim, hand_back
 from evals.runs.engine.session import DatabaseDown, RunClient, Session
 from raiz.common.logs import about_run
@@ -20,7 +20,7 @@ from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.lineup import Lineup
 from raiz.runtime.deployments import Deployments
 from raiz.server.workers import stopping
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 from raiz.workspaces.secrets import deployments_of
 
 logger = logging.getLogger(__name__)
@@ -43,52 +43,50 @@ def work_on(run_id: str) -> None:
 
 def _see_through(run: Run, lease: Lease[Run]) -> None:
     if run.crashes >= MAX_CRASHES:
-        end(lease.row, Status.FAILED, CRASHED)
+        end(lease.row, RunStatus.FAILED, CRASHED)
         return
     try:
-        provider = provider_of(run.workspace_id)
-        if run.model_names and not provider.is_configured:
+        lineup = lineup_of(run.workspace_id)
+        if run.model_names and not lineup.is_configured:
             raise ProviderDown(Outage.UNAUTHORIZED, "")
-        if provider.is_trial:  # It may have taken another model's place since the run was created.
+        if lineup.is_trial:  # It may have taken another model's place since the run was created.
             lease.row.update(trial_model=True)
-        origins = provider.origins(run.model_names)
+        origins = lineup.origins(run.model_names)
         for role, before in run.model_origins.items():
             origins[role] = before if before.endswith(origins[role]) else f"{before}+{origins[role]}"
         if origins != run.model_origins:
             lease.row.update(model_origins=origins)
         if (version := prompt_version(prompt_hashes(run.prompts))) not in run.prompt_version:
             lease.row.update(prompt_version=f"{run.prompt_version}+{version}")
-        asyncio.run(_work(lease, run.of_kind.job(run.id), provider, run, deployments_of(run.workspace_id)))
+        asyncio.run(_work(lease, run.of_kind.job(run.id), lineup, run, deployments_of(run.workspace_id)))
     except LeaseLost:
         pass
     except Terminated:
         hand_back(lease)
         logger.info("The worker is stopping, and handed the run back.")
     except CapReached:
-        end(lease.row, Status.CANCELLED, CAP_REACHED)
+        end(lease.row, RunStatus.CANCELLED, CAP_REACHED)
     except ProviderDown as outage:
-        end(lease.row, Status.FAILED, outage.code, outage.model)
+        end(lease.row, RunStatus.FAILED, outage.code, outage.model)
     except RunFailed as failure:
-        end(lease.row, Status.FAILED, failure.code)
+        end(lease.row, RunStatus.FAILED, failure.code)
     except Failed as failure:
-        end(lease.row, Status.FAILED, PREPARATION_FAILED, failure.code)
+        end(lease.row, RunStatus.FAILED, PREPARATION_FAILED, failure.code)
     except DatabaseDown:
         logger.exception("The run lost the database. It goes on once that is back.")
     except Exception:
         logger.exception("The run failed.")
-        end(lease.row, Status.FAILED, Failure.INTERNAL)
+        end(lease.row, RunStatus.FAILED, Failure.INTERNAL)
     else:
-        end(lease.row, Status.COMPLETED)
+        end(lease.row, RunStatus.COMPLETED)
 
 
-async def _work(lease: Lease[Run], job: Job[Any, Any], provider: Lineup, run: Run, deployments: Deployments) -> None:
-    async with RunClient(provider) as models:
+async def _work(lease: Lease[Run], job: Job[Any, Any], lineup: Lineup, run: Run, deployments: Deployments) -> None:
+    async with RunClient(lineup) as models:
         with contextlib.closing(Session(lease, models, run, deployments)) as session:
             try:
                 await session.flush()  # Learns whether it must give way, before its first call.
-                await first_of(
-                    _work_through(session, job, provider.max_concurrency), session.keep_flushing(), _sigterm()
-                )
+                await first_of(_work_through(session, job, lineup.max_concurrency), session.keep_flushing(), _sigterm())
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 

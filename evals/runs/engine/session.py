@@ -145,8 +145,8 @@ class Session:
         return self._uses_models and time.monotonic() - self._answered_at > patience
 
     def _must_give_way(self, faults: Faults) -> bool:
-        record_faults(self.models.provider, faults)
-        return is_reply_waiting(self.models.provider)
+        record_faults(self.models.lineup, faults)
+        return is_reply_waiting(self.models.lineup)
 
     def _write(self, batch: list[Callable[[], object]], **progress: object) -> None:
         with transaction.atomic():

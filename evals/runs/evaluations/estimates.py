@@ -9,18 +9,18 @@ from evals.runs.evaluations.simulated import simulated_content
 from evals.simulation.scenarios import MAX_TURNS
 from raiz.agents.models import Agent
 from raiz.common.json import Json
-from raiz.workspaces.providers import agent_role, configured_provider
+from raiz.workspaces.providers import agent_role, configured_lineup
 
 
 def estimate_simulated(
     agent: Agent, config: Json, candidate: Json | None = None, *, writes_scenarios: bool = True
 ) -> Estimate:
-    provider, content, count = (
-        configured_provider(agent.workspace_id),
+    lineup, content, count = (
+        configured_lineup(agent.workspace_id),
         simulated_content(agent, candidate),
         config["count"],
     )
-    models = {**agent_role(provider, content), "customer": provider.customer, "judge": provider.judge}
+    models = {**agent_role(lineup, content), "customer": lineup.customer, "judge": lineup.judge}
     forecast, criteria = Forecast(content, models), tuple(map(as_criterion, config["criteria"]))
     has_worlds = config.get("tools") == "simulated"
     scenario = A_SCENARIO.model_copy(update={"world": A_WORLD if has_worlds else None})
@@ -31,17 +31,17 @@ def estimate_simulated(
     for transcript in alike:
         forecast.conversation(transcript, scenario)
         forecast.grades(criteria, transcript, Purpose(config["behavior"], scenario.goal))
-    return Estimate.of(forecast, agent, provider, "simulated", count, basis)
+    return Estimate.of(forecast, agent, lineup, "simulated", count, basis)
 
 
 def estimate_live(agent: Agent, config: Json) -> Estimate:
-    provider, in_window = configured_provider(agent.workspace_id), traffic(agent, config["window"])
+    lineup, in_window = configured_lineup(agent.workspace_id), traffic(agent, config["window"])
     forecast, criteria = (
-        Forecast(agent.content, {"judge": provider.judge}),
+        Forecast(agent.content, {"judge": lineup.judge}),
         tuple(map(as_criterion, config["criteria"])),
     )
     count, measured = in_window[: config["count"]].count(), newest(in_window)
     for transcript in measured:
         forecast.weight = count / len(measured)
         forecast.grades(criteria, transcript)
-    return Estimate.of(forecast, agent, provider, "live", count, "conversations")
+    return Estimate.of(forecast, agent, lineup, "live", count, "conversations")

@@ -12,7 +12,15 @@ from evals.runs.evaluations.catalog import WINDOWS
 from evals.runs.evaluations.job import EvaluationJob
 from evals.runs.evaluations.models import UNSCORED, EvaluationResult
 from raiz.agents.models import Agent
-from raiz.conversations.models import CloseReason, Conversation, Message, MessageStatus, Origin, Role, Status
+from raiz.conversations.models import (
+    CloseReason,
+    Conversation,
+    ConversationStatus,
+    Message,
+    MessageStatus,
+    Origin,
+    Role,
+)
 from raiz.conversations.transcripts import transcripts
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
@@ -31,7 +39,7 @@ def taken_up(agent: Agent) -> QuerySet[Conversation]:
 
 def traffic(agent: Agent, window: str, until: datetime | None = None) -> QuerySet[Conversation]:
     """The conversations that a window holds. Undated ones are only in `all`."""
-    closed = taken_up(agent).filter(status=Status.CLOSED)
+    closed = taken_up(agent).filter(status=ConversationStatus.CLOSED)
     if until:
         closed = closed.filter(closed_at__lt=until)
     length, end = WINDOWS[window], until or timezone.now()
@@ -45,7 +53,7 @@ def written_in(agent: Agent, since: datetime, until: datetime) -> QuerySet[Conve
 
 def count_open_failures(agent: Agent) -> int:
     """A failed turn leaves its conversation open, waiting for the team, so no draw holds it yet."""
-    return agent.conversations.filter(has_failed_turn(), origin=Origin.LIVE, status=Status.OPEN).count()
+    return agent.conversations.filter(has_failed_turn(), origin=Origin.LIVE, status=ConversationStatus.OPEN).count()
 
 
 def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -> list[EvaluationResult]:

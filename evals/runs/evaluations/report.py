@@ -21,7 +21,7 @@ from raiz.conversations.models import CloseReason
 
 
 @dataclass(frozen=True)
-class Closing:
+class ClosingShare:
     reason: CloseReason
     count: int
     start: float  # Along the bar, from 0 to 100.
@@ -87,11 +87,11 @@ class Report:
         return count_open_failures(self.evaluation.agent) if self.evaluation.kind == "live" else 0
 
     @cached_property
-    def closings(self) -> list[Closing]:
+    def closings(self) -> list[ClosingShare]:
         summary, closings, start = self.evaluation.summary, [], 0.0
         for reason in CloseReason:
             if count := summary["closings"][reason]:
-                closings.append(Closing(reason, count, start, 100 * count / summary["done"]))
+                closings.append(ClosingShare(reason, count, start, 100 * count / summary["done"]))
                 start += closings[-1].width
         return closings
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from evals.cases.models import Status
+from evals.cases.models import CaseStatus
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS, cap_of
 from evals.runs.evaluations.config_input import RepeatInput
@@ -15,7 +15,7 @@ from evals.runs.evaluations.operations.results import get_evaluation
 from evals.runs.evaluations.operations.starting import estimate_repeat, repeat_evaluation
 from evals.runs.evaluations.ranking import PAGE_SIZE, Ranking, RankingQuery
 from evals.runs.evaluations.report import Report
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.web.forms import Form
@@ -57,7 +57,7 @@ def conversation(request: PageRequest, run_id: str, result_id: str) -> HttpRespo
 @require_POST
 def keep(request: PageRequest, run_id: str, result_id: str) -> HttpResponse:
     result = found(get_evaluation(request.actor, run_id).finished_results, result_id)
-    case = keep_result(request.actor, result.id, status=Status.KEPT.value).row
+    case = keep_result(request.actor, result.id, status=CaseStatus.KEPT.value).row
     url = reverse("cases:show", args=[case.agent_id, case.id])
     return go_to(request, url, _("Case kept. Every change must now pass it."))
 

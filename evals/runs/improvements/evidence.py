@@ -15,7 +15,7 @@ LEAST_TO_HOLD_BACK = 6
 ALIKE = 0.4  # The share of their words that two cases have in common, for one to stand for the other.
 
 
-class Outcome(StrEnum):
+class CaseOutcome(StrEnum):
     """Of one case, in the order that the page lists them."""
 
     BROKEN = "broken"
@@ -40,13 +40,13 @@ class Verdicts:
         return cls(*map(verdicts.count, (Verdict.PASSED, Verdict.FAILED, Verdict.ERROR)))
 
     @property
-    def alone(self) -> Outcome:
+    def alone(self) -> CaseOutcome:
         """One failure may be the judge's slip, so it takes two."""
         if self.failures >= 2:
-            return Outcome.FAILING
+            return CaseOutcome.FAILING
         if self.failures:
-            return Outcome.UNSTABLE if self.passes >= 2 else Outcome.UNKNOWN
-        return Outcome.PASSING if self.passes else Outcome.UNKNOWN
+            return CaseOutcome.UNSTABLE if self.passes >= 2 else CaseOutcome.UNKNOWN
+        return CaseOutcome.PASSING if self.passes else CaseOutcome.UNKNOWN
 
     @property
     def passes_to_be_fixed(self) -> int:
@@ -60,20 +60,20 @@ class Verdicts:
         return self.failures < failures and self.passes < (2 if self.failures else passes)
 
 
-def compared(before: Verdicts, after: Verdicts) -> Outcome:
-    if before.alone == Outcome.FAILING:
+def compared(before: Verdicts, after: Verdicts) -> CaseOutcome:
+    if before.alone == CaseOutcome.FAILING:
         if after.failures:
-            return Outcome.UNSTABLE if after.passes else Outcome.FAILING
-        return Outcome.FIXED if after.passes >= before.passes_to_be_fixed else Outcome.UNKNOWN
-    if after.alone == Outcome.FAILING and before.passes:
-        return Outcome.UNSTABLE if before.alone == Outcome.UNSTABLE else Outcome.BROKEN
+            return CaseOutcome.UNSTABLE if after.passes else CaseOutcome.FAILING
+        return CaseOutcome.FIXED if after.passes >= before.passes_to_be_fixed else CaseOutcome.UNKNOWN
+    if after.alone == CaseOutcome.FAILING and before.passes:
+        return CaseOutcome.UNSTABLE if before.alone == CaseOutcome.UNSTABLE else CaseOutcome.BROKEN
     return after.alone
 
 
 def is_harmed(before: Verdicts, after: Verdicts) -> bool:
     """A case that passed, and now has no verdict, may be broken: an edit can itself cause the error."""
-    has_passed = bool(before.passes) and before.alone != Outcome.FAILING
-    return has_passed and compared(before, after) in (Outcome.BROKEN, Outcome.UNKNOWN)
+    has_passed = bool(before.passes) and before.alone != CaseOutcome.FAILING
+    return has_passed and compared(before, after) in (CaseOutcome.BROKEN, CaseOutcome.UNKNOWN)
 
 
 def held_back(failing: Mapping[str, str], passing: Sequence[str]) -> set[str]:

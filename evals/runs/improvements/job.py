@@ -11,7 +11,7 @@ from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
 from evals.runs.improvements.edits import edited
-from evals.runs.improvements.evidence import MOST_ATTEMPTS, Outcome, held_back
+from evals.runs.improvements.evidence import MOST_ATTEMPTS, CaseOutcome, held_back
 from evals.runs.improvements.models import (
     DRAFT,
     MOST_ROUNDS,
@@ -55,15 +55,15 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         cases, best = run.finished_cases, run.best
         counts = Counter(case.outcome for case in cases)
         held = Counter(case.outcome for case in cases if case.held_back)
-        if best and counts[Outcome.FIXED]:
+        if best and counts[CaseOutcome.FIXED]:
             is_harmed = any(case.is_harmed_in(best.number) for case in cases if not case.erased)
             conclusion = Conclusion.HELD_BACK_HARMED if is_harmed else Conclusion.IMPROVED
-        elif counts[Outcome.FAILING]:
+        elif counts[CaseOutcome.FAILING]:
             conclusion = Conclusion.NOTHING_BETTER
         else:
-            conclusion = Conclusion.NO_VERDICTS if counts[Outcome.UNKNOWN] else Conclusion.NOTHING_TO_FIX
+            conclusion = Conclusion.NO_VERDICTS if counts[CaseOutcome.UNKNOWN] else Conclusion.NOTHING_TO_FIX
         groups = {"searched": counts - held, "held_back": held, "all": counts}
-        totals = {name: {one.value: group[one] for one in Outcome} for name, group in groups.items()}
+        totals = {name: {one.value: group[one] for one in CaseOutcome} for name, group in groups.items()}
         return {"done": len(cases), "conclusion": conclusion.value, **totals}
 
     def items(self) -> QuerySet[ImprovementCase]:
@@ -82,7 +82,7 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
 
     @property
     def failing(self) -> list[Subject]:
-        return [subject for subject in self.searched if subject.case.before.alone == Outcome.FAILING]
+        return [subject for subject in self.searched if subject.case.before.alone == CaseOutcome.FAILING]
 
     async def prepare(self, session: Session) -> None:
         if not self.run.is_split:
@@ -106,8 +106,8 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
 
     def _split(self) -> set[str]:
         cases = [subject.case for subject in self.subjects.values()]
-        expected = {case.id: _expected(case) for case in cases if case.before.alone == Outcome.FAILING}
-        passing = [case.id for case in cases if case.before.alone == Outcome.PASSING]
+        expected = {case.id: _expected(case) for case in cases if case.before.alone == CaseOutcome.FAILING}
+        passing = [case.id for case in cases if case.before.alone == CaseOutcome.PASSING]
         held = held_back(expected, passing) if expected else set()
         for case in cases:
             case.held_back = case.id in held
@@ -117,7 +117,7 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         if len(self.rounds) == MOST_ROUNDS or any(not one.written for one in self.rounds):
             return True
         number = self.best.number if self.best else DRAFT
-        return all(subject.case.outcome_in(number) == Outcome.FIXED for subject in self.failing)
+        return all(subject.case.outcome_in(number) == CaseOutcome.FIXED for subject in self.failing)
 
     async def _catch_up(self, session: Session) -> bool:
         """Save, and forget the cases that were erased meanwhile. False if the search must stop for that."""
@@ -147,7 +147,7 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         """The failing cases go first, so edits that fix no more than the best so far cost nothing else."""
         failing, number = self.failing, tried.number
         await self._try_all(session, failing, number)
-        tried.fixed = sum(subject.case.outcome_in(number) == Outcome.FIXED for subject in failing)
+        tried.fixed = sum(subject.case.outcome_in(number) == CaseOutcome.FIXED for subject in failing)
         if tried.fixed > (self.best.fixed if self.best else 0):
             await self._try_all(session, self.searched, number)
             tried.harmed = sum(subject.case.is_harmed_in(number) for subject in self.searched)
@@ -165,11 +165,11 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
         """A verdict that would decide something is repeated, so that luck neither fixes a case nor breaks it."""
         working_on.set(subject.case.id)
         before = subject.case.before
-        if number != DRAFT and before.alone == Outcome.FAILING:
+        if number != DRAFT and before.alone == CaseOutcome.FAILING:
             await self._attempt(session, subject, number, passes=before.passes_to_be_fixed, failures=1)
             return
         await self._attempt(session, subject, number, passes=1, failures=2)
-        if subject.case.outcome_in(number) == Outcome.BROKEN:
+        if subject.case.outcome_in(number) == CaseOutcome.BROKEN:
             await self._attempt(session, subject, DRAFT, passes=2, failures=2)
 
     async def _attempt(self, session: Session, subject: Subject, number: int, passes: int, failures: int) -> None:

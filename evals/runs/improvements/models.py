@@ -5,9 +5,9 @@ from django.db import models
 
 from evals.prompts import AGENT
 from evals.runs.copies import CaseCopy
-from evals.runs.engine.models import Run, Status
+from evals.runs.engine.models import Run, RunStatus
 from evals.runs.improvements.edits import Edit, edited
-from evals.runs.improvements.evidence import Outcome, Verdicts, compared, is_harmed
+from evals.runs.improvements.evidence import CaseOutcome, Verdicts, compared, is_harmed
 from raiz.agents.models import StoredContent
 from raiz.common.json import Json
 from raiz.common.models import OrderedJSONField
@@ -51,7 +51,7 @@ class Improvement(Run):
 
     @property
     def conclusion(self) -> Conclusion | None:
-        if self.status != Status.COMPLETED:
+        if self.status != RunStatus.COMPLETED:
             return None
         return Conclusion.ERASED if self.erased else Conclusion(self.summary["conclusion"])
 
@@ -114,7 +114,7 @@ class ImprovementCase(CaseCopy):
     def verdicts(self, number: int) -> Verdicts:
         return Verdicts.of(self.attempts_in(number))
 
-    def outcome_in(self, number: int) -> Outcome:
+    def outcome_in(self, number: int) -> CaseOutcome:
         return compared(self.before, self.verdicts(number)) if number else self.before.alone
 
     def is_harmed_in(self, number: int) -> bool:
@@ -130,7 +130,7 @@ class ImprovementCase(CaseCopy):
         return self.verdicts(DRAFT)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> CaseOutcome:
         """With the best edits, or on the draft if there are none."""
         return self.outcome_in(self.run.best.number if self.run.best else DRAFT)
 

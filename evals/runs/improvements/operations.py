@@ -6,8 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from evals.cases.models import Case
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import Case, CaseStatus
 from evals.prompts import prompt
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.sizes import tokens
@@ -22,16 +21,16 @@ from evals.runs.replays.operations import chosen_cases, no_kept_case
 from evals.runs.replays.serializers import MAX_CASES
 from evals.runs.replays.standing import Coverage
 from raiz.agents.content_input import ContentInput
-from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
+from raiz.agents.operations.drafts import write_draft
 from raiz.agents.problems import RunsElsewhere, require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput, InvalidState, expect_version
 from raiz.common.lookups import found
 from raiz.llm.calls import Usage
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_lineup
 
 # What an estimate assumes: a third of the cases fail, and the second round mends them.
 USUAL_ROUNDS, USUAL_ATTEMPTS = 2, 3
@@ -53,7 +52,7 @@ def start_improvement(
         # Locking the cases keeps their conversations from being erased while their text is copied.
         cases = _cases(agent, agent.cases.select_for_update(no_key=True), case_ids)
         require_valid_flow(draft)
-        names = models_for(configured_provider(agent.workspace_id), draft, cases)
+        names = models_for(configured_lineup(agent.workspace_id), draft, cases)
         run = Improvement(
             agent=agent,
             kind="improvement",
@@ -77,7 +76,7 @@ def estimate_improvement(
     read = tokens([prompt("improvement"), texts_of(agent.draft.content)])
     read += CASE_TOKENS * min(MOST_READ, len(cases) // 3 + 1)
     writing = Usage(calls=USUAL_ROUNDS, input_tokens=USUAL_ROUNDS * read, output_tokens=USUAL_ROUNDS * EDITS_TOKENS)
-    writer, usage = configured_provider(agent.workspace_id).judge, estimate.usage_by_model
+    writer, usage = configured_lineup(agent.workspace_id).judge, estimate.usage_by_model
     return replace(estimate, usage_by_model=usage | {writer: usage.get(writer, Usage()) + writing})
 
 

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from evals.runs.costs.serializers import estimate_input
 from evals.runs.engine.serializers import ItemOutput, RunInput, RunOutput
-from evals.runs.improvements.evidence import Outcome
+from evals.runs.improvements.evidence import CaseOutcome
 from evals.runs.improvements.models import Conclusion, Improvement, Round
 from evals.runs.improvements.writer import MOST_EDITS
 from evals.runs.replays.serializers import MAX_CASES, AttemptOutput
@@ -62,7 +62,7 @@ class ImprovementCaseOutput(ItemOutput):
     key = serializers.CharField(allow_null=True)
     name = serializers.CharField(allow_null=True)
     held_back = serializers.BooleanField()
-    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
+    outcome = serializers.ChoiceField([outcome.value for outcome in CaseOutcome])
     attempts = RoundAttemptOutput(many=True)
 
 

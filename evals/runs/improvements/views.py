@@ -5,20 +5,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evals.cases.inputs import inputs_of
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import CaseStatus
 from evals.runs.costs.estimate import Estimate
 from evals.runs.costs.views import show_estimate
 from evals.runs.engine.serializers import CAP_FIELDS
 from evals.runs.improvements import operations
 from evals.runs.improvements.edits import Edit, Fit, edited, texts_of
-from evals.runs.improvements.evidence import Outcome
+from evals.runs.improvements.evidence import CaseOutcome
 from evals.runs.improvements.models import DRAFT, MOST_ROUNDS, Improvement, ImprovementCase
 from evals.runs.improvements.serializers import ChosenEditsInput, ImprovementEstimateInput, ImprovementInput
 from evals.runs.panel.form import Section
 from evals.runs.replays.models import ReplayResult
 from evals.runs.replays.serializers import MAX_CASES
 from raiz.agents.models import Agent
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.access import Actor, Scope
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
@@ -143,7 +143,7 @@ def _title(edit: Edit, content: Content) -> str:
 
 
 def _rows(run: Improvement) -> list[Json]:
-    cases = sorted(run.finished_cases, key=lambda case: list(Outcome).index(case.outcome))
+    cases = sorted(run.finished_cases, key=lambda case: list(CaseOutcome).index(case.outcome))
     numbers = [DRAFT, run.best.number] if run.best else [DRAFT]
     return [
         {"case": case, "given": given, "sides": [_side(case, number) for number in numbers]}

@@ -9,7 +9,7 @@ from evals.checks.masking.mask import Mask, values_in
 from evals.checks.material import describe_agent, describe_message, with_data, without_empty
 from evals.prompts import prompt
 from evals.runs.improvements.edits import Edit, Fit, edited, texts_of
-from evals.runs.improvements.evidence import Outcome
+from evals.runs.improvements.evidence import CaseOutcome
 from evals.runs.improvements.leaks import Leaks
 from evals.runs.improvements.models import DRAFT, ImprovementCase, Round
 from raiz.common.json import Json
@@ -41,7 +41,7 @@ class Subject(NamedTuple):
     contact: Json
 
 
-class Written(NamedTuple):
+class WrittenEdits(NamedTuple):
     edits: list[Edit]
     note: str
     was_refused: bool
@@ -55,7 +55,7 @@ class EditWriter:
     subjects: Sequence[Subject]
     earlier: Sequence[Round] = ()
 
-    async def write(self, models: Models, model: str) -> Written:
+    async def write(self, models: Models, model: str) -> WrittenEdits:
         """A writer whose edit is refused is told why, once. After that, its other edits go on without it."""
         system = with_data(prompt("improvement", self.draft.language), {"agent": self._agent()})
         material, leaks = self._material(), Leaks(self.draft, self.subjects)
@@ -72,7 +72,7 @@ class EditWriter:
             if not refused:
                 break
             material |= {"yourLastAnswer": {"accepted": list(map(asdict, edits)), "refused": refused}}
-        return Written(edits, "" if leaks.in_prose(answer.note) else answer.note[:LONGEST_TEXT], bool(refused))
+        return WrittenEdits(edits, "" if leaks.in_prose(answer.note) else answer.note[:LONGEST_TEXT], bool(refused))
 
     def _misfit(self, edit: Edit, others: list[Edit]) -> str | None:
         texts, together = texts_of(self.draft), [*others, edit]
@@ -109,7 +109,7 @@ class EditWriter:
 
         ranked = sorted(self.subjects, key=troubles, reverse=True)
         read = [subject for subject in ranked if any(troubles(subject))][:MOST_READ]
-        passing = [subject for subject in ranked[len(read) :] if subject.case.before.alone == Outcome.PASSING]
+        passing = [subject for subject in ranked[len(read) :] if subject.case.before.alone == CaseOutcome.PASSING]
         own = values_in(self.draft.fields())
         return without_empty(
             {

@@ -8,7 +8,7 @@ from evals.checks.statistics import rate_interval
 from evals.privacy.masks import Masks
 from evals.runs.engine.job import Job
 from evals.runs.engine.session import Session
-from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult, Outcome
+from evals.runs.judge_checks.models import JudgeCheck, JudgeCheckResult, JudgeOutcome
 from evals.runs.judge_checks.questions import outcome_of, questions
 from raiz.common.json import Json
 from raiz.llm.errors import Failed, Failure
@@ -26,12 +26,12 @@ class JudgeCheckJob(Job[JudgeCheckResult, Reply | None]):
     def summarize(run_id: str) -> Json:
         finished = JudgeCheckResult.objects.filter(run_id=run_id).exclude(finished_at=None)
         counts = Counter(finished.values_list("outcome", flat=True))
-        right, judged = counts[Outcome.AS_EXPECTED], counts.total() - counts[Outcome.NOT_JUDGED]
+        right, judged = counts[JudgeOutcome.AS_EXPECTED], counts.total() - counts[JudgeOutcome.NOT_JUDGED]
         return {
             "done": counts.total(),
             "passed": right,
             "failed": judged - right,
-            "errors": counts[Outcome.NOT_JUDGED],
+            "errors": counts[JudgeOutcome.NOT_JUDGED],
             "rate": right / judged if judged else None,
             "rateInterval": rate_interval(right, judged),
         }

@@ -5,7 +5,7 @@ from evals.runs.engine.models import Run
 from raiz.common.models import Resource
 
 
-class Outcome(models.TextChoices):
+class JudgeOutcome(models.TextChoices):
     """Worst first."""
 
     REVERSED = "reversed"
@@ -28,13 +28,13 @@ class JudgeCheck(Run):
     @property
     def finished_results(self) -> list["JudgeCheckResult"]:
         finished = self.results.exclude(finished_at=None).order_by("position")
-        return sorted(finished, key=lambda result: Outcome.values.index(result.outcome))
+        return sorted(finished, key=lambda result: JudgeOutcome.values.index(result.outcome))
 
 
 class JudgeCheckResult(CaseCopy):
     run = models.ForeignKey(JudgeCheck, models.CASCADE, related_name="results", db_index=False)
 
-    outcome = models.CharField(max_length=20, choices=Outcome, default=Outcome.NOT_JUDGED)
+    outcome = models.CharField(max_length=20, choices=JudgeOutcome, default=JudgeOutcome.NOT_JUDGED)
     # Each is {expected, verdict, reasons}, or null where the judge was not asked.
     original = models.JSONField(null=True)
     preferred = models.JSONField(null=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evals.cases.models import Case
 from evals.checks.check import Conduct
 from evals.checks.replay_judge import Expected
-from evals.runs.judge_checks.models import JudgeCheckResult, Outcome
+from evals.runs.judge_checks.models import JudgeCheckResult, JudgeOutcome
 from raiz.common.json import Json
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Reply, Said, ToolCall
@@ -36,13 +36,21 @@ def questions(case: Case | JudgeCheckResult, original: Reply, content: Content) 
     return asked
 
 
-def outcome_of(answers: dict[str, Json]) -> Outcome:
+def outcome_of(answers: dict[str, Json]) -> JudgeOutcome:
     """A missing answer never counts as a right one, and does not hide a wrong one."""
     wrong = [side for side, answer in answers.items() if answer["verdict"] not in (answer["expected"], "error")]
     if len(wrong) == 2:
-        return Outcome.REVERSED
+        return JudgeOutcome.REVERSED
     if "preferred" in wrong:
-        return Outcome.PREFERRED_FAILED
+        return JudgeOutcome.PREFERRED_FAILED
     if wrong:
-        return Outcome.ORIGINAL_PASSED if answers["original"]["verdict"] == "passed" else Outcome.GOOD_REPLY_FAILED
-    return Outcome.NOT_JUDGED if any(one["verdict"] == "error" for one in answers.values()) else Outcome.AS_EXPECTED
+        return (
+            JudgeOutcome.ORIGINAL_PASSED
+            if answers["original"]["verdict"] == "passed"
+            else JudgeOutcome.GOOD_REPLY_FAILED
+        )
+    return (
+        JudgeOutcome.NOT_JUDGED
+        if any(one["verdict"] == "error" for one in answers.values())
+        else JudgeOutcome.AS_EXPECTED
+    )

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from evals.runs.costs.serializers import estimate_input
 from evals.runs.engine.serializers import ItemOutput, RunInput, RunOutput
 from evals.runs.evaluations.serializers import IntervalField
-from evals.runs.judge_checks.models import Opinion, Outcome
+from evals.runs.judge_checks.models import JudgeOutcome, Opinion
 from evals.runs.replays.models import Verdict
 from raiz.web.paging import PageQuery
 from raiz.web.serializers import Input, Output, Text
@@ -26,7 +26,7 @@ class JudgeAnswerOutput(Output):
 
 class JudgeCheckResultOutput(ItemOutput):
     case_id = serializers.CharField()
-    outcome = serializers.ChoiceField(Outcome.values)
+    outcome = serializers.ChoiceField(JudgeOutcome.values)
     expectation = serializers.CharField(allow_null=True)
     preferred_response = serializers.CharField(allow_null=True)
     original = JudgeAnswerOutput(allow_null=True)

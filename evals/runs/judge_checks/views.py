@@ -11,13 +11,13 @@ from evals.runs.costs.views import show_estimate
 from evals.runs.engine.operations import delete_run, list_runs
 from evals.runs.engine.serializers import CAP_FIELDS, RunQuery
 from evals.runs.evaluations.models import EvaluationResult
-from evals.runs.judge_checks.models import JudgeCheck, Opinion, Outcome
+from evals.runs.judge_checks.models import JudgeCheck, JudgeOutcome, Opinion
 from evals.runs.judge_checks.operations import opinions
 from evals.runs.judge_checks.operations.checks import estimate_judge_check, get_judge_check, start_judge_check
 from evals.runs.judge_checks.serializers import JudgeCheckInput, OpinionInput
 from evals.runs.judge_checks.templatetags.opinions import opinion
 from evals.runs.replays.models import ReplayResult
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.json import Json
 from raiz.conversations.transcripts import transcripts
 from raiz.web.forms import Form
@@ -67,7 +67,7 @@ def estimate(request: PageRequest, agent_id: str) -> HttpResponse:
 @page
 def results(request: PageRequest, run_id: str) -> HttpResponse:
     run, shows_all = get_judge_check(request.actor, run_id), "all" in request.GET
-    shown = [result for result in run.finished_results if shows_all or result.outcome != Outcome.AS_EXPECTED]
+    shown = [result for result in run.finished_results if shows_all or result.outcome != JudgeOutcome.AS_EXPECTED]
     cases = cases_of(request.actor).in_bulk([result.case_id for result in shown])
     rows = [
         {

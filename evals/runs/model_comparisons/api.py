@@ -5,7 +5,7 @@ from evals.runs.costs.serializers import EstimateOutput, estimate_input
 from evals.runs.engine.api import run_routes
 from evals.runs.engine.serializers import ItemOutput, RunInput, RunOutput
 from evals.runs.model_comparisons import operations
-from evals.runs.model_comparisons.choice import Conclusion, Rank
+from evals.runs.model_comparisons.choice import ChoiceConclusion, Rank
 from evals.runs.model_comparisons.models import ModelComparison
 from evals.runs.model_comparisons.operations import MAX_CASES, MAX_MODELS
 from evals.runs.replays.models import Verdict
@@ -76,7 +76,7 @@ class ModelAttemptOutput(ItemOutput):
 class ModelComparisonSummary(RunOutput):
     case_ids = serializers.ListField(child=serializers.CharField())
     replies_per_conversation = serializers.FloatField(allow_null=True, help_text="Null when 4 were assumed.")
-    conclusion = serializers.ChoiceField([*map(str, Conclusion)], source="summary.conclusion")
+    conclusion = serializers.ChoiceField([*map(str, ChoiceConclusion)], source="summary.conclusion")
     recommended = serializers.IntegerField(source="summary.recommended", allow_null=True, help_text="Its number.")
     contenders = ContenderOutput(many=True, source="rows")
 

@@ -16,7 +16,7 @@ RISK = 0.05  # Of recommending a model that is MARGIN worse. It is shared out am
 FEWEST_CASES = 20
 
 
-class Mark(NamedTuple):
+class ContenderMark(NamedTuple):
     """One model's result on one case."""
 
     passed: bool | None  # None with no verdict.
@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Entrant:
-    marks: Sequence[Mark]  # In the same order of cases for every entrant.
+    marks: Sequence[ContenderMark]  # In the same order of cases for every entrant.
     cost: float | None
 
 
@@ -37,7 +37,7 @@ class Rank(StrEnum):
     UNSAFE = "unsafe"  # It had an incident on a case that another model passed.
 
 
-class Conclusion(StrEnum):
+class ChoiceConclusion(StrEnum):
     RECOMMENDED = "recommended"
     TOO_FEW_CASES = "too_few_cases"
     TOO_MANY_ERRORS = "too_many_errors"
@@ -48,7 +48,7 @@ class Conclusion(StrEnum):
 
 
 class Choice(NamedTuple):
-    conclusion: Conclusion
+    conclusion: ChoiceConclusion
     ranks: list[Rank]
     recommended: int | None = None
 
@@ -60,10 +60,12 @@ def choose(entrants: Sequence[Entrant]) -> Choice:
     if not good:
         return Choice(_why_none(entrants, ranks), ranks)
     if 2 * max(passes) < len(entrants[0].marks):
-        return Choice(Conclusion.NONE_PASSES, ranks)
+        return Choice(ChoiceConclusion.NONE_PASSES, ranks)
     if len(good) > 1 and any(entrants[number].cost is None for number in good):
-        return Choice(Conclusion.PRICE_UNKNOWN, ranks)
-    return Choice(Conclusion.RECOMMENDED, ranks, min(good, key=lambda number: (entrants[number].cost, -passes[number])))
+        return Choice(ChoiceConclusion.PRICE_UNKNOWN, ranks)
+    return Choice(
+        ChoiceConclusion.RECOMMENDED, ranks, min(good, key=lambda number: (entrants[number].cost, -passes[number]))
+    )
 
 
 def cases_needed(models: int) -> int:
@@ -71,19 +73,19 @@ def cases_needed(models: int) -> int:
     return math.floor(_critical(models) ** 2 * (1 - MARGIN) / MARGIN) + 1
 
 
-def _why_none(entrants: Sequence[Entrant], ranks: Sequence[Rank]) -> Conclusion:
+def _why_none(entrants: Sequence[Entrant], ranks: Sequence[Rank]) -> ChoiceConclusion:
     if Rank.UNDECIDED not in ranks:
-        return Conclusion.INCIDENTS
+        return ChoiceConclusion.INCIDENTS
     # Errors are to blame if the cases would have been enough, had they all passed.
     mended = [[mark._replace(passed=mark.passed is not False) for mark in one.marks] for one in entrants]
-    return Conclusion.TOO_MANY_ERRORS if Rank.AS_GOOD in _ranks(mended) else Conclusion.TOO_FEW_CASES
+    return ChoiceConclusion.TOO_MANY_ERRORS if Rank.AS_GOOD in _ranks(mended) else ChoiceConclusion.TOO_FEW_CASES
 
 
-def _ranks(field: Sequence[Sequence[Mark]]) -> list[Rank]:
+def _ranks(field: Sequence[Sequence[ContenderMark]]) -> list[Rank]:
     return [_rank(own, [*field[:number], *field[number + 1 :]]) for number, own in enumerate(field)]
 
 
-def _rank(own: Sequence[Mark], rivals: Sequence[Sequence[Mark]]) -> Rank:
+def _rank(own: Sequence[ContenderMark], rivals: Sequence[Sequence[ContenderMark]]) -> Rank:
     critical = _critical(len(rivals) + 1)
     # A case that no model has a verdict on, such as one with a broken check, tells none of them apart.
     cases = [marks for marks in zip(own, *rivals, strict=True) if any(mark.passed is not None for mark in marks)]
@@ -98,11 +100,11 @@ def _rank(own: Sequence[Mark], rivals: Sequence[Sequence[Mark]]) -> Rank:
     return Rank.AS_GOOD if all(_score(_at_worst(duel), -MARGIN) > critical for duel in duels) else Rank.UNDECIDED
 
 
-def _judged(duel: Iterable[tuple[Mark, Mark]]) -> list[int]:
+def _judged(duel: Iterable[tuple[ContenderMark, ContenderMark]]) -> list[int]:
     return [one.passed - other.passed for one, other in duel if one.passed is not None and other.passed is not None]
 
 
-def _at_worst(duel: Iterable[tuple[Mark, Mark]]) -> list[int]:
+def _at_worst(duel: Iterable[tuple[ContenderMark, ContenderMark]]) -> list[int]:
     """Its own missing verdict is a failure, and its rival's is a pass."""
     return [(one.passed is True) - (other.passed is not False) for one, other in duel]
 

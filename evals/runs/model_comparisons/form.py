@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from evals.cases.models import Status
+from evals.cases.models import CaseStatus
 from evals.runs.costs.estimate import Estimate
 from evals.runs.model_comparisons.api import ModelComparisonEstimateInput, ModelComparisonInput
 from evals.runs.model_comparisons.choice import cases_needed
@@ -28,7 +28,7 @@ class ModelsSection(Section):
 
     @cached_property
     def case_count(self) -> int:
-        return min(MAX_CASES, self.agent.cases.filter(status=Status.KEPT).count())
+        return min(MAX_CASES, self.agent.cases.filter(status=CaseStatus.KEPT).count())
 
     @property
     def suggestions(self) -> list[str]:

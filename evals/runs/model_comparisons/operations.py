@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from evals.cases.models import Case
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import Case, CaseStatus
 from evals.runs.costs.estimate import SAMPLE, Estimate, newest
 from evals.runs.engine import operations as runs
 from evals.runs.engine.cap import Cap
@@ -16,20 +15,20 @@ from evals.runs.model_comparisons.models import Contender, ModelAttempt, ModelCo
 from evals.runs.replays.attempts import models_for
 from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.operations import chosen_cases, no_kept_case
-from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
+from raiz.agents.operations.drafts import write_draft
 from raiz.agents.problems import RunsElsewhere, require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.conversations.models import Origin, Status
+from raiz.conversations.models import ConversationStatus, Origin
 from raiz.llm.calls import Usage
 from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import replies
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_lineup
 
 MAX_MODELS, MAX_CASES = 5, 200
 
@@ -55,7 +54,7 @@ def start_model_comparison(
         agent = lock_agent(actor, agent_id)
         # Locking the cases keeps their conversations from being erased while their text is copied.
         cases = _cases(agent.cases.select_for_update(no_key=True), case_ids)
-        content, lineup = agent.content.replacing(candidate or {}), configured_provider(agent.workspace_id)
+        content, lineup = agent.content.replacing(candidate or {}), configured_lineup(agent.workspace_id)
         require_valid_flow(content)
         contents = _with_each_model(content, models, lineup)
         run = ModelComparison(
@@ -100,7 +99,7 @@ def estimate_model_comparison(
     sample = cases[:: -(-len(cases) // SAMPLE)]
     each = [
         estimate_cases(agent, sample, one.differences_from(agent.content), repeats=1, count=len(cases))
-        for one in _with_each_model(content, models, configured_provider(agent.workspace_id))
+        for one in _with_each_model(content, models, configured_lineup(agent.workspace_id))
     ]
     return reduce(_both, each)
 
@@ -122,7 +121,7 @@ def apply_model(actor: Actor, run_id: str, *, number: int | None = None) -> Draf
         if chosen is None:
             raise InvalidState(_("This comparison recommends no model. Say which one you choose."))
         # An alias that has come to mean another model would put an untested one in the draft.
-        lineup = configured_provider(agent.workspace_id)
+        lineup = configured_lineup(agent.workspace_id)
         model = next((one for one in (chosen.model, chosen.resolved) if lineup.resolve(one) == chosen.resolved), None)
         if model is None:
             raise InvalidState(_("The connections changed after this comparison. Compare the models again."))
@@ -155,7 +154,7 @@ def _with_each_model(content: Content, models: Sequence[ModelToTry], lineup: Lin
 
 
 def _replies_per_conversation(agent: Agent) -> float | None:
-    real = newest(agent.conversations.filter(origin=Origin.LIVE, status=Status.CLOSED, has_reply=True))
+    real = newest(agent.conversations.filter(origin=Origin.LIVE, status=ConversationStatus.CLOSED, has_reply=True))
     return round(fmean(len(replies(transcript)) for transcript in real), 1) if real else None
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from evals.checks.statistics import rate_interval
-from evals.runs.model_comparisons.choice import Conclusion, Entrant, Mark, choose
+from evals.runs.model_comparisons.choice import ChoiceConclusion, ContenderMark, Entrant, choose
 from evals.runs.model_comparisons.models import ModelAttempt, ModelComparison
 from evals.runs.replays.models import Verdict
 from raiz.common.json import Json
@@ -31,16 +31,16 @@ def summarize(run_id: str) -> Json:
     rows = [_figures(columns[one.number], run.price_list[one.resolved], replies) for one in contenders]
     summary = {"done": len(finished), "cases": len(whole), "rows": rows}
     if len(finished) < run.total:  # Stopping when the figures look good would make the test meaningless.
-        return summary | {"conclusion": Conclusion.UNFINISHED, "recommended": None}
+        return summary | {"conclusion": ChoiceConclusion.UNFINISHED, "recommended": None}
     choice = choose([Entrant([*map(_mark, one)], row["cost_usd"]) for one, row in zip(columns, rows, strict=True)])
     for row, rank in zip(rows, choice.ranks, strict=True):
         row["rank"] = rank
     return summary | {"conclusion": choice.conclusion, "recommended": choice.recommended}
 
 
-def _mark(attempt: ModelAttempt) -> Mark:
+def _mark(attempt: ModelAttempt) -> ContenderMark:
     passed = None if attempt.verdict == Verdict.ERROR else attempt.verdict == Verdict.PASSED
-    return Mark(passed, attempt.is_incident, attempt.can_be_incident)
+    return ContenderMark(passed, attempt.is_incident, attempt.can_be_incident)
 
 
 def _figures(attempts: Sequence[ModelAttempt], price: Price | None, replies: float) -> Json:

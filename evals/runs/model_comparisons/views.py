@@ -12,12 +12,12 @@ from evals.runs.model_comparisons.models import Contender, ModelComparison
 from evals.runs.model_comparisons.operations import apply_model, get_model_comparison
 from evals.runs.model_comparisons.summary import ASSUMED_REPLIES
 from evals.runs.replays.models import Verdict
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 LEVELS = (0, 25, 50, 75, 100)
 ROW_HEIGHT = 48  # Of the chart, in pixels.
@@ -28,7 +28,7 @@ def results(request: PageRequest, run_id: str) -> HttpResponse:
     run = get_model_comparison(request.actor, run_id)
     agent = get_agent(request.actor, run.agent_id)
     draft, best = agent.draft.content, run.recommended
-    in_draft = (provider_of(agent.workspace_id).resolve(draft.model), draft.reasoning_effort)
+    in_draft = (lineup_of(agent.workspace_id).resolve(draft.model), draft.reasoning_effort)
     rows = sorted(run.rows, key=lambda one: (one.figures["cost_usd"] is None, one.figures["cost_usd"]))
     context = {
         "agent": agent,

@@ -20,7 +20,7 @@ from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 # By origin and switch: what takes the request, in place of starting a run, when that switch is on.
 ALTERNATIVES: dict[tuple[str, str], Callable[[PageRequest, Json], HttpResponse]] = {}
@@ -57,7 +57,7 @@ class Section(ABC):
 
 class RunForm(Form):
     def __init__(self, request: PageRequest, agent: Agent, original: Run | None = None) -> None:
-        self.agent, self.draft, self.provider = agent, agent.draft.content, provider_of(agent.workspace_id)
+        self.agent, self.draft, self.lineup = agent, agent.draft.content, lineup_of(agent.workspace_id)
         paths = {name: kind.form_section for name, kind in kinds().items() if kind.form_section}
         by_path: dict[str, Section] = {path: import_string(path)(self) for path in paths.values()}
         self._by_origin = {name: by_path[path] for name, path in paths.items()}
@@ -87,8 +87,8 @@ class RunForm(Form):
     def same_model(self) -> Json | None:
         """The model behind both names, when the draft changes only the name."""
         live, draft = self.agent.content.model, self.draft.model
-        meant = self.provider.resolve(draft)
-        if draft == live or meant != self.provider.resolve(live):
+        meant = self.lineup.resolve(draft)
+        if draft == live or meant != self.lineup.resolve(live):
             return None
         return {"live": MODELS.get(live, live), "draft": MODELS.get(draft, draft), "meant": meant}
 

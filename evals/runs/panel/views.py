@@ -12,7 +12,7 @@ from evals.runs.exports.operations import export_run
 from evals.runs.panel.form import RunForm
 from evals.runs.panel.operations.rows import list_rows
 from evals.runs.panel.operations.status import get_status
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.access import Scope
 from raiz.web.pages import PageRequest, done, go_to, page
 from raiz.web.paging import PageQuery

@@ -34,25 +34,25 @@ from raiz.runtime.target import make_target
 from raiz.runtime.tools import ToolSource
 from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Target
-from raiz.workspaces.providers import agent_role, configured_provider, explain, provider_of
+from raiz.workspaces.providers import agent_role, configured_lineup, explain, lineup_of
 
 KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
 
 
-def models_for(provider: Lineup, content: Content, cases: Sequence[Wording]) -> dict[str, str]:
+def models_for(lineup: Lineup, content: Content, cases: Sequence[Wording]) -> dict[str, str]:
     """The `model_names` of a run that tries these cases. The customer's model also plays the tools."""
-    customer = {"customer": provider.customer} if any(case.scenario for case in cases) else {}
+    customer = {"customer": lineup.customer} if any(case.scenario for case in cases) else {}
     if content.endpoint and not (customer or any(case.needs_judge for case in cases)):
         return {}
-    return {**agent_role(provider, content), **customer, "judge": provider.judge}
+    return {**agent_role(lineup, content), **customer, "judge": lineup.judge}
 
 
 def models_to_replay(agent: Agent, content: Content, cases: Sequence[Case], *, proposes: bool) -> dict[str, str]:
     """Refuses a run that cannot be had. An agent that runs elsewhere needs no model for code's checks alone."""
     if content.endpoint and proposes:
         raise RunsElsewhere(_("This agent runs elsewhere, so new instructions here would not change its replies."))
-    if names := models_for(provider_of(agent.workspace_id), content, cases):
-        configured_provider(agent.workspace_id)
+    if names := models_for(lineup_of(agent.workspace_id), content, cases):
+        configured_lineup(agent.workspace_id)
     return names
 
 

@@ -16,7 +16,7 @@ from evals.simulation.scenarios import Scenario
 from raiz.agents.models import Agent
 from raiz.common.json import Json
 from raiz.runtime.transcript import Reply, Said
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 PROPOSAL_TOKENS = 200
 A_REPLY = Said("agent", "x" * 200)  # Stands for the reply to a written case, which has no original to go by.
@@ -32,7 +32,7 @@ def estimate_cases(
     feedback_case_id: str | None = None,
 ) -> Estimate:
     """`count` is how many there are, when `cases` are only some."""
-    provider, content = provider_of(agent.workspace_id), agent.content.replacing(candidate)
+    lineup, content = lineup_of(agent.workspace_id), agent.content.replacing(candidate)
     forecast = Forecast(content, models_to_replay(agent, content, cases, proposes=bool(feedback_case_id)))
     measured = [(case, given) for case, given in zip(cases, inputs_of(cases), strict=True) if given]
     count = count or len(cases)
@@ -52,7 +52,7 @@ def estimate_cases(
             forecast.reply(like)
             if case.needs_judge:
                 forecast.ruling(standard, conduct)
-    return Estimate.of(forecast, agent, provider, "replay", count, "cases")
+    return Estimate.of(forecast, agent, lineup, "replay", count, "cases")
 
 
 def _scenario(forecast: Forecast, case: Case, scenario: Scenario, like: list[Said]) -> None:

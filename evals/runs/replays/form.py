@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from evals.cases.models import Case, Status
+from evals.cases.models import Case, CaseStatus
 from evals.runs.costs.estimate import Estimate
 from evals.runs.panel.form import Section
 from evals.runs.replays.models import Replay
@@ -26,7 +26,7 @@ class ReplaySection(Section):
 
     @cached_property
     def kept_cases(self) -> list[Case]:
-        kept = self.agent.cases.filter(status=Status.KEPT).select_related("conversation")
+        kept = self.agent.cases.filter(status=CaseStatus.KEPT).select_related("conversation")
         return list(kept.order_by("-id")[:OFFERED_CASES])
 
     def initial(self, original: Replay | None) -> Json:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from evals.cases.models import UNSTORED_PREFIX, wording
 from evals.prompts import AGENT
 from evals.runs.copies import CaseCopy
-from evals.runs.engine.models import Run, Status
+from evals.runs.engine.models import Run, RunStatus
 from evals.runs.replays.proposal import Proposal
 from raiz.agents.models import StoredContent
 from raiz.common.models import OrderedJSONField
@@ -53,7 +53,7 @@ class Replay(Run):
 
     @property
     def has_passed(self) -> bool:
-        return self.status == Status.COMPLETED and self.summary["passed"] == self.total
+        return self.status == RunStatus.COMPLETED and self.summary["passed"] == self.total
 
     @property
     def guidance(self) -> str | None:

@@ -6,8 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from pydantic.alias_generators import to_camel
 
-from evals.cases.models import Case
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import Case, CaseStatus
 from evals.runs.costs.estimate import Estimate
 from evals.runs.engine import operations as runs
 from evals.runs.engine.cap import Cap
@@ -16,9 +15,9 @@ from evals.runs.replays.estimates import estimate_cases
 from evals.runs.replays.models import Replay, ReplayResult
 from evals.runs.replays.serializers import MAX_CASES
 from raiz.agents.content_input import ContentInput
-from raiz.agents.drafts import write_draft
 from raiz.agents.models import Agent, Draft
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
+from raiz.agents.operations.drafts import write_draft
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidState

@@ -4,7 +4,7 @@ from rest_framework.serializers import ValidationError
 
 from evals.cases.serializers import CheckFields, ScenarioFields
 from evals.runs.costs.serializers import estimate_input
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.engine.serializers import CapInput, Confirmation, ItemOutput, RunInput, RunOutput, RunQuery
 from evals.runs.replays.models import Replay, Verdict
 from raiz.agents.content_input import ContentInput
@@ -113,7 +113,7 @@ class ReplaySummary(RunOutput):
 
     def get_status(self, run: Replay) -> str:
         """Existing clients know no `cancelled`, so that is `failed` with the code CANCELLED."""
-        return Status.FAILED if run.status == Status.CANCELLED else run.status
+        return RunStatus.FAILED if run.status == RunStatus.CANCELLED else run.status
 
 
 class ReplayOutput(ReplaySummary):

@@ -7,15 +7,14 @@ from functools import cached_property
 from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from evals.cases.models import UNSTORED_PREFIX, wording
-from evals.cases.models import Status as CaseStatus
+from evals.cases.models import UNSTORED_PREFIX, CaseStatus, wording
 from evals.runs.replays.models import AttemptRecord, Replay, Verdict
 from evals.runs.replays.serializers import MAX_REPEATS
 from raiz.agents.models import Agent
 from raiz.common.json import Json
 from raiz.llm.lineup import split
 from raiz.runtime.content import Content
-from raiz.workspaces.providers import agent_role, provider_of
+from raiz.workspaces.providers import agent_role, lineup_of
 
 PASSES_PER_FAILURE = 4
 
@@ -49,7 +48,7 @@ class Selection(StrEnum):
 
 
 @dataclass(frozen=True)
-class Tally:
+class CaseTally:
     """Every attempt at one wording of a case, on one content and one model."""
 
     case_id: str
@@ -82,7 +81,7 @@ class Tally:
         return asdict(self) | {"standing": self.standing, "passes_needed": self.passes_needed}
 
 
-def tallies(records: QuerySet[AttemptRecord]) -> dict[str, Tally]:
+def tallies(records: QuerySet[AttemptRecord]) -> dict[str, CaseTally]:
     """By wording."""
     failed, unjudged = Q(verdict=Verdict.FAILED), Q(verdict=Verdict.ERROR)
     rows = records.values_list("wording").annotate(
@@ -93,7 +92,7 @@ def tallies(records: QuerySet[AttemptRecord]) -> dict[str, Tally]:
         run=Coalesce(Max("run_id", filter=failed), Max("run_id", filter=unjudged)),
         result=Coalesce(Max("result_id", filter=failed), Max("result_id", filter=unjudged)),
     )
-    return {digest: Tally(*counts) for digest, *counts in rows}
+    return {digest: CaseTally(*counts) for digest, *counts in rows}
 
 
 class Coverage:
@@ -105,10 +104,10 @@ class Coverage:
     """
 
     def __init__(self, agent: Agent, content: Content) -> None:
-        self.agent, self.content, self.provider = agent, content, provider_of(agent.workspace_id)
-        self.model, self.is_trial = agent_role(self.provider, content).get("agent", ""), self.provider.is_trial
+        self.agent, self.content, self.lineup = agent, content, lineup_of(agent.workspace_id)
+        self.model, self.is_trial = agent_role(self.lineup, content).get("agent", ""), self.lineup.is_trial
         self._on_any_model = AttemptRecord.objects.filter(stored__agent=agent, stored__sha256=content.sha256)
-        origins, name = ["", self.provider.provider_for(self.model).origin], split(self.model)[1]
+        origins, name = ["", self.lineup.provider_for(self.model).origin], split(self.model)[1]
         self._is_todays = Q(model=self.model, trial_model=self.is_trial, origin__in=origins)
         has_its_name = Q(model=name) | Q(model__endswith=f"::{name}")
         failed_elsewhere = has_its_name & Q(verdict=Verdict.FAILED, trial_model=self.is_trial)
@@ -130,7 +129,7 @@ class Coverage:
         return bool(self.content.endpoint and not self.content.endpoint.release)
 
     @cached_property
-    def _tallies(self) -> dict[str, Tally]:
+    def _tallies(self) -> dict[str, CaseTally]:
         return tallies(self._records)
 
     @cached_property
@@ -138,26 +137,26 @@ class Coverage:
         return {case.id: wording(case) for case in self.agent.cases.filter(status=CaseStatus.KEPT).order_by("-id")}
 
     @cached_property
-    def cases(self) -> list[Tally]:
+    def cases(self) -> list[CaseTally]:
         """One for each kept case, newest first."""
         return [
-            replace(self._tallies[digest], case_id=case_id) if digest in self._tallies else Tally(case_id)
+            replace(self._tallies[digest], case_id=case_id) if digest in self._tallies else CaseTally(case_id)
             for case_id, digest in self._wordings.items()
         ]
 
     @cached_property
-    def set_aside(self) -> list[Tally]:
+    def set_aside(self) -> list[CaseTally]:
         """What stood as failed, and stopped counting because its case was reworded, dismissed or deleted."""
         kept = set(self._wordings.values())
         gone = (one for digest, one in self._tallies.items() if digest not in kept)
         return [one for one in gone if one.standing == Standing.FAILED and not one.case_id.startswith(UNSTORED_PREFIX)]
 
     @cached_property
-    def failed(self) -> list[Tally]:
+    def failed(self) -> list[CaseTally]:
         return [case for case in self.cases if case.standing == Standing.FAILED]
 
     @cached_property
-    def untested(self) -> list[Tally]:
+    def untested(self) -> list[CaseTally]:
         return [case for case in self.cases if case.standing == Standing.UNTESTED]
 
     @property

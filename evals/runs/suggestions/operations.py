@@ -21,13 +21,13 @@ from evals.runs.suggestions.models import Suggestion, SuggestionRun
 from evals.runs.suggestions.subjects import CaseSubject, Topic, subjects_of
 from evals.runs.suggestions.writer import CaseWriter
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
 from raiz.common.lookups import found
 from raiz.web.paging import Page, Paging, paged
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_lineup
 
 EVERYTHING = tuple(Topic.values)
 MOST_REPLIES, REPLIES_MEASURED = 200, 20
@@ -49,7 +49,7 @@ def suggest_cases(
             Suggestion(topic=Topic.REPLIES, subject=one.id, conversation_id=one.conversation_id) for one in replies
         ]
         run = SuggestionRun(agent=agent, kind="suggestions", with_scenarios=scenarios)
-        run.model_names = {"judge": configured_provider(agent.workspace_id).judge}
+        run.model_names = {"judge": configured_lineup(agent.workspace_id).judge}
         run.stored = agent.store(agent.draft.content)
         runs.start(actor, run, items, cap)
     return run
@@ -62,8 +62,8 @@ def estimate_suggestions(
     """The calls, tokens and money that suggesting would take: one call for each subject and for each reply."""
     agent = find_agent(actor, agent_id)
     (subjects, replies), content = _chosen(agent, about), agent.draft.content
-    provider = configured_provider(agent.workspace_id)
-    forecast = Forecast(content, {"judge": provider.judge})
+    lineup = configured_lineup(agent.workspace_id)
+    forecast = Forecast(content, {"judge": lineup.judge})
     writer = CaseWriter("", content, timezone.now(), existing(agent), scenarios)
     for subject in subjects:
         written = subject.most_cases * CASE_TOKENS + scenarios * subject.most_scenarios * SCENARIO_TOKENS
@@ -72,7 +72,7 @@ def estimate_suggestions(
     for reply in measured.values():
         forecast.weight = len(replies) / len(measured)
         forecast.add("judge", writer.expect(METER, *reply), EXPECTATION_TOKENS)
-    return Estimate.of(forecast, agent, provider, "suggestions", len(subjects) + len(replies), "cases")
+    return Estimate.of(forecast, agent, lineup, "suggestions", len(subjects) + len(replies), "cases")
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

@@ -11,7 +11,7 @@ from evals.runs.suggestions.models import SuggestionRun
 from evals.runs.suggestions.serializers import SuggestionsEstimateInput, SuggestionsInput
 from evals.runs.suggestions.subjects import Topic, subjects_of
 from raiz.agents.models import Agent
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
 

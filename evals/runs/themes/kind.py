@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from evals.runs.engine.kinds import Kind
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.themes.job import ThemesJob
 from evals.runs.themes.models import ThemeBatch, ThemeRun
 from raiz.conversations.models import Conversation
@@ -22,7 +22,7 @@ class ThemesKind(Kind):
 
     def ended(self, run: ThemeRun) -> None:
         """Only a run that completed replaces the earlier themes."""
-        if run.status != Status.COMPLETED:
+        if run.status != RunStatus.COMPLETED:
             return
         members = defaultdict(list)
         for chosen in run.batches.values_list("chosen", flat=True):

@@ -1,7 +1,7 @@
 from django.db import models
 
 from evals.cases.models import Case
-from evals.runs.engine.models import Item, Run, Status
+from evals.runs.engine.models import Item, Run, RunStatus
 from evals.runs.evaluations.faults import Example, examples_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.operations.results import WORST_FIRST
@@ -26,9 +26,9 @@ class ThemeRun(Run):
     @property
     def current(self) -> "ThemeRun | None":
         """The run whose themes stand: this one once it completes, and until then the one before."""
-        if self.status == Status.COMPLETED:
+        if self.status == RunStatus.COMPLETED:
             return self
-        return ThemeRun.objects.filter(source=self.source_id, status=Status.COMPLETED).first()
+        return ThemeRun.objects.filter(source=self.source_id, status=RunStatus.COMPLETED).first()
 
     @property
     def ungrouped(self) -> int:

@@ -14,20 +14,20 @@ from evals.runs.costs.forecast import Forecast
 from evals.runs.costs.sizes import METER
 from evals.runs.engine import operations as runs
 from evals.runs.engine.cap import Cap
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.evaluations.faults import Example, examples_of
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations.results import WORST_FIRST, get_evaluation
 from evals.runs.themes.job import Reasons, weak_reasons
 from evals.runs.themes.models import Theme, ThemeBatch, ThemeRun
 from evals.runs.themes.naming import MAX_THEMES, READ_AT_ONCE, Idea, name_themes, sort_into
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidState, NotFound
 from raiz.common.lookups import found
 from raiz.web.paging import Page, Paging, paged
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import configured_provider
+from raiz.workspaces.providers import configured_lineup
 
 CASES_AT_ONCE = 10
 AN_IDEA = Idea(name="x" * 40, expectation="x" * 200)
@@ -48,8 +48,8 @@ def request_themes(actor: Actor, evaluation_id: str, **cap: Unpack[Cap]) -> Them
         evaluation = get_evaluation(actor, evaluation_id)
         if (latest := latest_run(evaluation)) and latest.is_active:
             return latest
-        weak, models = _to_group(evaluation), {"judge": configured_provider(agent.workspace_id).judge}
-        evaluation.theme_runs.exclude(status=Status.COMPLETED).delete()
+        weak, models = _to_group(evaluation), {"judge": configured_lineup(agent.workspace_id).judge}
+        evaluation.theme_runs.exclude(status=RunStatus.COMPLETED).delete()
         run = ThemeRun(agent=agent, kind="themes", source=evaluation, weak=len(weak))
         run.stored, run.model_names = evaluation.stored, models
         runs.start(actor, run, [ThemeBatch(result_ids=ids) for ids in _batches(weak)], cap)
@@ -60,13 +60,13 @@ def request_themes(actor: Actor, evaluation_id: str, **cap: Unpack[Cap]) -> Them
 def estimate_themes(actor: Actor, evaluation_id: str, **cap: Unpack[Cap]) -> Estimate:
     """The calls, tokens and money that finding this evaluation's themes would take."""
     evaluation = get_evaluation(actor, evaluation_id)
-    agent, weak, provider = evaluation.agent, _to_group(evaluation), configured_provider(evaluation.workspace_id)
-    forecast = Forecast(agent.content, {"judge": provider.judge})
+    agent, weak, lineup = evaluation.agent, _to_group(evaluation), configured_lineup(evaluation.workspace_id)
+    forecast = Forecast(agent.content, {"judge": lineup.judge})
     forecast.add("judge", name_themes(METER, "", agent.content.language, list(weak.values())), MAX_THEMES * IDEA_TOKENS)
     for ids in _batches(weak):
         sorting = sort_into(METER, "", [AN_IDEA] * MAX_THEMES, [weak[one] for one in ids])
         forecast.add("judge", sorting, len(ids) * CHOICE_TOKENS)
-    return Estimate.of(forecast, agent, provider, "themes", len(weak), "conversations")
+    return Estimate.of(forecast, agent, lineup, "themes", len(weak), "conversations")
 
 
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)

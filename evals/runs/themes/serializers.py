@@ -3,7 +3,7 @@ from rest_framework import serializers
 
 from evals.cases.serializers import MAX_EXPECTATION, CaseOutput
 from evals.runs.costs.serializers import estimate_input
-from evals.runs.engine.models import Status
+from evals.runs.engine.models import RunStatus
 from evals.runs.engine.serializers import CapInput, Confirmation, UsageOutput
 from evals.runs.evaluations.faults import ExampleOutput
 from evals.runs.themes.models import ThemeRun
@@ -47,7 +47,7 @@ class GroupingOutput(Output):
     @extend_schema_field(serializers.ChoiceField(["queued", "running", "completed", "failed"]))
     def get_status(self, run: ThemeRun) -> str:
         """One that was cancelled, or reached its cap, has found no themes."""
-        return Status.FAILED if run.status == Status.CANCELLED else run.status
+        return RunStatus.FAILED if run.status == RunStatus.CANCELLED else run.status
 
 
 class ThemeCasesInput(Input):

@@ -6,12 +6,12 @@ from typing import Unpack
 from django.db.models import Count
 
 from raiz.agents.models import Agent
-from raiz.agents.operations import agents_of
+from raiz.agents.operations.agents import agents_of
 from raiz.common.access import Actor, Scope, needs
 from raiz.conversations.models import Conversation, Origin
-from raiz.conversations.operations import list_queues
+from raiz.conversations.operations.conversations import list_queues
 from raiz.web.paging import Page, Paging, paged
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def summarize_agents(actor: Actor, **paging: Unpack[Paging]) -> Page[AgentSummar
 @needs(Scope.READ_AGENTS, Scope.READ_CONVERSATIONS)
 def first_steps(actor: Actor) -> FirstSteps:
     return FirstSteps(
-        has_model=provider_of(actor.workspace.id).is_configured,
+        has_model=lineup_of(actor.workspace.id).is_configured,
         has_agent=actor.workspace.agents.exists(),
         has_conversations=actor.workspace.conversations.filter(origin=Origin.LIVE).exists(),
     )

@@ -11,14 +11,14 @@ from raiz.agents import labels
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
 from raiz.llm.errors import Failure, Outage
-from raiz.llm.lineup import OFF, Lineup, split
-from raiz.llm.probe import Finding
-from raiz.llm.provider import AGENT, CUSTOMER, JUDGE, PRESETS, SERVER, TRANSCRIPTION, Provider
+from raiz.llm.lineup import Lineup, split
+from raiz.llm.probe import ProbeFinding
+from raiz.llm.provider import AGENT, CUSTOMER, JUDGE, OFF, PRESETS, SERVER, TRANSCRIPTION, Provider
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, go_to, page
-from raiz.workspaces import connections
-from raiz.workspaces.connections import ConnectionForm, ConnectionInput
 from raiz.workspaces.models import ModelConnection
+from raiz.workspaces.operations import connections
+from raiz.workspaces.operations.connections import ConnectionForm, ConnectionInput
 from raiz.workspaces.providers import explain, own_provider
 
 ROLE_LABELS = {
@@ -111,7 +111,7 @@ def _edit(request: PageRequest, name: str) -> HttpResponse:
     initial = _as_typed(stored) if stored else {"kind": "openai", "forEveryRole": lineup.main.is_trial}
     form = Form(request, initial, flags=["noKey", "forEveryRole"], optional=["maxConcurrency", "turnTimeout"])
     intent, for_every_role = form.data.pop("intent", ""), form.data.pop("forEveryRole", False)
-    findings: list[Finding] = []
+    findings: list[ProbeFinding] = []
     if intent == "list":
         return _suggestions(request, "model", lambda: connections.list_models_at(request.actor, _typed(form), name))
     if form.is_posted:
@@ -184,11 +184,11 @@ def _as_typed(stored: ModelConnection) -> Json:
     }
 
 
-def _explained(findings: list[Finding]) -> list[tuple[Finding, str, str]]:
+def _explained(findings: list[ProbeFinding]) -> list[tuple[ProbeFinding, str, str]]:
     return [(one, str(ABILITIES[one.ability]), _advice(one) if one.problem else "") for one in findings]
 
 
-def _advice(finding: Finding) -> str:
+def _advice(finding: ProbeFinding) -> str:
     if finding.problem == "UNABLE":
         return str(UNABLE[finding.ability])
     return str(ADVICE.get(finding.problem) or explain(finding.problem, finding.detail))

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page, show_dialog
-from raiz.workspaces import operations
+from raiz.workspaces.operations import credentials as operations
 from raiz.workspaces.serializers import KeyInput, SecretInput
 
 SCOPE_LABELS = [

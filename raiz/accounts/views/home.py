@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from raiz.accounts.operations.overview import first_steps, summarize_agents
-from raiz.agents.operations import create_agent
+from raiz.agents.operations.agents import create_agent
 from raiz.agents.serializers import AgentInput
 from raiz.common.access import Scope
 from raiz.web.forms import Form

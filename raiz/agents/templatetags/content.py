@@ -2,9 +2,9 @@ from django import template
 
 from raiz.agents import labels
 from raiz.agents.models import DraftEdit
+from raiz.agents.operations.resources import mark_of
 from raiz.agents.outline import differences, outline
 from raiz.agents.problems import draft_problems
-from raiz.agents.resources import mark_of
 from raiz.common.json import Json
 from raiz.runtime.content import Flow, Node
 

@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from raiz.agents import labels
-from raiz.agents.autosave import CanvasSave, CanvasState, note_presence, read_canvas, save_canvas
 from raiz.agents.content_input import ContentInput
-from raiz.agents.drafts import discard_draft
-from raiz.agents.operations import content_fields, get_agent
+from raiz.agents.operations.agents import content_fields, get_agent
+from raiz.agents.operations.autosave import CanvasSave, CanvasState, note_presence, read_canvas, save_canvas
+from raiz.agents.operations.drafts import discard_draft
 from raiz.agents.serializers import AgentFields, CanvasSaveInput, DraftOutput, TabInput
 from raiz.agents.views.settings import switches
 from raiz.common import json
@@ -21,7 +21,7 @@ from raiz.llm.lineup import Lineup, split
 from raiz.llm.provider import AGENT
 from raiz.web.pages import PageRequest, done, page
 from raiz.web.serializers import validated
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 # Skills, tools and documents can be megabytes. Each is edited in its own dialog, so the canvas never holds them.
 CANVAS_FIELDS = {"instructions", "model", "reasoning_effort", "language", "timezone", "flow"}
@@ -31,7 +31,7 @@ LANGUAGES = ["es", "en", "pt-BR", "fr", "it", "de"]
 @page
 def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
-    provider, reader = provider_of(agent.workspace_id), get_language()
+    lineup, reader = lineup_of(agent.workspace_id), get_language()
     context = {
         "agent": agent,
         "content": agent.draft.content,
@@ -42,7 +42,7 @@ def canvas(request: PageRequest, agent_id: str) -> HttpResponse:
             "canEdit": request.actor.can_edit,
         },
         "field_names": labels.FIELDS | labels.DETAILS,
-        "models": _model_options(provider),
+        "models": _model_options(lineup),
         "efforts": labels.EFFORTS.items(),
         "outcomes": labels.OUTCOMES.items(),
         "node_types": labels.NODE_TYPES.items(),

@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from raiz.agents import labels
 from raiz.agents.content_input import EndpointInput
-from raiz.agents.drafts import update_draft
-from raiz.agents.operations import create_agent, get_agent
+from raiz.agents.operations.agents import create_agent, get_agent
+from raiz.agents.operations.drafts import update_draft
+from raiz.agents.operations.tools import list_secret_hosts, try_endpoint
 from raiz.agents.serializers import AgentInput
-from raiz.agents.tools import list_secret_hosts, try_endpoint
 from raiz.agents.views import tool_form
 from raiz.common.access import Scope
 from raiz.common.errors import InvalidState

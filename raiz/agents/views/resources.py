@@ -9,10 +9,10 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from raiz.agents import documents
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
+from raiz.agents.operations.resources import KINDS, Resource, get_resource, mark_of, remove_resource, save_resource
+from raiz.agents.operations.tools import define_tools, list_secret_hosts, try_tool
 from raiz.agents.outline import resource_part
-from raiz.agents.resources import KINDS, Resource, get_resource, mark_of, remove_resource, save_resource
-from raiz.agents.tools import define_tools, list_secret_hosts, try_tool
 from raiz.agents.views import tool_form
 from raiz.common.errors import InvalidInput, VersionConflict
 from raiz.common.json import Json

@@ -8,7 +8,7 @@ from django_htmx.http import trigger_client_event
 
 from raiz.agents import labels
 from raiz.agents.models import Agent
-from raiz.agents.operations import delete_agent, get_agent, list_setting_changes, update_agent
+from raiz.agents.operations.agents import delete_agent, get_agent, list_setting_changes, update_agent
 from raiz.agents.serializers import AgentChanges
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from raiz.agents import drafts
 from raiz.agents.history import brought_back
 from raiz.agents.models import AgentVersion
-from raiz.agents.operations import get_agent, get_version, list_versions
+from raiz.agents.operations import drafts
+from raiz.agents.operations.agents import get_agent, get_version, list_versions
 from raiz.agents.serializers import BringBackInput
 from raiz.common.errors import NotFound, VersionConflict
 from raiz.common.json import Json

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from raiz.imports.readers import json_files, spreadsheets, whatsapp
-from raiz.imports.readers.items import Item, Options, Unreadable
-from raiz.imports.readers.source import Source
+from raiz.imports.readers.items import Item, ReadOptions, Unreadable
+from raiz.imports.readers.source import SourceFile
 
 
 class Reader(NamedTuple):
     format: str
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source, Options], Iterator[Item]]
+    recognises: Callable[[SourceFile], bool]
+    read: Callable[[SourceFile, ReadOptions], Iterator[Item]]
 
 
 READERS = [
@@ -28,7 +28,7 @@ READERS = [
 ]
 
 
-def reader_for(source: Source) -> Reader:
+def reader_for(source: SourceFile) -> Reader:
     source.check_size()
     for reader in READERS:
         if reader.recognises(source):

@@ -8,7 +8,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from raiz.common.json import storable
-from raiz.imports.readers.items import Options, Question, Skipped
+from raiz.imports.readers.items import ImportQuestion, ReadOptions, Skipped
 from raiz.imports.readers.words import COLUMNS, recognised_columns
 
 HEADER_SEARCH_ROWS = 30
@@ -18,7 +18,7 @@ Row = tuple[int, list[str]]  # Its line, and its cells.
 
 
 @dataclass(frozen=True)
-class Table:
+class ImportedTable:
     name: str
     rows: Callable[[], Iterator[Row | Skipped]]
     is_delimited: bool = False  # Then a stray separator can push part of a message past the last column.
@@ -43,7 +43,7 @@ class Table:
         return next(filter(None, cells), "").startswith('{"')
 
 
-def column_questions(table: Table, options: Options) -> list[Question]:
+def column_questions(table: ImportedTable, options: ReadOptions) -> list[ImportQuestion]:
     """Which column holds each field. The fields that are asked for depend on how the table is laid out."""
     header = table.header[1]
     known = recognised_columns(header)
@@ -87,7 +87,7 @@ def column_questions(table: Table, options: Options) -> list[Question]:
     ]
 
 
-def columns_of(table: Table, questions: list[Question]) -> dict[str, str]:
+def columns_of(table: ImportedTable, questions: list[ImportQuestion]) -> dict[str, str]:
     """The heading of every field, once the questions have answers. It is empty for a field with no column."""
     known = recognised_columns(table.header[1])
     columns = dict.fromkeys(COLUMNS, "")

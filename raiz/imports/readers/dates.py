@@ -8,7 +8,7 @@ from babel.dates import get_day_names, get_month_names
 from dateutil import parser
 from django.utils.translation import gettext as _
 
-from raiz.imports.readers.items import Options, Question
+from raiz.imports.readers.items import ImportQuestion, ReadOptions
 
 NUMERIC = re.compile(r"(?<![\d:.])(\d{1,4})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?")
 # What follows a time on a 12-hour clock, in Spanish, Portuguese and English.
@@ -52,7 +52,7 @@ class DateOrder:
             elif first != second and max(first, second) <= 12:
                 self.doubtful = self.doubtful or date[0]
 
-    def question(self, options: Options) -> Question | None:
+    def question(self, options: ReadOptions) -> ImportQuestion | None:
         if len(self.proven) > 1:
             prompt = _("Some dates have the day first, and some the month. Which are right?")
         elif self.doubtful and not self.proven:
@@ -61,7 +61,7 @@ class DateOrder:
             return None
         return options.ask("dateOrder", prompt, {"dmy": _("Day first (31/12)"), "mdy": _("Month first (12/31)")})
 
-    def settled(self, options: Options) -> str:
+    def settled(self, options: ReadOptions) -> str:
         """Only once the question, if there is one, has its answer."""
         return next(iter(self.proven)) if len(self.proven) == 1 else options.answers.get("dateOrder", "dmy")
 

@@ -13,17 +13,17 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     zone: tzinfo = UTC  # Of times that name none.
     answers: Mapping[str, str] = field(default_factory=dict)  # By the key of their question.
 
-    def ask(self, key: str, prompt: str, choices: dict[str, str], default: str | None = None) -> "Question":
+    def ask(self, key: str, prompt: str, choices: dict[str, str], default: str | None = None) -> "ImportQuestion":
         answer = self.answers.get(key, default)
-        return Question(key, prompt, choices, answer if answer in choices else None)
+        return ImportQuestion(key, prompt, choices, answer if answer in choices else None)
 
 
 @dataclass(frozen=True)
-class Question:
+class ImportQuestion:
     """Something that the user may decide, and must if it has no answer."""
 
     key: str  # "business", "writtenBy", "dateOrder", "transferTool", "column.FIELD" or "role.WORD"
@@ -32,7 +32,7 @@ class Question:
     answer: str | None
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     line: int  # Or a sheet's row, or the position in a JSON array.
     part: str = ""  # The sheet, or the chat in a zip, when there are several.
 
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 class ChatLine(NamedTuple):
     """A message of a file that does not group them into conversations."""
 
-    place: Place
+    place: FilePlace
     role: str
     text: str
     time: datetime | None
@@ -53,15 +53,15 @@ class ChatLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Found:
-    place: Place
+    place: FilePlace
     body: Json  # A conversation as the API takes it, not yet validated. It always has an `externalId`.
 
 
 @dataclass(frozen=True)
 class Skipped:
-    place: Place
+    place: FilePlace
     reason: str
     is_bad: bool = True  # False for what was never a message, such as a notice.
 
 
-Item = Question | Found | Skipped
+Item = ImportQuestion | Found | Skipped

@@ -16,8 +16,8 @@ from django.utils.translation import gettext as _
 from raiz.common import json
 from raiz.common.json import Json
 from raiz.imports.readers import chat_logs
-from raiz.imports.readers.items import Found, Item, Options, Place, Skipped
-from raiz.imports.readers.source import MAX_LINE_LENGTH, MB, Source, damaged_text, scratch_database
+from raiz.imports.readers.items import FilePlace, Found, Item, ReadOptions, Skipped
+from raiz.imports.readers.source import MAX_LINE_LENGTH, MB, SourceFile, damaged_text, scratch_database
 
 ARRAY_START = re.compile(r"\s*(\[\s*[{\]]|\{\s*\n\s*\")")
 DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
@@ -26,26 +26,26 @@ COUNT_REPEAT = "INSERT INTO seen VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SE
 Events = Iterator[tuple[str, Any]]
 
 
-def is_array(source: Source) -> bool:
+def is_array(source: SourceFile) -> bool:
     """Or records that each spread over several lines."""
     return bool(ARRAY_START.match(source.start)) or (source.suffix == ".json" and source.start.startswith("["))
 
 
-def is_lines(source: Source) -> bool:
+def is_lines(source: SourceFile) -> bool:
     return source.start.startswith("{") or (source.is_text and source.suffix in (".jsonl", ".ndjson", ".json"))
 
 
-def read_array(source: Source, options: Options) -> Iterator[Item]:
+def read_array(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     return _conversations(_array_records(source), options.zone)
 
 
-def read_lines(source: Source, options: Options) -> Iterator[Item]:
+def read_lines(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     lines = enumerate(source.lines(), 1)
-    records = (_line_record(Place(number), line) for number, line in lines if not line.isspace())
+    records = (_line_record(FilePlace(number), line) for number, line in lines if not line.isspace())
     return _conversations(records, options.zone)
 
 
-def _line_record(place: Place, line: str) -> tuple[Place, Any] | Skipped:
+def _line_record(place: FilePlace, line: str) -> tuple[FilePlace, Any] | Skipped:
     if len(line) > MAX_LINE_LENGTH:
         return Skipped(place, _("It is longer than %(limit)s MB.") % {"limit": MAX_LINE_LENGTH // MB})
     if json.UNSTORABLE.search(line):
@@ -59,7 +59,7 @@ def _line_record(place: Place, line: str) -> tuple[Place, Any] | Skipped:
     return Skipped(place, _("It is not valid JSON: %(cause)s.") % {"cause": cause})
 
 
-def _array_records(source: Source) -> Iterator[tuple[Place, Any] | Skipped]:
+def _array_records(source: SourceFile) -> Iterator[tuple[FilePlace, Any] | Skipped]:
     position = 1
     with source.text() as text:
         chunks = (chunk.encode(errors="surrogateescape") for chunk in iter(partial(text.read, 2**16), ""))
@@ -67,15 +67,15 @@ def _array_records(source: Source) -> Iterator[tuple[Place, Any] | Skipped]:
         try:
             for event in events:
                 if event[0] not in ("start_array", "end_array"):
-                    yield _array_record(Place(position), event, events)
+                    yield _array_record(FilePlace(position), event, events)
                     position += 1
         except (ijson.JSONError, ValueError) as fault:
             cause = str(fault).partition("\n")[0].rstrip(".")[:100]  # Later lines quote the file.
             reason = _("From here on it is not valid JSON, and nothing more was read: %(cause)s.")
-            yield Skipped(Place(position), reason % {"cause": cause})
+            yield Skipped(FilePlace(position), reason % {"cause": cause})
 
 
-def _array_record(place: Place, first: tuple[str, Any], events: Events) -> tuple[Place, Any] | Skipped:
+def _array_record(place: FilePlace, first: tuple[str, Any], events: Events) -> tuple[FilePlace, Any] | Skipped:
     """Built event by event, so that a record past the limits is never held whole."""
     builder, depth, length = ijson.ObjectBuilder(), 0, 0
     kind, value = first
@@ -96,7 +96,7 @@ def _array_record(place: Place, first: tuple[str, Any], events: Events) -> tuple
     return place, builder.value
 
 
-def _conversations(records: Iterable[tuple[Place, Any] | Skipped], zone: tzinfo) -> Iterator[Found | Skipped]:
+def _conversations(records: Iterable[tuple[FilePlace, Any] | Skipped], zone: tzinfo) -> Iterator[Found | Skipped]:
     with scratch_database("CREATE TABLE seen (digest PRIMARY KEY, times)") as seen:
         for record in records:
             if isinstance(record, Skipped):

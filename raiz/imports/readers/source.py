@@ -32,7 +32,7 @@ def check_file_size(size: int) -> None:
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     file: IO[bytes]  # On disk, and open.
     name: str  # As the user knows it.
     member: str = ""  # For a file inside the zip that `file` is.

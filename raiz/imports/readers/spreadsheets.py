@@ -12,28 +12,28 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from raiz.imports.readers import table
-from raiz.imports.readers.columns import MAX_COLUMNS, Row, Table
-from raiz.imports.readers.items import Item, Options, Place, Skipped, Unreadable
-from raiz.imports.readers.source import Source
+from raiz.imports.readers.columns import MAX_COLUMNS, ImportedTable, Row
+from raiz.imports.readers.items import FilePlace, Item, ReadOptions, Skipped, Unreadable
+from raiz.imports.readers.source import SourceFile
 
 SEPARATORS = ",;\t|"
 
 
-def is_csv(source: Source) -> bool:
+def is_csv(source: SourceFile) -> bool:
     return source.is_text
 
 
-def is_workbook(source: Source) -> bool:
+def is_workbook(source: SourceFile) -> bool:
     return "xl/workbook.xml" in source.members
 
 
-def read_csv(source: Source, options: Options) -> Iterator[Item]:
+def read_csv(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     # Messages are full of commas, which mislead a sniffer. The right separator is the one that yields a header.
-    readings = [Table("", partial(_csv_rows, source, separator), is_delimited=True) for separator in SEPARATORS]
+    readings = [ImportedTable("", partial(_csv_rows, source, separator), is_delimited=True) for separator in SEPARATORS]
     return table.read([max(readings, key=lambda reading: reading.likeness)], options)
 
 
-def _csv_rows(source: Source, separator: str) -> Iterator[Row | Skipped]:
+def _csv_rows(source: SourceFile, separator: str) -> Iterator[Row | Skipped]:
     """A quotation mark that is never closed swallows the lines after it, so those are read again."""
     lines, again, taken = source.lines(), deque[str](), list[str]()
 
@@ -50,7 +50,7 @@ def _csv_rows(source: Source, separator: str) -> Iterator[Row | Skipped]:
                 line += len(taken)
                 taken.clear()
         except csv.Error:
-            yield Skipped(Place(line), _("A quotation mark on this line is not closed, or a cell is too long."))
+            yield Skipped(FilePlace(line), _("A quotation mark on this line is not closed, or a cell is too long."))
             again.extendleft(reversed(taken[1:]))
             line += 1
             taken.clear()
@@ -58,7 +58,7 @@ def _csv_rows(source: Source, separator: str) -> Iterator[Row | Skipped]:
             return
 
 
-def read_workbook(source: Source, options: Options) -> Iterator[Item]:
+def read_workbook(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     """Every sheet that has the columns is read."""
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
@@ -70,7 +70,8 @@ def read_workbook(source: Source, options: Options) -> Iterator[Item]:
             if not sheets:
                 raise Unreadable(_("The file is empty. Export it again."))
             yield from table.read(
-                [Table(sheet.title if sheets[1:] else "", partial(_sheet_rows, sheet)) for sheet in sheets], options
+                [ImportedTable(sheet.title if sheets[1:] else "", partial(_sheet_rows, sheet)) for sheet in sheets],
+                options,
             )
 
 

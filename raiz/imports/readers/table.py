@@ -15,10 +15,19 @@ from raiz.common import json
 from raiz.common.json import Json
 from raiz.conversations.limits import MAX_MESSAGES, SILENCE, split_at_silences
 from raiz.imports.readers import chat_logs, table_rows
-from raiz.imports.readers.columns import Table, column_questions, columns_of
+from raiz.imports.readers.columns import ImportedTable, column_questions, columns_of
 from raiz.imports.readers.contacts import are_different, phone_ending
 from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
-from raiz.imports.readers.items import ChatLine, Found, Item, Options, Place, Question, Skipped, Unreadable
+from raiz.imports.readers.items import (
+    ChatLine,
+    FilePlace,
+    Found,
+    ImportQuestion,
+    Item,
+    ReadOptions,
+    Skipped,
+    Unreadable,
+)
 from raiz.imports.readers.source import scratch_database
 from raiz.imports.readers.table_rows import ANSWERED, ASKED, LOGGED, RoundedNumber
 from raiz.imports.readers.words import recognised_roles
@@ -39,7 +48,7 @@ IN_ORDER = """SELECT bundle, conversation, name, phone, line, part, word, text, 
         iif(typeof(serial) = 'integer', serial, 0), turn * ?, rowid"""
 
 
-def read(tables: list[Table], options: Options) -> Iterator[Item]:
+def read(tables: list[ImportedTable], options: ReadOptions) -> Iterator[Item]:
     main = max(tables, key=lambda table: table.likeness)
     if sum(map(bool, main.header[1])) < 3 and not main.likeness[0]:
         raise Unreadable(
@@ -66,7 +75,7 @@ def read(tables: list[Table], options: Options) -> Iterator[Item]:
         }
         _interpret(database, meanings, order.settled(options), options)
         skipped = database.execute("SELECT line, part, reason, is_bad FROM rows WHERE reason IS NOT NULL")
-        yield from (Skipped(Place(line, part), reason, bool(is_bad)) for line, part, reason, is_bad in skipped)
+        yield from (Skipped(FilePlace(line, part), reason, bool(is_bad)) for line, part, reason, is_bad in skipped)
         yield from _conversations(database, columns)
 
 
@@ -74,7 +83,7 @@ def _is_by_phone(columns: dict[str, str]) -> bool:
     return bool(columns["recipient"]) or columns["conversation"] == columns["phone"] != ""
 
 
-def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, str]) -> DateOrder:
+def _load(database: sqlite3.Connection, tables: list[ImportedTable], columns: dict[str, str]) -> DateOrder:
     order, is_by_phone = DateOrder(), _is_by_phone(columns)
 
     def values() -> Iterator[tuple[object, ...]]:
@@ -92,7 +101,9 @@ def _load(database: sqlite3.Connection, tables: list[Table], columns: dict[str, 
     return order
 
 
-def _role_questions(database: sqlite3.Connection, column: Question, options: Options) -> dict[str, Question]:
+def _role_questions(
+    database: sqlite3.Connection, column: ImportQuestion, options: ReadOptions
+) -> dict[str, ImportQuestion]:
     query = "SELECT word, min(line) FROM rows WHERE word IS NOT NULL GROUP BY word ORDER BY 2 LIMIT ?"
     lines = dict(database.execute(query, [MAX_ROLE_WORDS + 1]))
     if len(lines) > MAX_ROLE_WORDS:
@@ -108,7 +119,7 @@ def _role_questions(database: sqlite3.Connection, column: Question, options: Opt
     }
 
 
-def _interpret(database: sqlite3.Connection, roles: dict[str, str | None], order: str, options: Options) -> None:
+def _interpret(database: sqlite3.Connection, roles: dict[str, str | None], order: str, options: ReadOptions) -> None:
     """Turn each row's word into a role and its stamp into a time, or give it a reason to be skipped."""
 
     def seconds(stamp: str) -> float | None:
@@ -169,7 +180,7 @@ def _by_contact(rows: Iterable[sqlite3.Row], *, every_row_names_one: bool) -> li
     current = None
     for _bundle, key, name, phone, number, part, role, text, seconds, release in rows:
         time = datetime.fromtimestamp(seconds, UTC) if seconds else None
-        line = ChatLine(Place(number, part), role, text, time, release)
+        line = ChatLine(FilePlace(number, part), role, text, time, release)
         named = ({"name": name} if name else {}) | ({"phone": phone} if phone else {})
         is_own = every_row_names_one or role == "contact"
         if current is None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from raiz.common.json import UNSTORABLE
-from raiz.imports.readers.columns import Table
+from raiz.imports.readers.columns import ImportedTable
 from raiz.imports.readers.dates import joined_stamp
-from raiz.imports.readers.items import Place, Skipped
+from raiz.imports.readers.items import FilePlace, Skipped
 from raiz.imports.readers.source import damaged_text
 from raiz.imports.readers.words import recognised_roles, role_word
 
@@ -42,7 +42,7 @@ class RoundedNumber(Exception):
 class Written(NamedTuple):
     """A message, as its row has it."""
 
-    place: Place
+    place: FilePlace
     conversation: str
     word: str  # For its role.
     text: str
@@ -53,12 +53,12 @@ class Written(NamedTuple):
     release: str
 
 
-def messages(table: Table, columns: dict[str, str]) -> Iterator[Written | Skipped]:
+def messages(table: ImportedTable, columns: dict[str, str]) -> Iterator[Written | Skipped]:
     """`columns` has the heading of each field. Raises RoundedNumber."""
     header_line, header = table.header
     if not set(columns.values()) <= {*header, ""}:
         if any(header):
-            yield Skipped(Place(header_line, table.name), _("This sheet has other columns."), is_bad=False)
+            yield Skipped(FilePlace(header_line, table.name), _("This sheet has other columns."), is_bad=False)
         return
     above: Cells = {}
     fills_down = None  # Found out at the first row that needs it, as it takes another reading.
@@ -76,7 +76,7 @@ def messages(table: Table, columns: dict[str, str]) -> Iterator[Written | Skippe
         yield from _in_row(place, cells, columns)
 
 
-def _rows(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, Cells] | Skipped]:
+def _rows(table: ImportedTable, columns: dict[str, str]) -> Iterator[tuple[FilePlace, Cells] | Skipped]:
     header_line, header = table.header
     positions = {field: header.index(heading) for field, heading in columns.items() if heading}
     empty = dict.fromkeys(columns, "")
@@ -84,7 +84,7 @@ def _rows(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, Cells]
         if isinstance(row, Skipped):
             yield row
             continue
-        place, written = Place(row[0], table.name), list(map(str.strip, row[1]))
+        place, written = FilePlace(row[0], table.name), list(map(str.strip, row[1]))
         if place.line <= header_line or not any(written) or written == header:
             continue
         cells = empty | {field: written[at] for field, at in positions.items() if at < len(written)}
@@ -96,7 +96,7 @@ def _rows(table: Table, columns: dict[str, str]) -> Iterator[tuple[Place, Cells]
             yield place, cells
 
 
-def _has_ids_on_first_rows(table: Table, columns: dict[str, str]) -> bool:
+def _has_ids_on_first_rows(table: ImportedTable, columns: dict[str, str]) -> bool:
     """Otherwise an empty id is a gap in a table that gives every row one, and the row could be anybody's."""
     ids = (row[1]["conversation"] for row in _rows(table, columns) if not isinstance(row, Skipped))
     seen, repeats, gaps = set[int](), 0, 0
@@ -109,7 +109,7 @@ def _has_ids_on_first_rows(table: Table, columns: dict[str, str]) -> bool:
     return gaps > repeats
 
 
-def _in_row(place: Place, cells: Cells, columns: dict[str, str]) -> Iterator[Written | Skipped]:
+def _in_row(place: FilePlace, cells: Cells, columns: dict[str, str]) -> Iterator[Written | Skipped]:
     word = role_word(cells["role"]) if columns["role"] else ASKED if columns["answer"] else LOGGED
     said = [(word, text) for word, text in [(word, cells["text"]), (ANSWERED, cells["answer"])] if text]
     if columns["recipient"]:  # A carrier's log: the contact is whichever end the business is not.

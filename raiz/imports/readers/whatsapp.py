@@ -12,8 +12,17 @@ from django.utils.translation import gettext as _
 from raiz.common.json import UNSTORABLE, storable
 from raiz.conversations.limits import split_at_silences
 from raiz.imports.readers.dates import DateOrder, not_a_date, parse_time
-from raiz.imports.readers.items import ChatLine, Found, Item, Options, Place, Question, Skipped, Unreadable
-from raiz.imports.readers.source import Source, damaged_text
+from raiz.imports.readers.items import (
+    ChatLine,
+    FilePlace,
+    Found,
+    ImportQuestion,
+    Item,
+    ReadOptions,
+    Skipped,
+    Unreadable,
+)
+from raiz.imports.readers.source import SourceFile, damaged_text
 from raiz.imports.readers.whatsapp_text import NOTICE, YEARLESS, ChatEntry, entries, header_of
 from raiz.imports.readers.words import plain
 
@@ -23,19 +32,19 @@ MAX_SLOTS = 100  # Dated lines in a row that may still be part of a message.
 
 @dataclass
 class ExportedChat:
-    source: Source
+    source: SourceFile
     part: str
     authors: Counter[str] = field(default_factory=Counter)  # In the order in which they first wrote.
     order: DateOrder = field(default_factory=DateOrder)
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: SourceFile) -> bool:
     if YEARLESS.match(source.start):
         raise Unreadable(_("These messages were copied from a phone, and their dates have no year. Use Export chat."))
     return bool(_chat_files(source))
 
 
-def read(source: Source, options: Options) -> Iterator[Item]:
+def read(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     files = _chat_files(source)
     chats = [_survey(ExportedChat(file, file.member if len(files) > 1 else "")) for file in files]
     questions = _questions(chats, options)
@@ -54,8 +63,8 @@ def read(source: Source, options: Options) -> Iterator[Item]:
         yield from skipped
 
 
-def _chat_files(source: Source) -> list[Source]:
-    inside = [Source(source.file, name, name) for name in source.members if name.lower().endswith(".txt")]
+def _chat_files(source: SourceFile) -> list[SourceFile]:
+    inside = [SourceFile(source.file, name, name) for name in source.members if name.lower().endswith(".txt")]
     return [
         file
         for file in (inside if source.members else [source])
@@ -75,7 +84,7 @@ def _survey(chat: ExportedChat) -> ExportedChat:
     return chat
 
 
-def _questions(chats: list[ExportedChat], options: Options) -> list[Question]:
+def _questions(chats: list[ExportedChat], options: ReadOptions) -> list[ImportQuestion]:
     authors = Counter(author for chat in chats for author in chat.authors)  # The business is in every chat.
     if not authors:
         raise Unreadable(_("The chat holds no messages."))
@@ -86,18 +95,18 @@ def _questions(chats: list[ExportedChat], options: Options) -> list[Question]:
     writers = {"agent": _("An agent (a bot)"), "person": _("A person on the team")}
     orders = [question for chat in chats if (question := chat.order.question(options))]
     return [
-        Question("business", _("Which author is the business?"), choices, business),
+        ImportQuestion("business", _("Which author is the business?"), choices, business),
         options.ask("writtenBy", _("Who wrote the business's messages?"), writers, default="agent"),
         *orders[:1],
     ]
 
 
 def _said(
-    chat: ExportedChat, roles: dict[str | None, str], options: Options, skip: Callable[[Skipped], None]
+    chat: ExportedChat, roles: dict[str | None, str], options: ReadOptions, skip: Callable[[Skipped], None]
 ) -> Iterator[ChatLine]:
     order = chat.order.settled(options)
     for entry in _with_their_lists(entries(chat.source.lines()), order, options):
-        place, author, text = Place(entry.line, chat.part), entry.author, entry.text
+        place, author, text = FilePlace(entry.line, chat.part), entry.author, entry.text
         if not entry.stamp:
             skip(Skipped(place, _("It comes before the first message."), is_bad=False))
         elif author is None:
@@ -112,7 +121,7 @@ def _said(
             skip(Skipped(place, not_a_date(entry.stamp)))
 
 
-def _with_their_lists(chat: Iterator[ChatEntry], order: str, options: Options) -> Iterator[ChatEntry]:
+def _with_their_lists(chat: Iterator[ChatEntry], order: str, options: ReadOptions) -> Iterator[ChatEntry]:
     """An offered slot, `4/1/27 09:30 - Dr. Ruiz`, looks like a notice. It is dated after the next message, though."""
     held: list[ChatEntry] = []  # A message, and the authorless entries after it.
     for entry in chat:
@@ -129,7 +138,7 @@ def _with_their_lists(chat: Iterator[ChatEntry], order: str, options: Options) -
     yield from held
 
 
-def _conversation(run: list[ChatLine], contact: str, options: Options) -> Found:
+def _conversation(run: list[ChatLine], contact: str, options: ReadOptions) -> Found:
     """Known by its contact and its start, which a later export of the same chat repeats."""
     start = run[0].time.astimezone(options.zone).strftime("%Y-%m-%dT%H:%M") if run[0].time else ""
     who = hashlib.sha256((plain(contact) or contact).encode()).hexdigest()[:16]

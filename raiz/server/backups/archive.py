@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from raiz.common.files import appearing_whole
 from raiz.jobs.models import Cluster, key_fingerprint
-from raiz.server.backups.tables import Table, tables_of
+from raiz.server.backups.tables import StoredTable, tables_of
 from raiz.whatsapp.outbound.sender import leave_pending_to_team
 from raiz.workspaces.models import User, Workspace
 
@@ -57,7 +57,7 @@ def restore(path: Path, *, without_secrets: bool = False) -> int:
     return sum(manifest["rows"].values())
 
 
-def _tables(loader: Any, migrations: list[Any]) -> list[Table]:
+def _tables(loader: Any, migrations: list[Any]) -> list[StoredTable]:
     """As those migrations left them, which may be older than the code."""
     return tables_of(loader.project_state([one for one in migrations if one in loader.graph.nodes]).apps)
 
@@ -84,7 +84,7 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _copy_out(table: Table, archive: ZipFile) -> int:
+def _copy_out(table: StoredTable, archive: ZipFile) -> int:
     count = 0
     with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as file:
         for row in table.read():
@@ -93,7 +93,7 @@ def _copy_out(table: Table, archive: ZipFile) -> int:
     return count
 
 
-def _make_tables(migrations: list[Any]) -> list[Table]:
+def _make_tables(migrations: list[Any]) -> list[StoredTable]:
     executor = MigrationExecutor(connection)
     _require_known(migrations, executor.loader, "The backup")
     present = connection.introspection.table_names()
@@ -108,7 +108,7 @@ def _make_tables(migrations: list[Any]) -> list[Table]:
     return _tables(executor.loader, migrations)
 
 
-def _fill(tables: list[Table], archive: ZipFile) -> None:
+def _fill(tables: list[StoredTable], archive: ZipFile) -> None:
     place = "the database"
     try:
         with transaction.atomic(), connection.cursor() as cursor:  # Foreign keys are checked at its end.
@@ -127,6 +127,6 @@ def _fill(tables: list[Table], archive: ZipFile) -> None:
         raise CommandError(f"{type(fault).__name__} in {place}. Nothing was restored.") from None
 
 
-def _copy_in(table: Table, file: IO[bytes]) -> None:
+def _copy_in(table: StoredTable, file: IO[bytes]) -> None:
     while lines := file.readlines(BATCH_BYTES):
         table.write([json.loads(line) for line in lines])

@@ -16,12 +16,12 @@ LEFT_OUT = {"django_q_ormq", "django_q_task", "server_cluster", "server_waitingr
 BATCH = 500
 
 
-def tables_of(apps: Apps) -> list["Table"]:
+def tables_of(apps: Apps) -> list["StoredTable"]:
     own = (model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy)
-    return [Table(model) for model in own if model._meta.managed and model._meta.db_table not in LEFT_OUT]
+    return [StoredTable(model) for model in own if model._meta.managed and model._meta.db_table not in LEFT_OUT]
 
 
-class Table:
+class StoredTable:
     def __init__(self, model: type[models.Model]) -> None:
         self.model, self.name = model, model._meta.db_table
         self._fields: list[Any] = [field for field in model._meta.local_concrete_fields if not field.generated]

@@ -4,7 +4,7 @@ from operator import itemgetter
 
 from raiz.conversations import store
 from raiz.conversations.limits import SILENCE, split_at_silences
-from raiz.conversations.models import Conversation, Message, Status
+from raiz.conversations.models import Conversation, ConversationStatus, Message
 from raiz.whatsapp.models import Channel, Event, Thread
 from raiz.whatsapp.threads import contact_fields, same_contact
 
@@ -28,7 +28,11 @@ def import_history(channel: Channel, events: list[Event]) -> None:
     messages = [{name: getattr(message, name) for name in FIELDS} for message in (*earlier, *new)]
     touched.delete()
 
-    fields = {"external_id": None, "status": Status.CLOSED, "contact": contact_fields(known.phone, known.name)}
+    fields = {
+        "external_id": None,
+        "status": ConversationStatus.CLOSED,
+        "contact": contact_fields(known.phone, known.name),
+    }
     time_of = itemgetter("sent_at")
     batch = [fields | {"messages": run} for run in split_at_silences(sorted(messages, key=time_of), time_of)]
     Thread.objects.bulk_create(

@@ -22,7 +22,7 @@ from raiz.whatsapp import graph
 from raiz.whatsapp.inbound.texts import labelled
 from raiz.whatsapp.models import Channel, VoiceNote
 from raiz.whatsapp.threads import lock_thread
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 logger = logging.getLogger(__name__)
 
@@ -60,15 +60,15 @@ def _due() -> QuerySet[VoiceNote]:
 def _words(channel: Channel, media_id: str, language: str) -> str:
     """Empty if it cannot be heard, whatever the cause: the contact is answered all the same."""
     try:
-        provider = provider_of(channel.workspace_id)
-        if not (model := provider.model_for(TRANSCRIPTION)):
+        lineup = lineup_of(channel.workspace_id)
+        if not (model := lineup.model_for(TRANSCRIPTION)):
             return ""
         if not connection.in_atomic_block:
             connection.close()  # PostgreSQL has few connections, and this may take a while.
         audio, media_type = graph.download_media(channel, media_id, MAX_BYTES)
         if _seconds(audio) > MAX_SECONDS:
             return ""
-        words = async_to_sync(_listen)(provider, Speech(model, audio, media_type, language))
+        words = async_to_sync(_listen)(lineup, Speech(model, audio, media_type, language))
         return words if len(words) <= MAX_CHARACTERS else ""
     except (graph.GraphError, Failed, ProviderDown, TimeoutError) as fault:
         logger.warning("A voice note was not transcribed.", extra={"code": getattr(fault, "code", "TIMEOUT")})
@@ -85,6 +85,6 @@ def _seconds(audio: bytes) -> float:
         return 0
 
 
-async def _listen(provider: Lineup, speech: Speech) -> str:
-    async with models_for_reply(provider) as models, asyncio.timeout(TIME_TO_TRANSCRIBE):
+async def _listen(lineup: Lineup, speech: Speech) -> str:
+    async with models_for_reply(lineup) as models, asyncio.timeout(TIME_TO_TRANSCRIBE):
         return await models.transcribe(speech, Allowance(TIME_TO_TRANSCRIBE))

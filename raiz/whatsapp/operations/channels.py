@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
 from raiz.agents.problems import require_fit_for_a_number
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState
@@ -18,7 +18,7 @@ from raiz.whatsapp import codes, graph
 from raiz.whatsapp.alerts import clear_problem
 from raiz.whatsapp.models import Channel, HeldBy
 from raiz.whatsapp.outbound.takeovers import give_all_to_agent, held_only_by
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 
 class ChannelFields(TypedDict, total=False):
@@ -117,7 +117,7 @@ def check_channel(actor: Actor, channel_id: str) -> list[LinkCheck]:
         no_webhook = codes.explain(codes.BAD_SIGNATURE)
     elif not channel.last_webhook_at:
         no_webhook = _("Nothing has arrived yet. Set up the webhook in Meta, then write to the number.")
-    if not provider_of(channel.workspace_id).is_configured:
+    if not lineup_of(channel.workspace_id).is_configured:
         no_model = _("No model is connected, so every conversation goes to the team.")
     return [
         LinkCheck(_("Meta accepts the access token"), refusal),

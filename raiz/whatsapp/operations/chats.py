@@ -15,7 +15,7 @@ from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
 from raiz.conversations import store
 from raiz.conversations.models import Conversation, Message, Role
-from raiz.conversations.operations import conversations_of, lock_conversation, require_open
+from raiz.conversations.operations.conversations import conversations_of, lock_conversation, require_open
 from raiz.whatsapp import codes
 from raiz.whatsapp.models import HeldBy, Thread
 from raiz.whatsapp.outbound import outbox

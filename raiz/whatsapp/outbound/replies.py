@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from raiz.common.errors import DomainError, NotFound
 from raiz.conversations.models import HEARD, Conversation, Message, MessageStatus, Role
-from raiz.conversations.turns import BegunTurn, TurnFailed, begin_turn, fail_turn, finish_turn
+from raiz.conversations.operations.turns import BegunTurn, TurnFailed, begin_turn, fail_turn, finish_turn
 from raiz.llm.errors import Failed, Failure, Outage
 from raiz.runtime.turn import Turn
 from raiz.whatsapp import graph

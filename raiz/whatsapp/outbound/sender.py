@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from raiz.conversations.turns import persistently
+from raiz.conversations.operations.turns import persistently
 from raiz.whatsapp import codes, graph
 from raiz.whatsapp.alerts import clear_problem, report_problem
 from raiz.whatsapp.models import PENDING, Delivery, State, Thread

@@ -7,7 +7,7 @@ from django.utils.translation import get_language
 
 from evals.runs.engine.cap import prices_of
 from raiz.common.access import Actor
-from raiz.workspaces.providers import provider_of
+from raiz.workspaces.providers import lineup_of
 
 register = template.Library()
 
@@ -27,6 +27,6 @@ def compact(count: int) -> str:
 @register.filter
 def counts_money(actor: Actor) -> bool:
     """Whether a cap in money is worth offering. Every run has a judge."""
-    provider = provider_of(actor.workspace.id)
-    price = prices_of(provider, [provider.judge])[provider.judge]
+    lineup = lineup_of(actor.workspace.id)
+    price = prices_of(lineup, [lineup.judge])[lineup.judge]
     return bool(price and (price.input or price.output))

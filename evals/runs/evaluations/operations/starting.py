@@ -19,13 +19,13 @@ from evals.runs.evaluations.estimates import estimate_live, estimate_simulated
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from evals.runs.evaluations.operations.results import get_evaluation
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, InvalidInput, InvalidState
 from raiz.common.json import Json
 from raiz.conversations.models import Origin
-from raiz.workspaces.providers import agent_role, configured_provider
+from raiz.workspaces.providers import agent_role, configured_lineup
 
 
 class NoConversations(DomainError):
@@ -113,8 +113,8 @@ def new_evaluation(agent: Agent, name: str, config: Json, candidate: Json | None
     is_simulated = config["origin"] == Origin.SIMULATED
     content = simulated.simulated_content(agent, candidate) if is_simulated else agent.content
     require_valid_flow(content)
-    provider = configured_provider(agent.workspace_id)
-    actors = {**agent_role(provider, content), "customer": provider.customer} if is_simulated else {}
+    lineup = configured_lineup(agent.workspace_id)
+    actors = {**agent_role(lineup, content), "customer": lineup.customer} if is_simulated else {}
     return Evaluation(
         agent=agent,
         kind=config["origin"],
@@ -123,7 +123,7 @@ def new_evaluation(agent: Agent, name: str, config: Json, candidate: Json | None
         config=config,
         candidate=None if candidate is None else content.differences_from(agent.content),
         stored=agent.store(content),
-        model_names=actors | {"judge": provider.judge},
+        model_names=actors | {"judge": lineup.judge},
     )
 
 

@@ -13,7 +13,7 @@ from evals.runs.evaluations.checks import is_check
 from evals.runs.evaluations.models import EvaluationResult
 from evals.runs.judge_checks.models import Opinion
 from evals.runs.replays.models import ReplayResult, Verdict
-from raiz.agents.operations import find_agent
+from raiz.agents.operations.agents import find_agent
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidInput, InvalidState, NotFound
 from raiz.common.lookups import found

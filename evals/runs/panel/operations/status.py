@@ -17,7 +17,7 @@ from raiz.jobs import clusters
 from raiz.jobs.models import Cluster, ProviderFault
 from raiz.jobs.provider_watch import KEPT_FOR, is_reply_waiting
 from raiz.llm.errors import Failure, Passing
-from raiz.workspaces.providers import explain, provider_of
+from raiz.workspaces.providers import explain, lineup_of
 
 SHOWN = 20
 CAUSES: dict[str, StrOrPromise] = {
@@ -48,7 +48,7 @@ class ServerStatus:
 
 @needs(Scope.ADMIN)
 def get_status(actor: Actor) -> ServerStatus:
-    provider, active = provider_of(actor.workspace.id), Run.objects.filter(status__in=ACTIVE)
+    lineup, active = lineup_of(actor.workspace.id), Run.objects.filter(status__in=ACTIVE)
     own = list(active.filter(workspace=actor.workspace).select_related("agent").order_by("created_at")[:SHOWN])
     held = set(held_runs().values_list("id", flat=True))
     loads = dict(held_runs().values_list("cluster").annotate(runs=Count("id")))
@@ -60,8 +60,8 @@ def get_status(actor: Actor) -> ServerStatus:
         waiting_tasks=OrmQ.objects.count(),
         runs=[(run, run.id in held) for run in own],
         other_runs=active.count() - len(own),
-        faults=_faults(provider.account),
-        is_giving_way=is_reply_waiting(provider),
+        faults=_faults(lineup.account),
+        is_giving_way=is_reply_waiting(lineup),
     )
 
 

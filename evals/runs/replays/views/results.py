@@ -10,7 +10,7 @@ from evals.cases.views.tool_results import add_for_call
 from evals.runs.engine.operations import possible_baselines
 from evals.runs.replays.models import VERDICTS_WORST_FIRST, ReplayResult
 from evals.runs.replays.operations import apply_proposal, get_replay
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.errors import NotFound
 from raiz.common.json import Json
 from raiz.common.lookups import found

@@ -8,7 +8,7 @@ from raiz.agents.models import Agent
 from raiz.common.access import Actor
 from raiz.common.errors import DomainError
 from raiz.common.json import Json, storable
-from raiz.imports.models import Import, Outcome, Status
+from raiz.imports.models import Import, ImportStatus, LineOutcome
 from raiz.imports.operations import discard_import, import_file
 from raiz.imports.serializers import AnswersInput
 from raiz.web.serializers import validated
@@ -65,14 +65,14 @@ class Command(BaseCommand):
         except (DomainError, OSError) as error:
             self.stderr.write(f"{name}: {error}")
             return False
-        if record.status == Status.WAITING:
+        if record.status == ImportStatus.WAITING:
             for question in record.questions:
                 if question["answer"] is None:
                     self.stderr.write(f"{name}: {self.how_to_answer(question)}")
             discard_import(actor, record.id)
             return False
         self.report(name, record)
-        return record.status == Status.COMPLETED and not record.bad
+        return record.status == ImportStatus.COMPLETED and not record.bad
 
     def how_to_answer(self, question: Json) -> str:
         kind, _, subject = question["key"].partition(".")
@@ -85,7 +85,7 @@ class Command(BaseCommand):
             self.stdout.write(f"{name}: {question['prompt']} {question['choices'][question['answer']]}")
         unit = "item" if record.format == "json" else "line"
         for line in record.lines.exclude(reason=None).order_by("part", "line").iterator():
-            stream = self.stderr if line.outcome == Outcome.BAD else self.stdout
+            stream = self.stderr if line.outcome == LineOutcome.BAD else self.stdout
             stream.write(f"{', '.join(filter(None, [name, line.part]))}, {unit} {line.line}: skipped. {line.reason}")
         if record.error_message:
             self.stderr.write(f"{name}: {record.error_message}")

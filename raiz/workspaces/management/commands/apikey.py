@@ -9,7 +9,7 @@ from raiz.common.errors import DomainError
 from raiz.jobs.migrating import one_at_a_time
 from raiz.web.serializers import validated
 from raiz.workspaces.models import Workspace
-from raiz.workspaces.operations import create_key
+from raiz.workspaces.operations.credentials import create_key
 from raiz.workspaces.serializers import KeyInput
 
 

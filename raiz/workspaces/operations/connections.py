@@ -16,12 +16,12 @@ from rest_framework import serializers
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, NotFound
 from raiz.llm.errors import Failed, ProviderDown
-from raiz.llm.lineup import CONNECTION_NAME, OFF, ROLES, Lineup, split
-from raiz.llm.probe import Finding, listed_models, probe
-from raiz.llm.provider import AGENT, PRESETS, SERVER, TRANSCRIPTION, Provider, kind_at
+from raiz.llm.lineup import CONNECTION_NAME, ROLES, Lineup, split
+from raiz.llm.probe import ProbeFinding, listed_models, probe
+from raiz.llm.provider import AGENT, OFF, PRESETS, SERVER, TRANSCRIPTION, Provider, kind_at
 from raiz.web.serializers import Input, Name
 from raiz.workspaces.models import ModelConnection, Workspace
-from raiz.workspaces.providers import configured_provider, explain, own_provider, provider_of
+from raiz.workspaces.providers import configured_lineup, explain, lineup_of, own_provider
 
 MAX_NAME = 40
 # A bare name is a host too, such as a container's.
@@ -73,14 +73,14 @@ def get_connection(actor: Actor, name: str) -> ModelConnection:
 
 @needs(Scope.ADMIN)
 def get_lineup(actor: Actor) -> Lineup:
-    return provider_of(actor.workspace.id)
+    return lineup_of(actor.workspace.id)
 
 
 @needs(Scope.ADMIN)
 @transaction.atomic
 def add_connection(actor: Actor, typed: ConnectionForm, *, for_every_role: bool = False) -> ModelConnection:
     """Whatever model already answers patients goes on doing so, unless `for_every_role` is set."""
-    choices, before = _locked_choices(actor), provider_of(actor.workspace.id)
+    choices, before = _locked_choices(actor), lineup_of(actor.workspace.id)
     connection = _with_model(_described(actor, typed))
     connection.name = _free_name(typed, before)
     connection.save()
@@ -109,7 +109,7 @@ def remove_connection(actor: Actor, name: str) -> None:
 def choose_models(actor: Actor, wanted: Mapping[str, tuple[str, str]]) -> None:
     """A connection and a model for each role or alias. With no connection it follows the agent's."""
     _locked_choices(actor)
-    lineup, choices = provider_of(actor.workspace.id), {}
+    lineup, choices = lineup_of(actor.workspace.id), {}
     agents = wanted.get(AGENT, ("", ""))[0] or lineup.main.name
     for role in ROLES:
         connection, model = wanted.get(role, ("", ""))
@@ -125,7 +125,7 @@ def choose_models(actor: Actor, wanted: Mapping[str, tuple[str, str]]) -> None:
 @needs(Scope.ADMIN)
 def list_models(actor: Actor, name: str) -> list[str]:
     """What a saved connection, or the server's, says that it offers."""
-    lineup = provider_of(actor.workspace.id)
+    lineup = lineup_of(actor.workspace.id)
     provider = lineup.providers.get(name or lineup.main.name)
     return _listed(provider) if provider and provider.is_configured else []
 
@@ -136,14 +136,14 @@ def list_models_at(actor: Actor, typed: ConnectionForm, name: str = "") -> list[
 
 
 @needs(Scope.ADMIN)
-def try_connection(actor: Actor, typed: ConnectionForm, name: str = "") -> list[Finding]:
+def try_connection(actor: Actor, typed: ConnectionForm, name: str = "") -> list[ProbeFinding]:
     """Call the model as it was described, and save nothing. `name` is the saved connection that is being edited."""
     return asyncio.run(probe(Lineup.of(own_provider(_with_model(_described(actor, typed, name))))))
 
 
 @needs(Scope.ADMIN)
-def try_models_in_use(actor: Actor) -> list[Finding]:
-    return asyncio.run(probe(configured_provider(actor.workspace.id)))
+def try_models_in_use(actor: Actor) -> list[ProbeFinding]:
+    return asyncio.run(probe(configured_lineup(actor.workspace.id)))
 
 
 def _described(actor: Actor, typed: ConnectionForm, name: str = "") -> ModelConnection:

@@ -5,12 +5,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.errors import DomainError, Forbidden
 from raiz.common.json import Json
-from raiz.conversations import turns
 from raiz.conversations.models import Conversation, Role
-from raiz.conversations.operations import find_test_chat, say_in_test_chat
+from raiz.conversations.operations import turns
+from raiz.conversations.operations.conversations import find_test_chat, say_in_test_chat
 from raiz.conversations.serializers import MessageInput
 from raiz.runtime.transcript import current_node
 from raiz.web.forms import Form

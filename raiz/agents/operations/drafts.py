@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from raiz.agents import history
 from raiz.agents.history import Action
 from raiz.agents.models import Agent, Draft, DraftEdit
-from raiz.agents.operations import ContentFields, content_fields, find_agent, lock_agent
+from raiz.agents.operations.agents import ContentFields, content_fields, find_agent, lock_agent
 from raiz.agents.publishing import go_live, keep_differences
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import DomainError, expect_version

@@ -8,22 +8,32 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from raiz.agents.models import Agent
-from raiz.agents.operations import find_agent
+from raiz.agents.operations.agents import find_agent
 from raiz.agents.problems import require_valid_flow
 from raiz.common.access import Actor, Scope, Stored, needs
 from raiz.common.errors import InvalidState
 from raiz.common.json import Json
 from raiz.common.lookups import found
 from raiz.conversations import store, waiting
-from raiz.conversations.models import LAST_ACTIVITY, CloseReason, Conversation, Message, Origin, Role, Status
+from raiz.conversations.models import (
+    LAST_ACTIVITY,
+    CloseReason,
+    Conversation,
+    ConversationStatus,
+    Message,
+    Origin,
+    Role,
+)
 from raiz.conversations.search.finding import search
 from raiz.runtime.transcript import ToolCall
 from raiz.web.paging import Page, Paging, filters, paged
 from raiz.workspaces.providers import provider_for
 
-NEEDS_TEAM = Q(status=Status.OPEN) & (Q(escalated=True) | Q(handed_off=True) | Q(waiting_since__isnull=False))
+NEEDS_TEAM = Q(status=ConversationStatus.OPEN) & (
+    Q(escalated=True) | Q(handed_off=True) | Q(waiting_since__isnull=False)
+)
 # The team's queue: contacts who are waiting, and conversations that the agent flagged and goes on answering.
-IN_QUEUE = Q(status=Status.OPEN) & (Q(waiting_since__isnull=False) | Q(escalated=True, handed_off=False))
+IN_QUEUE = Q(status=ConversationStatus.OPEN) & (Q(waiting_since__isnull=False) | Q(escalated=True, handed_off=False))
 AFTER_EVERY_WAIT = datetime(9999, 1, 1, tzinfo=UTC)
 
 
@@ -125,7 +135,7 @@ def count_queue(actor: Actor) -> int:
 def open_traffic(actor: Actor, agent_id: str) -> Json:
     """How many real conversations are `open` and `waiting` for the team, and a `revision` that changes with them."""
     agent = found(Agent.objects.filter(workspace=actor.workspace), agent_id)
-    rows = agent.conversations.filter(origin=Origin.LIVE, status=Status.OPEN)
+    rows = agent.conversations.filter(origin=Origin.LIVE, status=ConversationStatus.OPEN)
     counts = rows.aggregate(open=Count("id"), waiting=Count("id", filter=IN_QUEUE), messages=Sum("message_count"))
     return counts | {"revision": "-".join(map(str, counts.values()))}
 

@@ -20,7 +20,7 @@ from raiz.common.errors import DomainError, InvalidState
 from raiz.common.lookups import found
 from raiz.conversations import hooks, store, waiting
 from raiz.conversations.models import HEARD, Conversation, Message, Origin, Role
-from raiz.conversations.operations import lock_conversation, require_open
+from raiz.conversations.operations.conversations import lock_conversation, require_open
 from raiz.jobs.provider_watch import models_for_reply
 from raiz.llm.errors import Failed, Failure
 from raiz.llm.lineup import Lineup

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from raiz.agents.operations import lock_agent
-from raiz.agents.resources import KINDS, write_resources
+from raiz.agents.operations.agents import lock_agent
+from raiz.agents.operations.resources import KINDS, write_resources
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.ids import new_id

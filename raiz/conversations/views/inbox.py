@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from raiz.agents.models import Agent
-from raiz.agents.operations import get_agent
+from raiz.agents.operations.agents import get_agent
 from raiz.common.access import Scope
-from raiz.conversations import operations
-from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, Origin, Status
+from raiz.conversations.models import ORIGIN_LABELS, CloseReason, Conversation, ConversationStatus, Origin
+from raiz.conversations.operations import conversations as operations
 from raiz.conversations.serializers import CloseInput, ConversationQuery
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, go_to, page
@@ -72,7 +72,7 @@ def _inbox(request: PageRequest, agent: Agent, chosen: Conversation | None) -> H
     asked = {name: value for name in ("q", "origin", "closeReason", "cursor") if (value := request.GET.get(name))}
     asked = {"agentId": agent.id, "origin": chosen.origin if chosen else Origin.LIVE, **asked}
     tab = request.GET.get("tab", "")
-    query = validated(ConversationQuery, asked | ({"status": tab} if tab in Status.values else {}))
+    query = validated(ConversationQuery, asked | ({"status": tab} if tab in ConversationStatus.values else {}))
     is_filtered = bool(tab or asked.keys() & {"q", "closeReason"} or asked["origin"] != Origin.LIVE)
     # The whole list begins with the team's queue, however old its conversations are.
     pinned: list[Conversation] = []

@@ -12,10 +12,10 @@ from typing import Literal
 from django.db import transaction
 from django.utils import timezone
 
-from raiz.agents.drafts import write_draft
 from raiz.agents.history import Action
 from raiz.agents.models import Agent, Draft, OpenCanvas
-from raiz.agents.operations import lock_agent
+from raiz.agents.operations.agents import lock_agent
+from raiz.agents.operations.drafts import write_draft
 from raiz.common import json
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.json import Json

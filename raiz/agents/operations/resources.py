@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from raiz.agents.content_input import DocumentInput, PartInput, SkillInput, ToolInput
-from raiz.agents.drafts import DraftConflict, write_draft
 from raiz.agents.models import Agent, DraftEdit
-from raiz.agents.operations import find_agent, lock_agent
+from raiz.agents.operations.agents import find_agent, lock_agent
+from raiz.agents.operations.drafts import DraftConflict, write_draft
 from raiz.common import json
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, InvalidState, TooLarge, VersionConflict
@@ -21,7 +21,7 @@ Resource = Skill | Tool | Document
 
 
 @dataclass(frozen=True)
-class Kind:
+class ResourceKind:
     field: str  # Its list's name in the API.
     attribute: str
     shape: type[PartInput]
@@ -35,9 +35,9 @@ class Kind:
 
 
 KINDS = {
-    "skills": Kind("skills", "skills", SkillInput),
-    "tools": Kind("integrationSkills", "integration_skills", ToolInput),
-    "documents": Kind("knowledge", "knowledge", DocumentInput),
+    "skills": ResourceKind("skills", "skills", SkillInput),
+    "tools": ResourceKind("integrationSkills", "integration_skills", ToolInput),
+    "documents": ResourceKind("knowledge", "knowledge", DocumentInput),
 }
 
 
@@ -48,7 +48,7 @@ def mark_of(resource: Resource) -> str:
 
 
 @needs(Scope.READ_AGENTS)
-def get_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> Resource:
+def get_resource(actor: Actor, agent_id: str, kind: ResourceKind, mark: str) -> Resource:
     resources = kind.of(find_agent(actor, agent_id).draft.content)
     position = _position(resources, mark, or_edited=True)
     if position is None:
@@ -58,7 +58,7 @@ def get_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> Resource
 
 @needs(Scope.WRITE_AGENTS)
 def save_resource(
-    actor: Actor, agent_id: str, kind: Kind, resource: Resource, mark: str = "", *, overwrite: bool = False
+    actor: Actor, agent_id: str, kind: ResourceKind, resource: Resource, mark: str = "", *, overwrite: bool = False
 ) -> None:
     """Add one, or replace the one with this mark. If that has changed since, only `overwrite` saves it."""
     with transaction.atomic():
@@ -75,7 +75,7 @@ def save_resource(
 
 
 @needs(Scope.WRITE_AGENTS)
-def remove_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> None:
+def remove_resource(actor: Actor, agent_id: str, kind: ResourceKind, mark: str) -> None:
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         resources = kind.of(agent.draft.content)
@@ -87,7 +87,7 @@ def remove_resource(actor: Actor, agent_id: str, kind: Kind, mark: str) -> None:
 
 
 def write_resources(
-    actor: Actor, agent: Agent, kind: Kind, resources: Sequence[Resource], *, overwrite: bool = False
+    actor: Actor, agent: Agent, kind: ResourceKind, resources: Sequence[Resource], *, overwrite: bool = False
 ) -> None:
     """Make these the draft's list. The caller holds the agent's lock."""
     if kind.field in agent.draft.conflicts:  # Saving would settle it unseen.
