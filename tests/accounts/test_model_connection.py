@@ -134,6 +134,13 @@ def test_each_role_and_alias_means_a_connection_and_a_model(admin, model):
     ]
 
 
+def test_an_operator_turns_transcription_off_before_the_first_voice_note(admin, settings):
+    settings.OPENAI_API_KEY = "sk-test"
+    assert lineup(admin).transcriber == "gpt-transcribe"
+    settings.RAIZ_TRANSCRIPTION_MODEL = "off"
+    assert lineup(admin).transcriber == ""
+
+
 def test_transcription_is_on_with_openai_until_it_is_turned_off(admin):
     add_connection(admin, ConnectionForm(api_key="sk-own"))
     assert lineup(admin).transcriber == "openai::gpt-transcribe"

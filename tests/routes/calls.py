@@ -55,12 +55,14 @@ FORMS = {
     "agents:autosave": {"data": '{"tab": "t", "stamp": "", "number": 1, "fields": {}}'},
     "agents:sync": {"data": '{"tab": "t", "stamp": ""}'},
     "agents:compare": {"mine": "{}"},
-    "cases:change_many": {"status": "dismissed", "caseIds": "evc_none"},
+    "cases:change_many": {"status": "dismissed"},
     "cases:safety_pack": {"emergencyNumber": "123"},
     "judge_checks:opine": {"agrees": "true"},
     "monitors:pause": {"paused": "true"},
     "whatsapp:answer": {"text": "Hola"},
 }
+
+FORM_IDS = {"cases:change_many": ["caseIds"]}
 
 
 class Unknown(AssertionError):
@@ -118,6 +120,7 @@ def calls_to(endpoint, world):
     else:
         form = FORMS.get(endpoint.name, {}) if endpoint.method == "POST" else {}
         data = {name: [value] for name, value in form.items()}
+        data |= {name: reals_for(endpoint, name, world) for name in FORM_IDS.get(endpoint.name, ()) if form}
     return [Call(endpoint, one, other) for one in _combinations(path) for other in _combinations(data)]
 
 

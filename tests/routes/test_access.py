@@ -83,7 +83,8 @@ class Survey:
         if answer.written:
             yield f"a viewer writes to {answer.written}"
         is_a_change = admins.written or (endpoint.method != "GET" and (admins.tried_a_form or admins.status == 409))
-        if is_a_change and answer.status != 403:
+        is_a_question = endpoint.name.endswith("estimate") and not admins.written  # Though it is sent as a POST.
+        if is_a_change and not is_a_question and answer.status != 403:
             yield f"a viewer gets {answer.status}, not 403. If the form was refused first, add a good one to FORMS"
         if "/join/" in answer.text or "/reset/" in answer.text:
             yield "a viewer sees a link that signs somebody in"

@@ -39,6 +39,7 @@ def build_world(admin, model, work, word):
         "knowledge": [{"title": word, "text": word}],
     }
     agent = make.make_agent(admin, name=f"Citas {word}", instructions=f"Eres {word}.", flow=make.FLOW, **resources)
+    agent = call("agents.update", admin, agent.id, instructions=f"Eres {word}, de la clínica.")  # It has a proof.
     call("drafts.update", admin, agent.id, instructions=f"Eres {word}, y saludas.")
     said = [contact(f"Soy {word}"), bot(f"{BAD} {word}", nodeId="saludo", endNodeId="agendar")]
     make.make_conversation(admin, agent, said, status="closed", contact={"name": word})
