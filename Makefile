@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CATALOG := locale/es/LC_MESSAGES/django
 
-.PHONY: run install test lint bench pictures messages
+.PHONY: run install test test-fast lint bench pictures messages
 
 run: install
 	exec $(BIN)/python manage.py start --demo-if-new $(ARGS)
@@ -11,6 +11,9 @@ install: .venv/.installed $(CATALOG).mo
 
 test: install .venv/.installed-dev
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+test-fast: install .venv/.installed-dev
+	$(BIN)/python -m pytest -n auto -m fast $(ARGS)
 
 lint: install .venv/.installed-dev node_modules
 	$(BIN)/ruff check .

@@ -24,6 +24,17 @@ post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_perm
 post_migrate.disconnect(create_contenttypes)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A browser, another process and a run each need a database that really commits, so the rest are the fast ones."""
+    for item in items:
+        mark = item.get_closest_marker("django_db")
+        if not (
+            {"transactional_db", "live_server"} & set(item.fixturenames) or (mark and mark.kwargs.get("transaction"))
+        ):
+            item.add_marker(pytest.mark.fast)
+
+
 @pytest.fixture(autouse=True)
 def _fresh_process_state():
     cache.clear()

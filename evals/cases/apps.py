@@ -5,7 +5,7 @@ class CasesConfig(AppConfig):
     name = "evals.cases"
 
     def ready(self) -> None:
-        from evals.cases.receivers import capture_corrections, forget_messages, guard_kept_cases
+        from evals.cases.corrections import capture_corrections, forget_messages, guard_kept_cases
         from raiz.common.erasure import Eraser, erasers
         from raiz.conversations import hooks
 

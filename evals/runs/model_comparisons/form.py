@@ -33,7 +33,7 @@ class ModelsSection(Section):
     @property
     def suggestions(self) -> list[str]:
         """The models that the settings name."""
-        connections = self.form.provider.providers.items()
+        connections = self.form.lineup.providers.items()
         usual = [f"{name}::{one.model}" for name, one in connections if one.is_configured and one.model]
         return list(dict.fromkeys(map(self._shown, [*MODELS, *usual])))
 
@@ -61,5 +61,5 @@ class ModelsSection(Section):
 
     def _shown(self, name: str) -> str:
         """The real name behind an alias, where typing that name would reach the same model."""
-        resolved = self.form.provider.resolve(name)
-        return resolved if self.form.provider.resolve(resolved) == resolved else name
+        resolved = self.form.lineup.resolve(name)
+        return resolved if self.form.lineup.resolve(resolved) == resolved else name

@@ -64,7 +64,7 @@ class BegunTurn:
     history: list[Said]
     content: Content
     version_id: str | None
-    provider: Lineup
+    lineup: Lineup
     integrations: Integrations
     contact: Contact
     deployments: Deployments | None
@@ -75,8 +75,8 @@ class BegunTurn:
         return async_to_sync(self._take)()
 
     async def _take(self) -> Turn:
-        async with models_for_reply(self.provider) as models:
-            model, now = self.provider.resolve(self.content.model), timezone.now()
+        async with models_for_reply(self.lineup) as models:
+            model, now = self.lineup.resolve(self.content.model), timezone.now()
             agent = make_target(
                 self.content,
                 models,
@@ -86,7 +86,7 @@ class BegunTurn:
                 tools=self.integrations,
                 deployments=self.deployments,
             )
-            return await agent.take_turn_within(self.provider.turn_timeout + PATIENCE, self.history)
+            return await agent.take_turn_within(self.lineup.turn_timeout + PATIENCE, self.history)
 
 
 def longest_turn(turn_timeout: float) -> float:

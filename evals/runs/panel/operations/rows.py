@@ -1,9 +1,9 @@
 """An agent's runs of several kinds, as one list."""
 
 from collections import defaultdict
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Substr
 
 from evals.runs.engine.kinds import Kind, kinds
@@ -34,6 +34,7 @@ def list_rows(actor: Actor, agent_id: str, **paging: Unpack[Paging]) -> Page[Pan
 def _rows(actor: Actor, kind: Kind, ids: list[str]) -> list[PanelRow]:
     """An active run's items are only counted, since scoring them would take much longer."""
     runs = list(runs_of(actor, kind.model).filter(pk__in=ids))
-    items = kind.item._default_manager.filter(run__in=[run for run in runs if run.is_active])
+    items: QuerySet[Any] = kind.item._default_manager.all()  # Each kind declares `run`, pointing to its own table.
+    items = items.filter(run__in=[run for run in runs if run.is_active])
     finished = dict(items.values_list("run").annotate(Count("finished_at")))
     return [PanelRow(run, finished.get(run.id, 0) if run.is_active else run.summary["done"]) for run in runs]
