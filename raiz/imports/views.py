@@ -22,6 +22,7 @@ def new(request: PageRequest, agent_id: str) -> HttpResponse:
     agent = get_agent(request.actor, agent_id)
     form = Form(request)
     if form.is_posted:
+        request.actor.require(*operations.create_import.scopes)
         with form:
             upload = validated(ImportInput, {"agentId": agent.id, "preview": True, **request.FILES.dict()})
             return go_to(request, _address(operations.create_import(request.actor, **upload)))

@@ -81,10 +81,11 @@ def assert_accessible():
 
     def assert_accessible(page):
         page.evaluate(AXE)
-        for scheme in ("dark", "light"):
+        # Only the rules about colour can come out otherwise in the dark.
+        for scheme, rules in (("dark", {"runOnly": ["cat.color"]}), ("light", {})):
             page.emulate_media(color_scheme=scheme)
             # Preloading would fetch each CSS @import from the wrong address.
-            options = {"resultTypes": ["violations"], "preload": False}
+            options = {"resultTypes": ["violations"], "preload": False, **rules}
             violations = page.evaluate("options => axe.run(options)", options)["violations"]
             serious = [
                 f"{scheme}, {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
