@@ -13,6 +13,7 @@ from aiohttp import web
 
 LATENCY = 0.2
 TURNS = 5
+LEAST_CACHED = 1024 * 4  # OpenAI and Anthropic cache no prefix under 1,024 tokens, of about four characters each.
 REPLY = "En la sede Norte no quedan cupos esta semana, pero en la Sur hay uno el jueves a las 9:00. ¿Te lo reservo?"
 
 
@@ -21,10 +22,13 @@ class Model:
         self.serial = itertools.count(1)
         self.in_flight = self.peak = 0
         self.calls: dict[str, list[float]] = {}  # When each began, by the name of the model.
+        self.characters = self.cacheable = 0
+        self.prefixes: set[str] = set()
 
     async def complete(self, request: web.Request) -> web.Response:
         call, began = await request.json(), time.time()
         self.calls.setdefault(call["model"], []).append(began)
+        prefix = self.count_characters(call)
         self.in_flight += 1
         self.peak = max(self.peak, self.in_flight)
         try:
@@ -32,12 +36,22 @@ class Model:
             await asyncio.sleep(began + LATENCY - time.time())
         finally:
             self.in_flight -= 1
+        self.prefixes.add(prefix)  # A provider's cache holds it only once a call has been answered.
         return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 50}})
 
     async def report(self, request: web.Request) -> web.Response:
-        seen = {"calls": self.calls, "peak": self.peak}
-        self.calls, self.peak = {}, 0
+        seen = {"calls": self.calls, "peak": self.peak, "characters": self.characters, "cacheable": self.cacheable}
+        self.calls, self.peak, self.characters, self.cacheable, self.prefixes = {}, 0, 0, 0, set()
         return web.json_response(seen)
+
+    def count_characters(self, call: dict) -> str:
+        """Returns the call's stable prefix: its tools, its schema and its system message, but none of the chat."""
+        system, *chat = call["messages"]
+        fixed = json.dumps([call["model"], call.get("tools"), call.get("response_format")], ensure_ascii=False)
+        prefix = fixed + system["content"]
+        self.characters += len(prefix) + sum(len(message["content"] or "") for message in chat)
+        self.cacheable += len(prefix) if len(prefix) >= LEAST_CACHED and prefix in self.prefixes else 0
+        return prefix
 
     def answer(self, call: dict) -> str:
         if "response_format" not in call:

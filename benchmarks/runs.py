@@ -114,7 +114,8 @@ def time_alone(product: Product, kind: str, repeats: int) -> None:
     print(
         f"{kind:9} {SIZES[kind]:4}: {median:5.2f} s ({min(times):.2f} to {max(times):.2f}), "
         f"{median / limit(kind):.2f} × the limit of {limit(kind):.2f} s, {calls} calls, "
-        f"{cpu:.1f} s of CPU, {max(*memory, product.megabytes()):.0f} MB",
+        f"{cpu:.1f} s of CPU, {max(*memory, product.megabytes()):.0f} MB, "
+        f"{seen['characters'] / 1e6:.1f} million characters, {seen['cacheable'] / seen['characters']:.0%} cacheable",
         flush=True,
     )
 

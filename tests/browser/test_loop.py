@@ -138,7 +138,9 @@ def test_the_inbox_follows_what_arrives_and_puts_first_who_waits(page, editor, a
     page.clock.run_for(5000)
     expect(page.locator("#detail")).to_contain_text("¿Siguen ahí?")
 
-    page.get_by_role("link", name="Rosa").focus()
+    page.clock.run_for(9000)
+    expect(page.locator("[data-row]")).to_have_text(["Luis", "Ana", "Rosa"])  # After who waits, the latest message.
+    page.get_by_role("link", name="Ana").focus()
     page.keyboard.press("ArrowUp")
     expect(page.get_by_role("heading", name="Luis")).to_be_visible()
     page.go_back()
