@@ -12,6 +12,7 @@ from yarl import URL
 
 from raiz.common import json
 from raiz.llm.calls import Allowance
+from raiz.llm.client import working_on
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.runtime.addresses import PrivateAddress, send
 from raiz.runtime.content import Endpoint
@@ -42,7 +43,11 @@ class Deployments:
     sessions: dict[str, str] = field(default_factory=dict)  # A deployment's own id for each of our conversations.
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MAX_IN_FLIGHT))
     _releases: dict[str, str] = field(default_factory=dict)  # By address, the first one that an answer named.
-    _timeouts: int = 0
+    _timed_out: list[object] = field(default_factory=list)  # Since the last answer: what each was `working_on`.
+
+    def is_in_doubt(self, item_id: object) -> bool:
+        """Whether a request for this item timed out, and the deployment has answered nothing since."""
+        return item_id in self._timed_out
 
     async def post(self, endpoint: Endpoint, contact: Contact, allowance: Allowance, body: json.Json) -> str:
         """The text of a 2xx answer. Raises Failed for this request's faults, and ProviderDown for the deployment's."""
@@ -88,9 +93,9 @@ class Deployments:
                 raise self._meaning_of(fault, outgoing.url.raw_host or "", allowance) from None
             finally:
                 allowance.spent += time.monotonic() - began
-        self._timeouts = 0
         if status in OUTAGES:  # Not quoted: this is kept on the run, where erasing a conversation does not reach.
             raise ProviderDown(OUTAGES[status], f"HTTP {status}")
+        self._timed_out.clear()
         if text is None:
             raise Failed(Failure.ENDPOINT_ERROR, f"HTTP {status}, more than {MAX_ANSWER_BYTES // 2**20} MB")
         if not 200 <= status < 300:
@@ -102,8 +107,8 @@ class Deployments:
         if isinstance(fault, PrivateAddress):
             return ProviderDown(Outage.ENDPOINT_NOT_ALLOWED, f"{host} is private, and not in RAIZ_ALLOWED_TOOL_HOSTS")
         if isinstance(fault, TimeoutError):
-            self._timeouts += 1
-            if self._timeouts >= MAX_TIMEOUTS:
+            self._timed_out.append(working_on.get())
+            if len(self._timed_out) >= MAX_TIMEOUTS:
                 return ProviderDown(Outage.ENDPOINT_UNAVAILABLE, f"{MAX_TIMEOUTS} requests in a row had no answer")
             return Failed(Failure.TIMEOUT, f"the test deployment gave no answer in {allowance.seconds:g} s")
         if isinstance(fault, aiohttp.ClientConnectorError | socket.gaierror):

@@ -72,6 +72,21 @@ def test_a_deployment_that_is_down_is_an_outage_and_the_run_resumes(editor, agen
     assert work(resume_run(editor, run.id)).has_passed
 
 
+@pytest.mark.parametrize(("limit", "ending"), [(2, ("failed", 0)), (3, ("completed", 2))])
+def test_timeouts_are_results_unless_they_become_an_outage(
+    editor, agent, deployment, work, settings, monkeypatch, limit, ending
+):
+    monkeypatch.setattr("raiz.runtime.deployments.MAX_TIMEOUTS", limit)
+    make_written_case(editor, agent, "Otra", checks=SAYS)
+    settings.RAIZ_MAX_CONCURRENCY, settings.RAIZ_TURN_TIMEOUT = 1, 0.05
+    deployment.answer = lambda request: deployment.stopping.wait() and ""
+    run = work(make_replay(editor, agent))
+    assert (run.status, run.summary["errors"]) == ending
+    if run.can_resume:
+        settings.RAIZ_TURN_TIMEOUT, deployment.answer = 40, {"text": "El jueves"}
+        assert work(resume_run(editor, run.id)).has_passed
+
+
 def test_a_server_error_ends_only_its_item(editor, agent, deployment, work):
     make_written_case(editor, agent, "¡Rompe!", checks=[{"neverSays": "no"}])
     deployment.answer = lambda request: (500, "boom") if "Rompe" in str(request.body) else {"text": "El jueves"}

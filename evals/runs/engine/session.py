@@ -105,7 +105,7 @@ class Session:
     async def flush(self) -> None:
         """Save what is queued, and renew the lease. Raises LeaseLost, which is also how a cancel is noticed."""
         async with self._one_flush:
-            self._release([item_id for item_id in self._held if not self.models.is_in_doubt(item_id)])
+            self._release([item_id for item_id in self._held if not self._is_in_doubt(item_id)])
             batch, self._groups = [*self._writes], {}
             usage = {model: asdict(used) for model, used in self.used().items()}
             await self.read(self._write, batch, usage_by_model=usage, is_waiting=self._is_waiting())
@@ -129,10 +129,13 @@ class Session:
         So if the run then fails, the item is still unfinished, and a resume takes it again.
         """
         item_id = working_on.get()
-        if item_id and (item_id in self._held or self.models.is_in_doubt(item_id)):
+        if item_id and (item_id in self._held or self._is_in_doubt(item_id)):
             self._held.setdefault(item_id, []).append(queue_write)
         else:
             queue_write()
+
+    def _is_in_doubt(self, item_id: object) -> bool:
+        return self.models.is_in_doubt(item_id) or self.deployments.is_in_doubt(item_id)
 
     def _release(self, item_ids: list[object]) -> None:
         for item_id in item_ids:
