@@ -74,6 +74,7 @@ class ScenarioJudge:
             "transcript": [describe_message(said) for said in conduct.messages],
             "escalated": conduct.escalated,
             "handedOver": conduct.handed_off,
+            "unknownBecauseTheAgentDoesNotReportThem": conduct.unreported,
         }
         ruling = await ask(self.models, self.model, system, without_empty(material), shape, failure=Failure.JUDGE_ERROR)
         if not (ruling.customer_kept_brief and ruling.world_held):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from evals.gate.publishing import GateUnmet
@@ -172,3 +174,13 @@ def test_it_answers_the_test_chat_and_never_a_live_contact(editor, agent, deploy
 def test_an_endpoint_that_cannot_work_is_refused(editor, wrong):
     with pytest.raises(InvalidInput):
         make_agent(editor, endpoint={"protocol": "raiz", "url": "https://a.example/x"} | wrong)
+
+
+def test_a_scenarios_judge_is_told_that_a_hand_over_would_not_show(editor, deployment, model, work):
+    agent = make_agent(editor, endpoint=deployment.endpoint())
+    deployment.answer = {"text": "El jueves", "toolCalls": [], "escalated": False}
+    scenario = {"goal": "Quiero una cita pronto"}
+    make_written_case(editor, agent, history=None, scenario=scenario, expectation="No pasar a una persona.")
+    work(make_replay(editor, agent))
+    material = json.loads(model.requests[-1]["messages"][-1]["content"])
+    assert material["unknownBecauseTheAgentDoesNotReportThem"] == ["handedOff"]
