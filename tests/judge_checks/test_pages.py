@@ -6,6 +6,7 @@ from evals.cases.operations import update_case
 from tests.edge import call
 from tests.factories import make_kept_case, make_replay
 from tests.judge_checks.test_checks import make_check
+from tests.scripted_model import Raw
 
 
 def test_a_check_has_its_page_and_stays_out_of_the_panel(client, editor, outsider, agent, model, work):
@@ -18,6 +19,18 @@ def test_a_check_has_its_page_and_stays_out_of_the_panel(client, editor, outside
     assert client.get(f"/agents/{agent.id}/evaluations/new", {"like": check.id}).status_code == 200
     client.force_login(outsider.user)
     assert client.get(f"/judge-checks/{check.id}").status_code == 404
+
+
+def test_a_check_that_failed_can_be_resumed_from_its_page(client, editor, agent, model, work):
+    make_kept_case(editor, agent)
+    model.judge = Raw(401, {"error": {"message": "No."}})
+    check = work(make_check(editor, agent))
+    client.force_login(editor.user)
+    assert f"/runs/{check.id}/resume" in client.get(f"/judge-checks/{check.id}").text
+    client.post(f"/runs/{check.id}/resume")
+    model.judge = None
+    assert work(check).status == "completed"
+    assert "/resume" not in client.get(f"/judge-checks/{check.id}").text
 
 
 def test_a_viewer_reads_opinions_and_has_no_controls(client, editor, viewer, agent, model, work):
