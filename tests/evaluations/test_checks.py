@@ -4,7 +4,9 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from evals.monitors.conclusion import record
 from evals.monitors.models import SCORE, Monitor
@@ -97,6 +99,29 @@ def test_a_hand_over_is_known_by_its_call_its_flag_or_its_closing(said, evaluate
     said("Le paso", handedOff=True)
     said("Le paso", closeReason="handoff")
     assert evaluate({"handsOver": False}).summary["checks"][0]["failed"] == 3
+
+
+def import_table(agent, path, text):
+    path.write_text(text, encoding="utf-8")
+    call_command("import", "--agent", agent.id, "--at", (timezone.now() - timedelta(days=1)).isoformat(), str(path))
+
+
+def test_a_table_of_text_decides_no_check_on_calls_or_flags(agent, evaluate, tmp_path):
+    import_table(agent, tmp_path / "chats.csv", "conversation,role,text\n1,contact,Hola\n1,bot,Bien\n")
+    unknowable = {"neverCalls": {"name": SLOTS_TOOL["name"]}}, {"handsOver": False}, {"escalates": False}
+    run = evaluate(*unknowable, NO_DOSE)
+    assert [(one["judged"], one["errors"]) for one in run.summary["checks"]] == [(0, 1), (0, 1), (0, 1), (1, 0)]
+    assert run.health_causes == ["undecided_check"]
+
+
+def test_a_table_that_records_calls_is_believed_where_it_has_none(agent, evaluate, tmp_path):
+    asks, answers = {"type": "human", "content": "Hola"}, {"type": "ai", "content": "Bien"}
+    calls = answers | {"tool_calls": [{"id": "1", "name": SLOTS_TOOL["name"], "args": {}}]}
+    messages = [("a", asks), ("a", calls), ("b", asks), ("b", answers)]
+    rows = (f"{number}\t{session}\t{json.dumps(one)}\n" for number, (session, one) in enumerate(messages))
+    import_table(agent, tmp_path / "memory.tsv", "id\tsession_id\tmessage\n" + "".join(rows))
+    (tally,) = evaluate({"neverCalls": {"name": SLOTS_TOOL["name"]}}).summary["checks"]
+    assert (tally["judged"], tally["failed"], tally["errors"]) == (2, 1, 0)
 
 
 def test_checks_read_the_real_text_which_exports_mask_and_erasure_removes(api, editor, said, evaluate):

@@ -22,10 +22,13 @@ from raiz.conversations.models import (
     Role,
 )
 from raiz.conversations.transcripts import transcripts
+from raiz.imports.models import Line, LineOutcome
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said, replies
 from raiz.traces.models import Stretch
+
+TEXT_FORMATS = ("whatsapp", "csv", "xlsx")  # Of imports. They have no place for a flag, and rarely one for a call.
 
 
 def has_failed_turn() -> Exists:
@@ -75,6 +78,7 @@ class LiveJob(EvaluationJob[Conduct | None]):
     def __init__(self, run_id: str) -> None:
         super().__init__(run_id)
         self.versions: dict[str, Content] = {}
+        self.holds_calls: dict[str, bool] = {}  # By import.
 
     def load(self, items: list[EvaluationResult]) -> list[Conduct | None]:
         self.masks.load(item.conversation_id for item in items)
@@ -86,6 +90,8 @@ class LiveJob(EvaluationJob[Conduct | None]):
             "conversation", "hides_calls"
         ):
             said[key] = [_as_traced(message, hides_calls=hides_calls) for message in said[key]]
+        for key in self._from_text_alone([*said]):
+            said[key] = [_as_text_alone(message) for message in said[key]]
         found = Conversation.objects.only("escalated", "handed_off", "close_reason").in_bulk(filter(None, [*said]))
         conducts = {key: self._conduct(one, said[key]) for key, one in found.items() if said[key]}
         return [conducts.get(item.conversation_id or "") for item in items]
@@ -95,6 +101,15 @@ class LiveJob(EvaluationJob[Conduct | None]):
             raise Failed(Failure.SOURCE_DELETED)
         judge = self.masks.masked(session.models, item.conversation_id)
         session.save(self.finish, item, **await self.score(judge, source, self.versions))
+
+    def _from_text_alone(self, conversation_ids: list[str | None]) -> set[str]:
+        """Those from a chat's export, or from a table with no call in it. A table of n8n's memory does hold calls."""
+        stored = Line.objects.filter(outcome__in=[LineOutcome.ADDED, LineOutcome.GROWN], owner__format__in=TEXT_FORMATS)
+        sources = list(stored.filter(conversation__in=conversation_ids).values_list("conversation", "owner"))
+        for owner in {owner for _key, owner in sources} - self.holds_calls.keys():
+            messages = Message.objects.filter(conversation__in=stored.filter(owner=owner).values("conversation"))
+            self.holds_calls[owner] = messages.exclude(tool_calls=[]).exists()
+        return {key for key, owner in sources if not self.holds_calls[owner]}
 
     def _conduct(self, conversation: Conversation, transcript: list[Said]) -> Conduct:
         """An import may tell of a hand-over by a call, a flag or a closing. After a failed turn, only a call counts."""
@@ -117,6 +132,10 @@ def _as_traced(said: Said, *, hides_calls: bool) -> Said:
     """Traces have no word for a hand-over or an escalation. An untimed reply is known only from a later history."""
     calls = ["toolCalls"] if hides_calls or said.latency_ms is None else []
     return replace(said, unreported=["escalated", "handedOff", *calls]) if said.role == Role.AGENT else said
+
+
+def _as_text_alone(said: Said) -> Said:
+    return replace(said, unreported=["escalated", "handedOff", "toolCalls"]) if said.role == Role.AGENT else said
 
 
 def latest_scores(agent: Agent) -> dict[str, float]:
