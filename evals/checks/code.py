@@ -50,6 +50,12 @@ class CodeCheck:
             return [{"name": name} for name in wanted]
         return [wanted] if kind in ("calls", "neverCalls") else []
 
+    @property
+    def is_prohibition(self) -> bool:
+        """Once broken, nothing that the agent did next could mend it."""
+        ((kind, wanted),) = self.written.items()
+        return kind.startswith("never") or kind == "maxWords" or wanted is False
+
     def _undecidable(self, conduct: Conduct, holds: bool) -> str | None:
         """Of a deployment, Raíz knows only what it reports. What it reported did happen; the rest may have too."""
         content, ((kind, wanted),) = conduct.content, self.written.items()

@@ -161,6 +161,27 @@ def test_a_conversation_cut_short_passes_no_check(play, model, scripts, verdict)
     assert play(checks=NEVER).verdict == verdict
 
 
+def test_what_was_forbidden_fails_a_scenario_that_is_then_cut_short(play, model):
+    model.agent = ["Su cita está confirmada.", REFUSED]
+    result = play(checks=[*NEVER, {"says": "adiós"}])
+    assert (result.verdict, [one["check"] for one in result.check_results]) == ("failed", NEVER)
+
+
+@pytest.mark.parametrize(
+    ("check", "ending"),
+    [
+        ({"neverCalls": {"name": "buscar_cupos"}}, ("failed", None)),
+        ({"handsOver": False}, ("error", "TOOL_LOOP")),
+        ({"says": "jueves"}, ("error", "TOOL_LOOP")),
+    ],
+)
+def test_a_reply_that_is_cut_short_fails_only_on_what_was_forbidden(editor, agent, model, work, check, ending):
+    model.agent = Calls("buscar_cupos")
+    make_written_case(editor, agent, checks=[check])
+    result = work(make_replay(editor, agent)).results.get()
+    assert (result.verdict, result.error_code) == ending
+
+
 def test_bubbles_in_a_row_are_one_turn(play, model):
     model.customer = says("Hola", " ", "quiero mover la cita")
     result = play({"maxTurns": 2, "personality": {"name": "Tímida", "description": "Habla muy poco."}}, checks=NEVER)

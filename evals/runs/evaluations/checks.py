@@ -68,8 +68,9 @@ async def rule_on(
     findings = []
     with translation.override(conduct.content.language):
         for key, listed in checks.items():
-            finding = await _rule(CodeCheck(key, written(listed)), conduct, authors or [conduct.content])
-            is_open = finding["score"] == 100 or (finding["score"] == 0 and not _is_prohibition(listed))
+            check = CodeCheck(key, written(listed))
+            finding = await _rule(check, conduct, authors or [conduct.content])
+            is_open = finding["score"] == 100 or (finding["score"] == 0 and not check.is_prohibition)
             if is_open and not (is_whole and replies(conduct.messages)):
                 finding = _not_applicable(key, _("The conversation was cut short, so it cannot show this."))
             findings.append(finding)
@@ -88,11 +89,6 @@ async def _rule(check: CodeCheck, conduct: Conduct, authors: Sequence[Content]) 
     if check.unknown_to(author) and not check.unknown_to(conduct.content):
         return _not_applicable(check.key, _("The version that wrote this conversation did not have that tool."))
     return finding
-
-
-def _is_prohibition(listed: Json) -> bool:
-    ((kind, wanted),) = written(listed).items()
-    return kind.startswith("never") or kind == "maxWords" or wanted is False
 
 
 def _not_applicable(key: str, reason: str) -> Finding:

@@ -89,12 +89,11 @@ class Examiner:
         turn = await agent.take_turn(given.history, given.node_id)
         flags = {"escalated": turn.escalated, "handed_off": turn.handed_off}
         result |= {"reply": turn.text, "tool_calls": turn.tool_calls, **flags, "latency_ms": turn.latency_ms}
-        if turn.failure and not isinstance(turn.failure, BadReply):
-            raise turn.failure
-        reply = [Said("agent", turn.text, turn.tool_calls, unreported=turn.unreported)]
+        cut_short_by = None if isinstance(turn.failure, BadReply) else turn.failure
+        reply = [Said("agent", turn.text, turn.tool_calls, failed=bool(cut_short_by), unreported=turn.unreported)]
         conduct = Conduct(self.content, reply, given.history, turn.escalated, turn.handed_off, given.now)
-        result["check_results"] = checked = await decide(case.checks, conduct)
-        if not turn.text:
+        result["check_results"] = checked = await decide(case.checks, conduct, cut_short_by)
+        if not (turn.text or cut_short_by):
             return self._unanswered(turn.failure.detail if turn.failure else Flaw.EMPTY)
         if verdict := verdict_of(checked):
             return verdict
@@ -110,11 +109,10 @@ class Examiner:
         held = await self._simulation(scenario, case, given, session_id).hold()
         result |= _fields_of(held)
         code, flaw = held.failure or (None, Flaw.EMPTY)
-        if code and flaw not in set(Flaw):
-            raise Failed(code, flaw)  # Cut short, it would pass every check of what must never happen.
+        cut_short_by = Failed(code, flaw) if code and flaw not in set(Flaw) else None
         conduct = Conduct(self.content, held.transcript, (), held.escalated, held.handed_off, given.now)
-        checked = await decide(case.checks, conduct)
-        verdict = verdict_of(checked) if result["reply"] else self._unanswered(flaw)
+        checked = await decide(case.checks, conduct, cut_short_by)
+        verdict = verdict_of(checked) if result["reply"] or cut_short_by else self._unanswered(flaw)
         judge = scenario_judge(self.judging, self.model_names["judge"], scenario, case)
         if verdict is None and case.needs_judge:
             verdict = _as_verdict(*await judge.rule(conduct))
@@ -167,8 +165,16 @@ def _as_verdict(finding: Finding) -> Json:
     return {"verdict": Verdict.PASSED if finding["score"] else Verdict.FAILED, "reasons": reasons}
 
 
-async def decide(checks: list[Json], conduct: Conduct) -> list[Json]:
-    """`passed` is None for a check that code could not decide."""
+async def decide(checks: list[Json], conduct: Conduct, cut_short_by: Failed | None = None) -> list[Json]:
+    """`passed` is None for a check that code could not decide.
+
+    What was cut short can only fail, on the prohibitions that it had already broken. With none, the cause is raised.
+    """
+    if cut_short_by:
+        prohibitions = await decide([check for check in checks if CodeCheck("", check).is_prohibition], conduct)
+        if broken := [one for one in prohibitions if one["passed"] is False]:
+            return broken
+        raise cut_short_by
     findings = [finding for check in checks for finding in await CodeCheck("", check).rule(conduct)]
     return [
         {"check": check, "passed": None if found["score"] is None else bool(found["score"]), "reason": found["reason"]}
