@@ -1,10 +1,12 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from evals.runs.engine.models import Item
+from raiz.common.bulk import update_many
 from raiz.common.json import Json
 from raiz.llm.errors import Failed, Failure
 
@@ -52,7 +54,15 @@ class Job(ABC, Generic[Row, Source]):
         """Save the item's result with `finish`, or raise Failed to make that its result."""
 
     def finish(self, item: Row, **result: object) -> None:
-        pending = type(item)._default_manager.filter(pk=item.pk, finished_at=None)
+        with transaction.atomic(savepoint=False):
+            self.finish_many([(item, result)])
+
+    def finish_many(self, results: list[tuple[Row, Json]]) -> None:
+        """For `Session.save_with_others`. An item that is finished already stays as it is."""
+        model, ended = type(results[0][0]), {"finished_at": timezone.now()}
+        items = model._default_manager.select_for_update().filter(pk__in=[item.pk for item, _result in results])
+        is_erased = dict(items.filter(finished_at=None).values_list("pk", "erased"))
         # Erasure wins: a result that was in flight must not bring the text back.
-        if not pending.filter(erased=False).update(finished_at=timezone.now(), **result):
-            pending.update(finished_at=timezone.now(), error_code=Failure.SOURCE_DELETED)
+        lost = {"error_code": Failure.SOURCE_DELETED}
+        changes = {item.pk: lost if is_erased[item.pk] else result for item, result in results if item.pk in is_erased}
+        update_many(model, {key: ended | result for key, result in changes.items()})

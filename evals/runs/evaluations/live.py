@@ -100,7 +100,7 @@ class LiveJob(EvaluationJob[Conduct | None]):
         if not source:
             raise Failed(Failure.SOURCE_DELETED)
         judge = self.masks.masked(session.models, item.conversation_id)
-        session.save(self.finish, item, **await self.score(judge, source, self.versions))
+        session.save_with_others(self.finish_many, (item, await self.score(judge, source, self.versions)))
 
     def _from_text_alone(self, conversation_ids: list[str | None]) -> set[str]:
         """Those from a chat's export, or from a table with no call in it. A table of n8n's memory does hold calls."""

@@ -76,7 +76,7 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
         await together(*(repeat() for _repeat in range(self.run.repeats - len(attempts))))
         worst = min(attempts, key=lambda attempt: VERDICTS_WORST_FIRST.index(attempt["verdict"]))
         unstable = {Verdict.PASSED, Verdict.FAILED} <= {attempt["verdict"] for attempt in attempts}
-        session.save(self.finish, item, **worst, attempts=attempts, unstable=unstable)
+        session.save_with_others(self.finish_many, (item, worst | {"attempts": attempts, "unstable": unstable}))
         self._record(session, item, attempts)
 
     def _feedback(self) -> tuple[str | None, tuple[CaseInput, Expected, Json]]:
