@@ -28,6 +28,7 @@ bench: install .venv/.installed-dev
 	$(BIN)/python -m benchmarks.runs
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.imports
+	$(BIN)/python -m benchmarks.traces
 	$(BIN)/python -m benchmarks.canvas
 
 pictures: install .venv/.installed-dev

@@ -53,7 +53,7 @@ def test_a_viewer_and_an_outsider_can_change_nothing(client, editor, viewer, out
         url("add_resource", "tools"): {"name": "otra", "try": "yes"},
         url("edit_resource", "skills", mark): SKILL | {"name": "Otra"},
         url("remove_resource", "skills", mark): {},
-        url("test_chat"): {"text": "Hola"},
+        reverse("conversations:test_chat", args=[agent.id]): {"text": "Hola"},
         url("restore", agent.live_id): {},
     }
     for actor, status in ((viewer, 403), (outsider, 404)):
@@ -111,7 +111,13 @@ def test_a_tools_fault_is_shown_beside_its_field(client, editor, agent, url, typ
 
 
 def test_the_test_chat_says_why_it_cannot_start(client, editor, agent, url):
-    assert client.post(url("test_chat"), {"text": "Hola"}).context["error"].code == "MODEL_NOT_CONFIGURED"
+    assert (
+        client.post(reverse("conversations:test_chat", args=[agent.id]), {"text": "Hola"}).context["error"].code
+        == "MODEL_NOT_CONFIGURED"
+    )
     call("drafts.update", editor, agent.id, flow=FLOW | {"edges": []})
-    assert client.post(url("test_chat"), {"text": "Hola"}).context["error"].code == "FLOW_INVALID"
+    assert (
+        client.post(reverse("conversations:test_chat", args=[agent.id]), {"text": "Hola"}).context["error"].code
+        == "FLOW_INVALID"
+    )
     assert not Conversation.objects.exists()
