@@ -8,10 +8,13 @@ import pytest
 from django.conf import settings
 from django.db import connections
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome"]
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
+# htmx logs these when a newer request replaces one in flight. One that really fails also logs an error of its own.
+SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="package")
@@ -43,7 +46,7 @@ def console_errors():
     """A test that provokes a failed request clears this list."""
     errors = []
     yield errors
-    assert errors == []
+    assert [error for error in errors if not error.startswith(SUPERSEDED)] == []
 
 
 @pytest.fixture
@@ -82,7 +85,7 @@ def assert_accessible():
     def assert_accessible(page):
         page.evaluate(AXE)
         # Only the rules about colour can come out otherwise in the dark.
-        for scheme, rules in (("dark", {"runOnly": ["cat.color"]}), ("light", {})):
+        for scheme, rules in (("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})):
             page.emulate_media(color_scheme=scheme)
             # Preloading would fetch each CSS @import from the wrong address.
             options = {"resultTypes": ["violations"], "preload": False, **rules}

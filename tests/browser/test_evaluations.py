@@ -154,7 +154,7 @@ def test_a_first_visit_reaches_a_first_result(open_page, judge_turns, assert_acc
     page.get_by_label("Cierre").select_option("resolved")
     expect(page).to_have_url(re.compile("closing=resolved"))
     judge_turns.release()
-    expect(page.get_by_text("Saludable")).to_be_visible()
+    expect(page.locator("#figures").get_by_text("Saludable")).to_be_visible()
     expect(page.get_by_role("img", name="100 de 100").first).to_be_visible()
     expect(page.locator(".result-list .row-link")).to_have_count(2)
     expect(page.get_by_label("Cierre")).to_have_value("resolved")
