@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from raiz.agents.operations.drafts import get_draft
 
-expect.set_options(timeout=15_000)
-
 
 def opened(page, agent):
     page.goto(f"/agents/{agent.id}")

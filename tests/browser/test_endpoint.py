@@ -6,8 +6,6 @@ from tests.factories import make_replay, make_written_case
 
 __all__ = ["deployment"]
 
-expect.set_options(timeout=15_000)
-
 
 def test_an_agent_that_runs_elsewhere_is_tried_created_and_tested(page, editor, deployment, work, assert_accessible):
     editor.workspace.secrets.create(name="PRUEBAS", host="127.0.0.1", value="clave-de-pruebas")
