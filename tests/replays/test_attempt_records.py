@@ -6,9 +6,9 @@ from django.apps import apps
 from evals.cases.models import wording
 from evals.runs.engine.session import Session
 from evals.runs.replays.models import AttemptRecord
-from evals.runs.replays.operations import delete_replay
 from raiz.agents.operations.agents import delete_agent
 from raiz.conversations.operations.conversations import delete_conversation
+from tests.edge import call
 from tests.factories import make_kept_case, make_replay
 from tests.scripted_model import BAD, Raw
 
@@ -25,7 +25,7 @@ def recorded():
 
 def test_an_attempt_is_recorded_once_however_often_its_batch_is_saved(editor, agent, case, model, work, monkeypatch):
     write = Session._write
-    monkeypatch.setattr(Session, "_write", lambda *arguments: [write(*arguments) for _ in range(2)])
+    monkeypatch.setattr(Session, "_write", lambda *batch, **progress: [write(*batch, **progress) for _ in range(2)])
     model.agent = [None, BAD, Raw(400)]
     work(make_replay(editor, agent, repeats=3))
     assert sorted(one["verdict"] for one in recorded()) == ["error", "failed", "passed"]
@@ -35,7 +35,7 @@ def test_an_attempt_is_recorded_once_however_often_its_batch_is_saved(editor, ag
 def test_the_record_outlives_its_run_and_its_conversation_but_not_its_agent(editor, agent, case, work):
     run = work(make_replay(editor, agent, feedbackCaseId=case.id))
     before = recorded()
-    delete_replay(editor, run.id)
+    call("evalRuns.delete", editor, run.id)
     delete_conversation(editor, case.conversation_id)
     assert recorded() == before and [one["stored_id"] for one in before] == [run.stored_id]
     delete_agent(editor, agent.id)
@@ -48,4 +48,4 @@ def test_the_upgrade_records_past_attempts_as_a_run_would_have(editor, agent, ca
     before = recorded()
     AttemptRecord.objects.all().delete()
     import_module("evals.runs.replays.migrations.0003_record_past_attempts").record_past_attempts(apps, None)
-    assert recorded() == before and len(before) == 2
+    assert recorded() == [one | {"origin": ""} for one in before] and len(before) == 2  # 0.1.0 kept no address.
