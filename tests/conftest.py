@@ -1,5 +1,6 @@
 """`admin`, `editor` and `viewer` act in one workspace; `outsider` is an admin of another."""
 
+import gc
 import threading
 
 import pytest
@@ -33,6 +34,10 @@ def pytest_collection_modifyitems(items):
             {"transactional_db", "live_server"} & set(item.fixturenames) or (mark and mark.kwargs.get("transaction"))
         ):
             item.add_marker(pytest.mark.fast)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # All that is imported stays to the end, so the collector need not look at it again.
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,8 @@ from django.db import connections
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+# The first draws pages with the same engine, but has no window to build for each test, and so takes far less time.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"]
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
 # htmx logs these when a newer request replaces one in flight. One that really fails also logs an error of its own.
 SUPERSEDED = ("htmx:afterRequest", "htmx:sendAbort")
@@ -25,7 +26,9 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop in this thread, which Django takes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=executable)
+        yield playwright.chromium.launch(
+            executable_path=executable, args=["--disable-gpu", "--disable-software-rasterizer"]
+        )
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ proxied = Client(headers={"host": "raiz.example.com", "x-forwarded-proto": "http
 print(inside.get("/healthz").json())
 print(inside.get("/sign-in")["Location"])
 print(proxied.get("/v1/nothing")["Strict-Transport-Security"])
+print(proxied.get("/static/css/raiz.css")["Content-Type"])
 print(settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS, settings.DEFAULT_FROM_EMAIL)
 """
 
@@ -37,6 +38,7 @@ def test_an_https_address_passes_the_deployment_checks_and_health_stays_on_http(
         "{'status': 'no database'}",
         "https://raiz.example.com/sign-in",
         "max-age=15552000; includeSubDomains",
+        'text/css; charset="utf-8"',
         "mail.example.com 587 True raiz@raiz.example.com",
     ], answer.stderr
 
