@@ -20,10 +20,24 @@ class Fate(models.TextChoices):
         "no_conversation",
         _("It names no conversation. Set gen_ai.conversation.id or session.id on it, or on a span above it."),
     )
-    NO_CONTENT = "no_content", _("It has no messages. Make the instrumentation record their content on spans.")
+    NO_CONTENT = (
+        "no_content",
+        _(
+            "It has no messages. Make the instrumentation record their content on spans. With OpenTelemetry's own, set "
+            "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
+            "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only."
+        ),
+    )
+    NO_QUESTION = (
+        "no_question",
+        _("The contact's message is empty in it. Give the model that message as plain text, not as a list of parts."),
+    )
     OTHER_FORMAT = (
         "other_format",
-        _("Its messages are in an older or another format. Make the instrumentation write gen_ai.input.messages."),
+        _(
+            "Its messages are in an older or another format. Update the instrumentation, so that it writes "
+            "gen_ai.input.messages. With OpenInference, set OPENINFERENCE_ENABLE_GENAI_SEMCONV=true."
+        ),
     )
     UNREADABLE = (
         "unreadable",

@@ -26,7 +26,7 @@ MAX_SPANS = 20_000  # In one request. An SDK sends 512 at a time, and a Collecto
 _WANTED = re.compile(
     r"gen_ai\.(operation\.name|conversation\.id|(in|out)put\.messages|tool\.(name|call\.\w+)|system|prompt\.0\.role)"
     r"|session\.id|raiz\.release|service\.version|error\.type|llm\.input_messages\.0\.message\.role"
-    r"|pydantic_ai\.(all_messages|root_conversation_id)"
+    r"|openinference\.span\.kind|pydantic_ai\.(all_messages|root_conversation_id)"
 ).fullmatch
 
 

@@ -19,6 +19,7 @@ KINDS = {
 MAX_HISTORY = 200  # Messages before a turn that are kept, to fill in for turns whose own spans never come.
 MEDIA_PARTS = {"blob", "uri", "file", "binary", "image-url", "audio-url", "video-url", "document-url"}
 RETRY_MARK = "<pyai:retry_feedback>"  # Pydantic AI asks the model for another answer in the user's voice.
+UNRECORDED = "[not recorded]"  # Stands for a contact's message that the instrumentation wrote with no parts.
 
 Mark = tuple[str, str]
 
@@ -73,7 +74,7 @@ def step_of(span: SentSpan, kind: str) -> tuple[Step, str]:
     if attributes.get("pydantic_ai.root_conversation_id") not in (None, attributes.get("gen_ai.conversation.id")):
         raise Unusable(Fate.INNER)
     has_messages = attributes.keys() & {"gen_ai.input.messages", "gen_ai.output.messages", "pydantic_ai.all_messages"}
-    if not has_messages and attributes.keys() & {"gen_ai.prompt.0.role", "llm.input_messages.0.message.role"}:
+    if not has_messages and _is_in_another_format(attributes):
         raise Unusable(Fate.OTHER_FORMAT)
     if not kind:
         raise Unusable(Fate.UNRELATED)
@@ -103,6 +104,8 @@ def step_of(span: SentSpan, kind: str) -> tuple[Step, str]:
         raise Unusable(Fate.TOO_LONG)
     if kind == MODEL and not (step["failed"] or step["asked"] or step["text"] or step["results"]):
         raise Unusable(Fate.NO_CONTENT)
+    if step["asked"][-1:] == [UNRECORDED]:  # Nobody could judge the reply.
+        raise Unusable(Fate.NO_QUESTION)
     return step, history
 
 
@@ -120,6 +123,14 @@ def mark(line: TracedLine) -> Mark:
 def ending(marks: list[Mark]) -> str:
     """A hash of the last exchange."""
     return _hash(repr(marks[-2:]))
+
+
+def _is_in_another_format(attributes: Json) -> bool:
+    """A call to a model, as OpenInference writes it, or as the conventions and OpenLLMetry once did."""
+    if attributes.keys() & {"gen_ai.prompt.0.role", "llm.input_messages.0.message.role"}:
+        return True
+    is_model_call = "gen_ai.system" in attributes or attributes.get("openinference.span.kind") == "LLM"
+    return is_model_call and "gen_ai.operation.name" not in attributes
 
 
 def _hash(text: str) -> str:
@@ -196,9 +207,9 @@ class _SpanReader:
             self.bubbles.append(text)
         elif role == "user" and RETRY_MARK in text:
             self.bubbles[-1:], self.is_retry = [], True  # The contact never read the answer that was turned down.
-        elif role == "user" and text:
+        elif role == "user" and (text or not parts):
             self.end_reply()
-            self.asked.append(text)
+            self.asked.append(text or UNRECORDED)
 
     def end_reply(self) -> None:
         if text := self.text:
@@ -213,6 +224,8 @@ class _SpanReader:
             call_id, result = _label(part.get("id")), part[name]
             if waiting := self.unanswered.get(call_id):
                 waiting.pop(0)["result"] = result
+            elif len(self.calls) == 1 and "result" not in self.calls[0]:
+                self.calls[0]["result"] = result  # OpenLLMetry gives a Responses call and its result different ids.
             else:
                 self.results[call_id] = result
 

@@ -219,6 +219,37 @@ def test_what_cannot_be_used_is_reported_counted_and_shown(post, chats, unused, 
     assert "It names no conversation." in page
 
 
+def test_a_turn_whose_question_was_not_recorded_is_counted_and_joins_no_other(post, chats, unused):
+    """OpenTelemetry's instrumentation of OpenAI writes no parts for a message whose content is a list."""
+    unrecorded = [*said("a", "1"), message("user")]
+    post(chat("ana", said("a"), "1"), chat("ana", unrecorded, "2", at=10))
+    assert (chats(), unused()) == ({"ana": pairs("a", "1")}, {"no_question": 1})
+    post(chat("ana", [*unrecorded, message("assistant", "2"), *said("c")], "3", at=20))
+    assert chats() == {"ana": pairs("a", "1", "[not recorded]", "2", "c", "3")}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "cause"),
+    [
+        ({"openinference.span.kind": "LLM", "llm.input_messages.1.message.role": "user"}, "other_format"),
+        ({"gen_ai.system": "openai"}, "other_format"),
+        ({"gen_ai.system": "openai", "gen_ai.operation.name": "chat"}, "no_content"),
+        ({"gen_ai.system": "openai", "gen_ai.operation.name": "embeddings"}, "unrelated"),
+        ({"openinference.span.kind": "RETRIEVER"}, "unrelated"),
+    ],
+)
+def test_a_call_to_a_model_is_never_counted_as_unrelated(attributes, cause, post, unused):
+    post(span(attributes | {"session.id": "ana"}))
+    assert unused() == {cause: 1}
+
+
+@pytest.mark.parametrize(("ids", "results"), [(["fc1"], ["09:00"]), (["fc1", "fc2"], [None, None])])
+def test_a_result_under_another_id_goes_only_to_a_lone_call(ids, results, post):
+    calls = message("assistant", *(CALL | {"id": one} for one in ids))
+    post(chat("ana", [*said("Cita"), calls, message("tool", RESULT)], "A las 9"))
+    assert [one.get("result") for one in Message.objects.get(role="agent").tool_calls] == results
+
+
 def test_protobuf_is_answered_in_protobuf(api, address):
     request = ExportTraceServiceRequest()
     request.resource_spans.add().scope_spans.add().spans.add()

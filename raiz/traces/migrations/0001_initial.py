@@ -94,11 +94,15 @@ class Migration(migrations.Migration):
                             ),
                             (
                                 "no_content",
-                                "It has no messages. Make the instrumentation record their content on spans.",
+                                "It has no messages. Make the instrumentation record their content on spans. With OpenTelemetry's own, set OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only.",
+                            ),
+                            (
+                                "no_question",
+                                "The contact's message is empty in it. Give the model that message as plain text, not as a list of parts.",
                             ),
                             (
                                 "other_format",
-                                "Its messages are in an older or another format. Make the instrumentation write gen_ai.input.messages.",
+                                "Its messages are in an older or another format. Update the instrumentation, so that it writes gen_ai.input.messages. With OpenInference, set OPENINFERENCE_ENABLE_GENAI_SEMCONV=true.",
                             ),
                             (
                                 "unreadable",
