@@ -184,3 +184,11 @@ def test_a_scenarios_judge_is_told_that_a_hand_over_would_not_show(editor, deplo
     work(make_replay(editor, agent))
     material = json.loads(model.requests[-1]["messages"][-1]["content"])
     assert material["unknownBecauseTheAgentDoesNotReportThem"] == ["handedOff"]
+
+
+def test_it_is_not_offered_a_whatsapp_number(admin, agent, client):
+    client.force_login(admin.user)
+    assert "/settings/channels/new" not in client.get("/settings/channels").text
+    built_here = make_agent(admin)
+    form = client.get("/settings/channels/new").text
+    assert built_here.id in form and agent.id not in form

@@ -3,6 +3,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from raiz.agents.operations.agents import agents_of
 from raiz.common.access import Scope
 from raiz.web.forms import Form
 from raiz.web.pages import PageRequest, done, page
@@ -43,7 +44,7 @@ def edit(request: PageRequest, channel_id: str) -> HttpResponse:
         with form:
             channels.update_channel(request.actor, channel_id, **form.arguments(ChannelChanges))
             return done(_("Saved"), CHANGED)
-    context = {"form": form, "agents": _agents(request), "channel": channel}
+    context = {"form": form, "agents": _agents(request, channel.agent_id), "channel": channel}
     return render(request, "whatsapp/_channel_form.html", context)
 
 
@@ -69,5 +70,7 @@ def disconnect(request: PageRequest, channel_id: str) -> HttpResponse:
     return done(_("The number was disconnected."), CHANGED)
 
 
-def _agents(request: PageRequest) -> list[tuple[str, str]]:
-    return list(request.actor.workspace.agents.order_by("name").values_list("id", "name"))
+def _agents(request: PageRequest, chosen_id: str = "") -> list[tuple[str, str]]:
+    """One that runs elsewhere never answers a number, so it is listed only if this one is already its own."""
+    agents = agents_of(request.actor).order_by("name")
+    return [(agent.id, agent.name) for agent in agents if agent.id == chosen_id or not agent.content.endpoint]
