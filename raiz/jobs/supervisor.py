@@ -117,6 +117,8 @@ def supervise(services: Sequence[Service], beat: Sweep, leave: Sweep) -> None:
     # Everything is imported once, before forking, and the collector is kept off it: the children share that memory.
     get_resolver().check()
     gc.freeze()
+    # A model call or a batch of spans makes thousands of short-lived objects, and Python's own 700 rescans them.
+    gc.set_threshold(20_000)
     try:
         sweep_at = 0.0
         while not stop_signals:

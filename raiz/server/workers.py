@@ -1,6 +1,5 @@
 """The django-q2 cluster, as a service of the supervisor."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -52,7 +51,6 @@ def run_cluster() -> None:
     os.nice(5)  # Pages and contacts' replies get the processor first.
     # After each query, a run's database thread waits this long for its busy event loop, with SQLite's write lock held.
     sys.setswitchinterval(0.0005)
-    gc.set_threshold(20_000)  # A model call makes thousands of short-lived objects, and Python's own 700 rescans them.
     post_spawn.connect(stop_with_parent)
     pre_execute.connect(_put_off_sigterm)
     post_execute_in_worker.connect(_after_task)
