@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without bytecode on disk, each process that a test starts would compile the whole project again.
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n auto --dist worksteal
 CATALOG := locale/es/LC_MESSAGES/django
 
 .PHONY: run install test test-fast lint bench pictures messages
@@ -10,10 +12,10 @@ run: install
 install: .venv/.installed $(CATALOG).mo
 
 test: install .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-fast: install .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto -m fast $(ARGS)
+	$(PYTEST) -m fast $(ARGS)
 
 lint: install .venv/.installed-dev node_modules
 	$(BIN)/ruff check .

@@ -86,7 +86,8 @@ def assert_accessible():
     """Fails on anything that axe-core finds serious, in light or in dark."""
 
     def assert_accessible(page):
-        page.evaluate(AXE)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE)
         # Only the rules about colour can come out otherwise in the dark.
         for scheme, rules in (("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})):
             page.emulate_media(color_scheme=scheme)
