@@ -232,7 +232,7 @@ Q_CLUSTER = {
     "save_limit": -1,
     "recycle": 1,  # A worker that has worked holds 40 MB of its own, and a fresh fork 3.
     "catch_up": False,
-    "poll": 0.1,
+    "poll": 0.03,  # The delay before a run starts.
     "log_level": "WARNING",
 }
 REST_FRAMEWORK = {

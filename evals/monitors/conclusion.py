@@ -25,7 +25,7 @@ from evals.runs.engine.models import CANCELLED, Run, RunStatus
 from evals.runs.evaluations import live
 from evals.runs.evaluations.catalog import as_criterion, names_of
 from evals.runs.evaluations.checks import is_check
-from evals.runs.evaluations.measures import Measure, had_error, handed_over, resolved, score_on, values_of
+from evals.runs.evaluations.measures import Measure, had_error, handed_over, resolved, score_of, values_of
 from evals.runs.evaluations.models import Evaluation
 from raiz.common.json import Json
 
@@ -126,7 +126,7 @@ def _samples(evaluation: Evaluation) -> Samples:
     results = list(evaluation.finished_results.defer("progress"))
     measures: dict[str, Measure] = {
         SCORE: lambda result: result.score,
-        **{key: score_on({key}) for key in names_of(evaluation.config)},
+        **{key: score_of(key) for key in names_of(evaluation.config)},
         RESOLUTION: resolved,
         HANDOFFS: handed_over,
         ERRORS: had_error,

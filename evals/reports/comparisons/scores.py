@@ -10,7 +10,16 @@ from evals.checks.statistics import Difference, Interval, paired_difference, unp
 from evals.reports.comparisons.comparison import BETTER, CANT_TELL, WORSE, Comparison
 from evals.runs.evaluations.catalog import CRITERIA, as_criterion, critical_keys, name_of, names_of
 from evals.runs.evaluations.checks import check_names
-from evals.runs.evaluations.measures import Measure, failed_on, had_error, handed_over, resolved, score_on, values_of
+from evals.runs.evaluations.measures import (
+    Measure,
+    failed_on,
+    had_error,
+    handed_over,
+    resolved,
+    score_of,
+    score_on,
+    values_of,
+)
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json, dumps
 
@@ -116,7 +125,7 @@ class ScoreComparison(Comparison[Evaluation]):
     @cached_property
     def checks(self) -> list[Change]:
         """How often each held. Code does not misjudge, so any fall keeps a higher score from being called better."""
-        changes = [self._change(key, name, score_on({key})) for key, name in self._checks.items()]
+        changes = [self._change(key, name, score_of(key)) for key, name in self._checks.items()]
         return [replace(one, ruling=WORSE if _has_fallen(one) else None) for one in changes]
 
     @cached_property
@@ -176,7 +185,7 @@ class ScoreComparison(Comparison[Evaluation]):
     def _pairs(self) -> list[Pair]:
         pairs = []
         for before, after in self._twins:
-            old, new = map(score_on(self._scored_in_both & _judged(before) & _judged(after)), (before, after))
+            old, new = map(score_on(self._scored_in_both & before.scores.keys() & after.scores.keys()), (before, after))
             if old is not None and new is not None:
                 pairs.append(Pair(before, after, (old, new)))
         return pairs
@@ -184,8 +193,8 @@ class ScoreComparison(Comparison[Evaluation]):
     def _criterion(self, chosen: Json) -> Change:
         """One that begins to apply, and fails, has no earlier score to fall from. So its failures are counted too."""
         key, name = chosen["key"], name_of(chosen, CRITERIA)
-        failures = replace(self._change(key, name, failed_on({key})), less_is_better=True)
-        return replace(self._change(key, name, score_on({key})), ruling=WORSE if failures.verdict == WORSE else None)
+        failures = replace(self._change(key, name, failed_on(key)), less_is_better=True)
+        return replace(self._change(key, name, score_of(key)), ruling=WORSE if failures.verdict == WORSE else None)
 
     def _fault(self, key: str, name: str, earlier: Measure, later: Measure) -> Change:
         """Over every finished conversation. Any rise at all is worse, even one that chance could explain."""
@@ -205,11 +214,10 @@ class ScoreComparison(Comparison[Evaluation]):
     def _rose_like_for_like(self) -> bool:
         """Against each criterion's own average, so that it makes no difference how often a hard one applied."""
         both = self._before + self._after
-        usual = {key: mean(values_of(score_on({key}), both)) or 0 for key in self._scored_in_both}
+        usual = {key: mean(values_of(score_of(key), both)) or 0 for key in self._scored_in_both}
 
         def above_usual(result: EvaluationResult) -> float | None:
-            judged = (one for one in result.findings if one["key"] in usual and one["score"] is not None)
-            return mean(one["score"] - usual[one["key"]] for one in judged)
+            return mean(score - usual[key] for key, score in result.scores.items() if key in usual)
 
         return self._change("", "", above_usual).verdict == BETTER
 
@@ -228,7 +236,7 @@ def _unpaired(key: str, name: str, before: list[float], after: list[float]) -> C
 
 
 def _judged(*results: EvaluationResult) -> set[str]:
-    return {finding["key"] for result in results for finding in result.findings if finding["score"] is not None}
+    return {key for result in results for key in result.scores}
 
 
 def _tested(evaluation: Evaluation) -> tuple[str, str | None, set[str]]:

@@ -16,6 +16,7 @@ from evals.runs.engine.queue import enqueue
 from raiz.agents.models import Agent
 from raiz.agents.operations.agents import lock_agent
 from raiz.common.access import Actor, Scope, needs
+from raiz.common.bulk import insert_many
 from raiz.common.errors import InvalidState
 from raiz.common.lookups import found
 from raiz.conversations.models import Conversation
@@ -42,7 +43,7 @@ def start(actor: Actor, run: Run, items: Sequence[Item], cap: Cap | None = None)
     run.save(force_insert=(Run,))
     for position, item in enumerate(items):
         item.run_id, item.position = run.id, position
-    type(items[0])._default_manager.bulk_create(items)
+    insert_many(type(items[0]), items)
     enqueue(run.id)
 
 

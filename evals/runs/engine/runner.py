@@ -86,7 +86,9 @@ async def _work(lease: Lease[Run], job: Job[Any, Any], lineup: Lineup, run: Run,
         with contextlib.closing(Session(lease, models, run, deployments)) as session:
             try:
                 await session.flush()  # Learns whether it must give way, before its first call.
-                await first_of(_work_through(session, job, lineup.max_concurrency), session.keep_flushing(), _sigterm())
+                await first_of(
+                    _work_through(session, job, lineup.max_concurrency * 5 // 4), session.keep_flushing(), _sigterm()
+                )
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 

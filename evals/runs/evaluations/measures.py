@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable
 
-from evals.checks.scores import fails_any, mean
+from evals.checks.scores import fails, mean
 from evals.runs.evaluations.models import EvaluationResult
 from raiz.conversations.models import CloseReason
 
@@ -20,12 +20,16 @@ def release_key(labels: Iterable[str]) -> str:
 
 
 def score_on(keys: Collection[str]) -> Measure:
-    return lambda result: mean(finding["score"] for finding in result.findings if finding["key"] in keys)
+    return lambda result: mean(map(result.scores.get, keys))
 
 
-def failed_on(keys: Collection[str]) -> Measure:
+def score_of(key: str) -> Measure:
+    return lambda result: result.scores.get(key)
+
+
+def failed_on(key: str) -> Measure:
     """A criterion that did not apply was not failed, so every scored conversation counts."""
-    return lambda result: None if result.score is None else 100 * fails_any(result.findings, keys)
+    return lambda result: None if result.score is None else 100 * fails(result.scores.get(key))
 
 
 def resolved(result: EvaluationResult) -> float | None:

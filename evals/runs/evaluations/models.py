@@ -1,7 +1,9 @@
+from functools import cached_property
+
 from django.db import models
 from django.utils import timezone
 
-from evals.checks.scores import NEED_MET, Health, fails_any
+from evals.checks.scores import NEED_MET, Health, fails
 from evals.prompts import AGENT
 from evals.runs.engine.models import Item, Run
 from raiz.common.json import Json
@@ -104,9 +106,14 @@ class EvaluationResult(Item):
     def score(self) -> float | None:
         return None if self.rank == UNSCORED else self.rank
 
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """By key, for each criterion and check that has one."""
+        return {finding["key"]: finding["score"] for finding in self.findings if finding["score"] is not None}
+
     @property
     def is_need_unmet(self) -> bool:
-        return fails_any(self.findings, {NEED_MET})
+        return fails(self.scores.get(NEED_MET))
 
     @property
     def is_resolved_unmet(self) -> bool:

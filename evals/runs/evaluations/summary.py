@@ -6,7 +6,7 @@ from evals.checks.scores import Figures, mean, rounded_down
 from evals.checks.statistics import percent_interval, rate_interval, score_interval
 from evals.runs.evaluations.catalog import as_criterion, is_critical
 from evals.runs.evaluations.checks import by_key, written
-from evals.runs.evaluations.measures import had_error, release_key, score_on, values_of
+from evals.runs.evaluations.measures import had_error, release_key, score_of, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
@@ -78,7 +78,7 @@ def _by_release(results: list[EvaluationResult]) -> list[Json]:
 
 
 def _criterion(chosen: Json, results: list[EvaluationResult]) -> Json:
-    kind, scores = as_criterion(chosen).type, values_of(score_on({chosen["key"]}), results)
+    kind, scores = as_criterion(chosen).type, values_of(score_of(chosen["key"]), results)
     return chosen | {
         "type": kind,
         "critical": is_critical(chosen),
@@ -89,7 +89,7 @@ def _criterion(chosen: Json, results: list[EvaluationResult]) -> Json:
 
 
 def _check(key: str, listed: Json, results: list[EvaluationResult]) -> Json:
-    scores = values_of(score_on({key}), results)
+    scores = values_of(score_of(key), results)
     return {
         "key": key,
         "check": written(listed),
