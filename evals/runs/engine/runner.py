@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CRASHES = 5
 LOADED_AT_ONCE = 32
+LANES_PER_CALL = 1.25  # The extra lanes have a call ready whenever one ends.
 
 
 class Terminated(Exception):
@@ -86,9 +87,8 @@ async def _work(lease: Lease[Run], job: Job[Any, Any], lineup: Lineup, run: Run,
         with contextlib.closing(Session(lease, models, run, deployments)) as session:
             try:
                 await session.flush()  # Learns whether it must give way, before its first call.
-                await first_of(
-                    _work_through(session, job, lineup.max_concurrency * 5 // 4), session.keep_flushing(), _sigterm()
-                )
+                lanes = int(lineup.max_concurrency * LANES_PER_CALL)
+                await first_of(_work_through(session, job, lanes), session.keep_flushing(), _sigterm())
             finally:
                 await session.flush()  # Whatever stopped the run, what is finished is kept.
 
