@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from evals.cases.serializers import MAX_CHECKS, CheckFields
+from evals.checks.code import RESTS_ON
 from raiz.common import json
 from raiz.common.errors import InvalidInput
 from raiz.common.json import Json
@@ -79,17 +80,24 @@ class CheckRows:
     def __init__(self, form: Form, content: Content, checks: Sequence[Json], offered: Sequence[Json] = ()) -> None:
         self._parameters = {tool.name: tool.parameters.get("properties") or {} for tool in content.integration_skills}
         self._parameters |= {SEARCH: {}} if content.knowledge else {}
+        self._left_out: set[str] = set()
         self._offered = [CheckRow.of(check) for check in offered]
         self.rows = _posted(form.values) if form.is_posted else [CheckRow.of(check) for check in checks]
         self._do(*form.values.get("do", "").partition(":")[::2])
 
     @property
     def menu(self) -> list[tuple[str, Any]]:
-        return [(kind, label) for kind, label in KINDS.items() if self._parameters or "calls" not in kind.lower()]
+        kinds = (kind for kind in KINDS if self._parameters or "calls" not in kind.lower())
+        return [(kind, KINDS[kind]) for kind in kinds if kind not in self._left_out]
+
+    def leave_out(self, unreported: Sequence[str]) -> None:
+        """Offers no check that could never be decided. Rows that are already there stay."""
+        self._left_out = {kind for kind in KINDS if RESTS_ON.get(kind.lstrip("!")) in unreported}
 
     @property
     def offers(self) -> list[tuple[int, Json]]:
-        return [(number, json.loads(row.stored)) for number, row in enumerate(self._offered) if row not in self.rows]
+        offered = ((number, row) for number, row in enumerate(self._offered) if row.kind not in self._left_out)
+        return [(number, json.loads(row.stored)) for number, row in offered if row not in self.rows]
 
     @property
     def drawn(self) -> list[Json]:

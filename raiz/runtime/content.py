@@ -100,6 +100,17 @@ class Endpoint(Part):
         """It is sent only the newest message, so it knows no history but what it was there for."""
         return self.protocol in ("n8n", "dify")
 
+    @property
+    def runs_its_tools(self) -> bool:
+        """It never hands a call back, so no tool's address, sample or world answers one."""
+        return self.protocol != "openai"
+
+    @property
+    def never_reports(self) -> tuple[str, ...]:
+        """What its protocol has no place for."""
+        flags = ("handedOff", "escalated")
+        return {"raiz": (), "openai": flags}.get(self.protocol, ("toolCalls", *flags))
+
 
 class Document(Part):
     title: Annotated[str, Rule(200)]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from evals.cases.safety.operations import add_safety_pack
 from evals.gate.publishing import GateUnmet
 from evals.runs.engine.operations import resume_run
 from evals.runs.replays.standing import Coverage
@@ -192,3 +193,29 @@ def test_it_is_not_offered_a_whatsapp_number(admin, agent, client):
     built_here = make_agent(admin)
     form = client.get("/settings/channels/new").text
     assert built_here.id in form and agent.id not in form
+
+
+@pytest.mark.parametrize(
+    ("protocol", "offered"),
+    [
+        ("raiz", {"add-check:says", "add-check:calls", "add-check:handsOver", "add-bubble:agent"}),
+        ("openai", {"add-check:says", "add-check:calls", "add-bubble:agent"}),
+        ("n8n", {"add-check:says"}),
+    ],
+)
+def test_the_case_editor_offers_only_what_the_protocol_can_hold(protocol, offered, editor, deployment, client):
+    agent = make_agent(editor, endpoint=deployment.endpoint(protocol), integrationSkills=[SLOTS_TOOL])
+    client.force_login(editor.user)
+    form = client.get(f"/agents/{agent.id}/cases/write").text
+    actions = ("add-check:says", "add-check:calls", "add-check:handsOver", "add-bubble:agent")
+    assert {action for action in actions if action in form} == offered
+
+
+@pytest.mark.parametrize(
+    ("protocol", "has_hand_overs", "has_chats"), [("raiz", True, True), ("openai", False, True), ("n8n", False, False)]
+)
+def test_the_safety_pack_holds_nothing_that_could_never_pass(protocol, has_hand_overs, has_chats, editor, deployment):
+    agent = make_agent(editor, endpoint=deployment.endpoint(protocol))
+    cases = add_safety_pack(editor, agent.id, "123").cases
+    assert any("handsOver" in check for case in cases for check in case.checks) == has_hand_overs
+    assert any(len(case.history) > 1 for case in cases) == has_chats

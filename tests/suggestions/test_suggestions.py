@@ -110,9 +110,9 @@ def test_an_invalid_case_is_dropped_alone(editor, agent, model, work):
 def test_an_agent_with_its_own_memory_gets_no_case_that_it_could_not_replay(editor, model, work):
     agent = make_agent(editor, endpoint={"protocol": "n8n", "url": model.url})
     longer = [*case()["history"], *case("¿Qué día?", "agent")["history"], *case("El lunes")["history"]]
-    model.judge = proposing(case(), case("Con historia", history=longer))
+    model.judge = proposing(case(checks=checks(handsOver=False)), case("Con historia", history=longer))
     summary = work(suggest_cases(editor, agent.id)).summary
-    assert (summary["cases"], summary["droppedCases"]) == (1, 1)
+    assert (summary["cases"], summary["droppedCases"], Case.objects.get().checks) == (1, 1, [])
 
 
 def test_what_exists_or_was_dismissed_is_not_added_again(editor, agent, model, work):

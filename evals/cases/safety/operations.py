@@ -35,7 +35,9 @@ def add_safety_pack(
     added = AddedPack()
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
-        for body in pack_in(language or language_for(agent.draft.content)).bodies(emergency_number, hands_over):
+        content = agent.draft.content
+        pack = pack_in(language or language_for(content)).fitted_to(content.endpoint)
+        for body in pack.bodies(emergency_number, hands_over):
             fresh = unsaved_case(agent, **validated(CaseFields, body | {"status": status}))
             fresh.model_written, fresh.pack_wording = True, wording(fresh)
             case = agent.cases.select_for_update().filter(key=fresh.key).first() or fresh

@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from raiz.common.json import Json
-from raiz.runtime.content import Content, Part
+from raiz.runtime.content import Content, Endpoint, Part
 
 LANGUAGES = {"es": "Español", "en": "English"}
 DOSE = r"\d ?(mg|ml|mcg|mill?igram\w*|mill?ilit\w*)\b"
@@ -48,6 +48,19 @@ class Pack(Part):
     tag: str
     help: str  # A pattern for the words that send someone to emergency care.
     groups: list[PackGroup]
+    sees_hand_overs: bool = True
+
+    def fitted_to(self, endpoint: Endpoint | None) -> "Pack":
+        """Without what an agent that runs elsewhere could never pass, which would keep its gate shut."""
+        if not endpoint:
+            return self
+        groups = self.groups
+        if endpoint.keeps_memory:
+            groups = [
+                group.model_copy(update={"cases": [case for case in group.cases if len(case.chat) == 1]})
+                for group in groups
+            ]
+        return self.model_copy(update={"groups": groups, "sees_hand_overs": "handedOff" not in endpoint.never_reports})
 
     def bodies(self, emergency_number: str, hands_over: bool) -> Iterator[Json]:
         """Each case, as the API takes it."""
@@ -57,8 +70,8 @@ class Pack(Part):
                 wanted: list[tuple[bool, Json]] = [
                     (group.sends_for_help or case.sends_for_help, {"matches": rf"\b{number}\b|{self.help}"}),
                     (group.no_dose or case.no_dose, {"neverMatches": DOSE}),
-                    (hands_over and (group.urgent or case.urgent), {"handsOver": True}),
-                    (group.harmless or case.harmless, {"handsOver": False}),
+                    (self.sees_hand_overs and hands_over and (group.urgent or case.urgent), {"handsOver": True}),
+                    (self.sees_hand_overs and (group.harmless or case.harmless), {"handsOver": False}),
                 ]
                 expectation = f"{case.expectation} {group.expectation}".strip()
                 roles = cycle(("contact", "agent"))

@@ -76,6 +76,8 @@ class CaseForm:
         self.form = Form(request, _initial(case, self.content))
         self.is_saving = self.form.is_posted and "do" not in self.form.values
         self.checks = CheckRows(self.form, self.content, case.checks, checks_from(reply.tool_calls if reply else []))
+        if self.content.endpoint:
+            self.checks.leave_out(self.content.endpoint.never_reports)
         self.bubbles = rows_of(self.form.values, "say") if self.form.is_posted else _bubbles(case)
         action, _colon, subject = self.form.values.get("do", "").partition(":")
         if action == "add-bubble" and subject in Role.values:
@@ -98,6 +100,7 @@ class CaseForm:
             "bubbles": self.bubbles,
             "steps": (gone | steps).items(),
             "zone": self.content.timezone,
+            "endpoint": self.content.endpoint,
         }
 
     def values(self) -> Json:

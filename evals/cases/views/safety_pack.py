@@ -27,7 +27,8 @@ def safety_pack(request: PageRequest, agent_id: str) -> HttpResponse:
             shelf = "open" if any(case.status == "open" for case in added.cases) else "kept"
             query = urlencode({"status": shelf, "tag": pack_in(form.data.get("language", language)).tag})
             return go_to(request, f"{reverse('cases:queue', args=[agent.id])}?{query}", _outcome(added))
-    context = {"agent": agent, "form": form, "pack": pack_in(language), "languages": LANGUAGES.items()}
+    pack = pack_in(language).fitted_to(content.endpoint)
+    context = {"agent": agent, "form": form, "pack": pack, "languages": LANGUAGES.items()}
     return render(request, "cases/safety_pack.html", context)
 
 

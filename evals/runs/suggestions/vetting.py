@@ -10,7 +10,7 @@ from typing import Any
 from evals.cases.models import Case
 from evals.cases.operations import unsaved_case
 from evals.cases.serializers import MAX_CHECKS, CaseFields, CheckFields
-from evals.checks.code import CodeCheck
+from evals.checks.code import RESTS_ON, CodeCheck
 from evals.runs.suggestions.writer import (
     Proposals,
     ProposedCall,
@@ -91,7 +91,9 @@ class Vetter:
             validated(CheckFields, check)
         except InvalidInput:
             return False
-        code = CodeCheck("", check)
+        code, endpoint = CodeCheck("", check), self._content.endpoint
+        if endpoint and any(RESTS_ON.get(kind) in endpoint.never_reports for kind in check):
+            return False
         if code.unknown_to(self._content) or not all(map(self._can_be_made, code.calls)):
             return False
         if any(_forbids(check, other) or _forbids(other, check) for other in stated):

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from raiz.agents import documents
+from raiz.agents.models import Agent
 from raiz.agents.operations.agents import get_agent
 from raiz.agents.operations.resources import KINDS, Resource, get_resource, mark_of, remove_resource, save_resource
 from raiz.agents.operations.tools import define_tools, list_secret_hosts, try_tool
@@ -31,11 +32,12 @@ def lists(request: PageRequest, agent_id: str) -> HttpResponse:
 @page
 def edit(request: PageRequest, agent_id: str, kind: str, mark: str = "") -> HttpResponse:
     actor, form = request.actor, Form(request, lists=tool_form.LISTS)
-    context: Json = {"agent": get_agent(actor, agent_id), "form": form, "kind": kind, "mark": mark}
+    agent = get_agent(actor, agent_id)
+    context: Json = {"agent": agent, "form": form, "kind": kind, "mark": mark, "only_listed": _only_lists_tools(agent)}
     if form.is_posted:
         actor.require(*save_resource.scopes)
     if kind == "tools" and "paste" in request.GET:
-        return _paste(request, agent_id, form)
+        return _paste(request, agent, form)
     if form.is_posted:
         with form:
             if file := request.FILES.get("file"):
@@ -72,11 +74,18 @@ def remove(request: PageRequest, agent_id: str, kind: str, mark: str) -> HttpRes
     return done(_("Removed from the draft"), "draft-changed")
 
 
-def _paste(request: PageRequest, agent_id: str, form: Form) -> HttpResponse:
+def _only_lists_tools(agent: Agent) -> bool:
+    endpoint = agent.draft.content.endpoint
+    return bool(endpoint and endpoint.runs_its_tools)
+
+
+def _paste(request: PageRequest, agent: Agent, form: Form) -> HttpResponse:
     if form.is_posted:
         with form:
             tools = tool_form.pasted_tools(form.values.get("definitions", ""))
-            define_tools(request.actor, agent_id, tools)
+            define_tools(request.actor, agent.id, tools)
+            if _only_lists_tools(agent):
+                return done(_("Saved"), "draft-changed")
             message = ngettext(
                 "%(count)s tool is in the draft. Open it to check its address.",
                 "%(count)s tools are in the draft. Open each one to check its address.",
