@@ -8,7 +8,7 @@ Django's bulk methods compile every value into SQL. In CPU time on SQLite with D
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -21,15 +21,21 @@ Row = TypeVar("Row", bound=Model)
 
 
 def insert_many(model: type[Row], rows: Iterable[Row]) -> None:
-    """For rows that have their ids."""
+    """A column that is None in every row is left out. An id that the database then gives is not read back."""
+    if not (rows := list(rows)):
+        return
     connection, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
     quoted = connection.ops.quote_name
-    columns, places = ", ".join(quoted(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
-    rows = list(rows)
-    by_column = zip(*map(attrgetter(*(field.attname for field in fields)), rows), strict=True)
-    values = list(zip(*map(partial(_prepared_column, connection), fields, by_column), strict=True))
+    by_column = zip(*map(itemgetter(*(field.attname for field in fields)), map(vars, rows)), strict=True)
+    filled = {
+        quoted(str(field.column)): _prepared_column(connection, field, values)
+        for field, values in zip(fields, by_column, strict=True)
+        if values.count(None) < len(values)
+    }
+    columns, places = ", ".join(filled), ", ".join(["%s"] * len(filled))
     with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({places})", values)
+        statement = f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({places})"
+        cursor.executemany(statement, list(zip(*filled.values(), strict=True)))
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
@@ -49,13 +55,15 @@ def update_many(model: type[Model], changes: Mapping[str, Json]) -> None:
 
 
 def _prepared_column(connection: BaseDatabaseWrapper, field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
-    """Most columns need no work, and most rows have the same empty JSON."""
+    """Most columns need no work, and in the others many rows share one value, or have the same empty JSON."""
     if not isinstance(field, JSONField):
         kinds = set(map(type, values)) - {type(None)}
-        if kinds == {datetime}:
-            return list(map(connection.ops.adapt_datetimefield_value, values))
-        is_plain = kinds <= {str, int}
-        return values if is_plain else [_prepared(field, value, connection) for value in values]
+        if kinds <= {str, int, bool}:
+            return values
+        prepare = partial(_prepared, field, connection=connection)
+        adapt = connection.ops.adapt_datetimefield_value if kinds == {datetime} else prepare
+        adapted = {key: adapt(value) for key, value in {id(value): value for value in values}.items()}
+        return [adapted[id(value)] for value in values]
     default = field.get_default()
     empty = None if default else field.get_db_prep_save(default, connection)
     return [empty if not value and value == default else field.get_db_prep_save(value, connection) for value in values]

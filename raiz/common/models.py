@@ -1,10 +1,12 @@
 import json
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.utils import timezone
 
-from raiz.common.ids import new_id
+from raiz.common.ids import new_id, new_ids
+from raiz.common.json import Json
 
 
 class Resource(models.Model):
@@ -22,6 +24,13 @@ class Resource(models.Model):
         if not columns and "id" not in fields:
             fields["id"] = new_id(self.prefix)
         super().__init__(*columns, **fields)
+
+    @classmethod
+    def many(cls, rows: Sequence[Json]) -> list[Self]:
+        """Like `cls(**row)` for each, in a quarter of the time. They share their defaults, a list or a dict too."""
+        defaults = {field.attname: field.get_default() for field in cls._meta.concrete_fields}
+        ids = new_ids(cls.prefix, len(rows))
+        return [cls(*{**defaults, "id": key, **row}.values()) for key, row in zip(ids, rows, strict=True)]
 
 
 class OrderedJSONField(models.JSONField):

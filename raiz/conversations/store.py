@@ -202,7 +202,12 @@ def _get_or_create(agent: Agent, external_id: str | None) -> tuple[Conversation,
 def _apply(conversation: Conversation, fields: Json, extra: list[Json], missing_time: datetime | None) -> list[Message]:
     """Set what was posted on the conversation, and return its extra messages, not yet stored."""
     time = fields.get("closed_at") or missing_time
-    messages = [Message(**{**message, "sent_at": message.get("sent_at") or time}) for message in extra]
+    messages = Message.many(
+        [
+            {**message, "conversation_id": conversation.id, "sent_at": message.get("sent_at") or time}
+            for message in extra
+        ]
+    )
     conversation.channel = fields.get("channel", conversation.channel)
     conversation.contact |= fields.get("contact", {})
     conversation.metadata |= fields.get("metadata", {})
@@ -229,11 +234,13 @@ def _summarise(conversation: Conversation, messages: Sequence[Message]) -> None:
     conversation.message_count += len(messages)
     conversation.updated_at = timezone.now()
     for message in messages:
-        message.conversation = conversation
+        if message.conversation_id != conversation.id:
+            message.conversation = conversation
         conversation.last_message_at = message.sent_at or conversation.last_message_at
-        if message.status == MessageStatus.COMPLETED:
-            conversation.preview = message.text[:PREVIEW_LENGTH] or conversation.preview
-            conversation.has_reply |= message.role == Role.AGENT
+    said = [message for message in messages if message.status == MessageStatus.COMPLETED]
+    last_text = next((message.text for message in reversed(said) if message.text), conversation.preview)
+    conversation.preview = last_text[:PREVIEW_LENGTH]
+    conversation.has_reply |= any(message.role == Role.AGENT for message in said)
 
 
 def _summarise_again(conversation: Conversation) -> None:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from rest_framework.serializers import ValidationError
 
 from raiz.common import json
+from raiz.common.bulk import insert_many
 from raiz.common.errors import DomainError
 from raiz.common.json import Json
 from raiz.conversations import store
@@ -23,7 +24,7 @@ from raiz.imports.serializers import ImportedConversationInput
 from raiz.runtime.tools import ESCALATE, GO_TO, SEARCH, TRANSFER
 from raiz.web.serializers import invalid_input
 
-BATCH_MESSAGES = 1000
+BATCH_MESSAGES = 2000
 BATCH_CHARACTERS = 2_000_000
 MAX_TOOL_CHOICES = 100
 MAX_LISTED_SKIPS = 10_000  # Of each kind. The rest are only counted.
@@ -64,7 +65,7 @@ def store_items(record: Import, items: Iterator[Item]) -> None:
                 if line.reason is None or counts[line.outcome] <= MAX_LISTED_SKIPS:
                     listed.append(line)
             record.save_if_held(**counts)
-            Line.objects.bulk_create(line for line in listed if line.reason or record.status == ImportStatus.IMPORTING)
+            insert_many(Line, (line for line in listed if line.reason or record.status == ImportStatus.IMPORTING))
         vars(record).update(counts)
     if hand_overs.called or hand_overs.named:
         record.questions.append(asdict(hand_overs.question()))

@@ -7,14 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 from raiz.llm.calls import Allowance, Call, ModelSays, Speech, Usage, UserSays
 from raiz.llm.errors import Failed, Failure, Outage, Passing, PassingFault, ProviderDown
 from raiz.llm.limiter import AdaptiveLimiter
 from raiz.llm.lineup import Lineup
 from raiz.llm.provider import Provider
-from raiz.llm.transport import Transport
+
+if TYPE_CHECKING:
+    from raiz.llm.transport import Transport
 
 MAX_FAULTS = 8
 MAX_TIMEOUTS = 5  # Of one model, with no answer between. That many are an outage.
@@ -148,7 +150,10 @@ class ModelClient:
             allowance.spent += now - sent_at
             return replace(said, usage=usage)
 
-    def _line_to(self, provider: Provider) -> tuple[Transport, AdaptiveLimiter]:
+    def _line_to(self, provider: Provider) -> "tuple[Transport, AdaptiveLimiter]":
+        # The SDKs take seconds to import, and most commands call no model. A server has them from its pages.
+        from raiz.llm.transport import Transport
+
         if provider.name not in self._lines:
             self._lines[provider.name] = Transport(provider), AdaptiveLimiter(provider.max_concurrency)
         return self._lines[provider.name]
@@ -161,5 +166,5 @@ class ModelClient:
         return ProviderDown(Outage.UNAVAILABLE, model, timed_out=[*streak])
 
 
-async def _send(transport: Transport, call: Call | Speech) -> tuple[ModelSays, Usage]:
+async def _send(transport: "Transport", call: Call | Speech) -> tuple[ModelSays, Usage]:
     return await (transport.send(call) if isinstance(call, Call) else transport.transcribe(call))

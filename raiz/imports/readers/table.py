@@ -38,6 +38,8 @@ MAX_CONTACTS_OF_AN_ID = 200
 SCHEMA = """CREATE TABLE rows (
     line, part, bundle, turn, conversation, word, text, stamp, name, phone, serial INTEGER, label,
     time, reason, is_bad)"""
+ADD_MESSAGE = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)"
+ADD_SKIPPED = "INSERT INTO rows (line, part, reason, is_bad) VALUES (?, ?, ?, ?)"
 # Above zero when, within conversations, the file mostly goes back in time.
 NEWEST_FIRST = """SELECT total((step < 0) - (step > 0)) FROM (
     SELECT time - lag(time) OVER (PARTITION BY bundle ORDER BY rowid) AS step FROM rows WHERE reason IS NULL)"""
@@ -90,14 +92,14 @@ def _load(database: sqlite3.Connection, tables: list[ImportedTable], columns: di
         turn, last_place = 0, None
         for row in chain.from_iterable(table_rows.messages(table, columns) for table in tables):
             if isinstance(row, Skipped):
-                yield *row.place, *[None] * 10, row.reason, row.is_bad
+                database.execute(ADD_SKIPPED, [*row.place, row.reason, row.is_bad])
                 continue
             order.see(row.stamp)
             turn, last_place = turn + (row.place != last_place), row.place
             bundle = (is_by_phone and phone_ending(row.phone)) or normalize("NFKC", row.conversation) or turn
-            yield *row.place, bundle, turn, *row[1:], None, None
+            yield *row.place, bundle, turn, *row[1:]
 
-    database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", values())
+    database.executemany(ADD_MESSAGE, values())
     return order
 
 

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ def pair(text: str) -> tuple[str, str]:
 
 class Command(BaseCommand):
     help = "Imports conversations as closed live traffic, from JSON Lines, JSON, CSV, XLSX or a WhatsApp export."
+    requires_system_checks = []  # They would load every page of the site.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
@@ -40,6 +42,7 @@ class Command(BaseCommand):
         parser.add_argument("--role", metavar="WORD=ROLE", help="ROLE is contact, agent, team or skip", **repeated)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        gc.set_threshold(20_000)  # As in a worker. At Python's own 700, every batch is scanned many times over.
         agent = Agent.objects.filter(pk=storable(options["agent"])).first()
         if agent is None:
             raise CommandError(
