@@ -66,6 +66,31 @@ MERGED = w(
     w("tr", w("trPr", "<w:del/>"), cell("", "<w:vMerge/>"), cell(DELETED), cell(DELETED)),
     control(w("tr", cell("", "<w:vMerge/>"), cell("Rayos X"), cell("15%"))),
 )
+HEADER = w("tr", cell("Sede"), cell("Examen"), cell("Precio"))
+ONE_BEFORE = '<w:gridBefore w:val="1"/>'
+GONE = cell(DELETED, "<w:cellDel/>")
+TABLES = {
+    "a row that begins late": (
+        [HEADER, w("tr", w("trPr", ONE_BEFORE), cell("TAC"), cell("$9"))],
+        ["| Sede | Examen | Precio |", "|  | TAC | $9 |"],
+    ),
+    "a row that begins late, in a control and under a merged cell": (
+        [
+            HEADER,
+            w("tr", cell("Sur"), cell("TAC", '<w:vMerge w:val="restart"/>'), cell("$8")),
+            control(w("tr", w("trPr", ONE_BEFORE), control(cell("", "<w:vMerge/>")), cell("$9"))),
+        ],
+        ["| Sede | Examen | Precio |", "| Sur | TAC | $8 |", "|  | TAC | $9 |"],
+    ),
+    "a row that began late before a tracked change": (
+        [HEADER, w("tr", w("trPr", w("trPrChange", w("trPr", ONE_BEFORE))), cell("Sur"), cell("TAC"), cell("$9"))],
+        ["| Sede | Examen | Precio |", "| Sur | TAC | $9 |"],
+    ),
+    "a deleted column, row and last cell": (
+        [w("tr", GONE, cell("Examen"), cell("Precio")), w("tr", GONE * 3), w("tr", GONE, cell("TAC"), GONE)],
+        ["| Examen | Precio |", "| TAC |  |"],
+    ),
+}
 
 
 def workbook(**cells):
@@ -126,12 +151,16 @@ READABLE = {
 REFUSED = {
     "foto.png": (lambda: b"x", "Choose a .txt"),
     "enorme.txt": (lambda: b"x" * (MAX_MEGABYTES * 2**20 + 1), "larger than"),
+    "nada.xlsx": (bytes, "is empty"),
+    "foto.txt": (lambda: b"\x89PNG\r\n\x1a\n" + bytes(50), "as UTF-8"),
+    "mezcla.csv": (lambda: "a,Óptica Ángel\n".encode() + "b,Peña".encode("cp1252"), "as UTF-8"),
     "escaneo.pdf": (pdf, "has no text"),
     "libro.pdf": (lambda: pdf(TEXT, pages=MAX_PAGES + 1), "Split this one"),
     "cerrado.pdf": (lambda: pdf(TEXT, password="clave"), "password"),
     "roto.docx": (lambda: word(EDITED)[:500], "could not be read"),
     "denso.docx": (lambda: word("<w:p/>" * MAX_ELEMENTS), "too much formatting"),
     "ancho.docx": (lambda: word(w("tbl", w("tr", cell("x", '<w:gridSpan w:val="999"/>')) * 500)), "too many cells"),
+    "celda.docx": (lambda: word(w("tbl", HEADER, w("tr", GONE, cell("TAC"), cell("$9")))), "Accept or reject"),
     "disperso.xlsx": (lambda: workbook(ALL3000="x"), "too many cells"),
     "comillas.csv": (lambda: b'a,b\nc,"d\ne,f', "row 2"),
     "comas.csv": (lambda: b"Examen,Precio\nTAC,45,000", "Row 2"),
@@ -143,6 +172,13 @@ def test_a_files_text_is_read(editor, name):
     make, text = READABLE[name]
     document = read_document(editor, ContentFile(make(), name))
     assert (document.title, document.text) == ("Precios", text)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_word_tables_cells_stay_under_their_headings(editor, name):
+    rows, lines = TABLES[name]
+    text = read_document(editor, ContentFile(word(w("tbl", *rows)), "Precios.docx")).text
+    assert [line for line in text.splitlines() if "---" not in line] == lines
 
 
 @pytest.mark.parametrize("name", REFUSED)

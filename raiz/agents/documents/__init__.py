@@ -8,13 +8,12 @@ import pypdf
 from django.core.files import File
 from django.utils.translation import gettext as _
 
-from raiz.agents.documents.limits import MAX_MEGABYTES, MAX_PAGES, joined, refusal, too_long
+from raiz.agents.documents.limits import MAX_MEGABYTES, MAX_PAGES, joined, refusal, text_of, too_long
 from raiz.agents.documents.tables import read_csv, read_workbook
 from raiz.agents.documents.word import read_word
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import storable
-from raiz.common.text import encoding_of
 from raiz.runtime.content import Document
 
 __all__ = ["MAX_MEGABYTES", "read_document"]
@@ -26,6 +25,8 @@ def read_document(actor: Actor, file: "File[bytes]") -> Document:
     name = PurePath(file.name or "")
     if name.suffix.lower() not in READERS:
         raise refusal(_("Choose a .txt, .md, .pdf, .docx, .xlsx or .csv file, or paste the text."))
+    if not file.size:
+        raise refusal(_("The file is empty. Export it again."))
     if file.size > MAX_MEGABYTES * 2**20:
         raise refusal(_("This file is larger than %(size)s MB. Split it, or paste its text.") % {"size": MAX_MEGABYTES})
     try:
@@ -40,7 +41,7 @@ def read_document(actor: Actor, file: "File[bytes]") -> Document:
 
 
 def _plain(data: bytes) -> Iterator[str]:
-    yield data.decode(encoding_of(data) or "")
+    yield text_of(data)
 
 
 def _pdf(data: bytes) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from raiz.common.errors import InvalidInput
+from raiz.common.text import encoding_of
 from raiz.runtime.content import MAX_DOCUMENT
 
 MAX_MEGABYTES = 10
@@ -18,6 +19,13 @@ MAX_ELEMENTS = 400_000
 MAX_CELLS = 200_000
 # A cell that has a value, or the last one of a merged range.
 SHEET_CELL = re.compile(rb"""(?:\sr=["'](?=[^<>/]{0,99}>)|mergeCell ref=["']\w{0,12}:)([A-Z]{1,3})(\d{1,9})""")
+
+
+def text_of(data: bytes) -> str:
+    try:
+        return data.decode(encoding_of(data) or "")
+    except (UnicodeError, LookupError):
+        raise refusal(_("The file's text is damaged. Save it again as UTF-8.")) from None
 
 
 def joined(pieces: Iterable[str]) -> str:

@@ -9,8 +9,7 @@ from itertools import islice
 import anydoc
 from django.utils.translation import gettext as _
 
-from raiz.agents.documents.limits import check_unpacked, joined, refusal, too_complex
-from raiz.common.text import encoding_of
+from raiz.agents.documents.limits import check_unpacked, joined, refusal, text_of, too_complex
 
 SEPARATORS = ";\t|,"  # Of those that fit a file equally the first wins, as prices and lists hold commas.
 HEADER_SEARCH_ROWS = 30
@@ -42,7 +41,7 @@ def _header_position(rows: list[Row]) -> int:
 
 
 def read_csv(data: bytes) -> Iterator[str]:
-    text = joined([data.decode(encoding_of(data) or "")])
+    text = joined([text_of(data)])
 
     def rows(separator: str, *, strict: bool = False) -> Iterator[Row]:
         return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)

@@ -9,13 +9,14 @@ import office_oxide
 
 from raiz.agents.documents.limits import MAX_CELLS, check_unpacked, joined, too_complex
 from raiz.agents.documents.tables import Row, table_lines
+from raiz.agents.documents.word_rows import with_aligned_rows
 
 
 def read_word(data: bytes) -> Iterator[str]:
     """As Word shows it with every tracked change accepted."""
     check_unpacked(data)
     page = WordPage()
-    page.feed(office_oxide.Document.from_bytes(data, "docx").to_html())
+    page.feed(office_oxide.Document.from_bytes(with_aligned_rows(data), "docx").to_html())
     page.close()
     yield re.sub(r"\n{3,}", "\n\n", "".join(page.parts[0]))
 
