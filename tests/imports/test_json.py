@@ -80,6 +80,11 @@ def test_a_bad_line_is_named_and_its_neighbours_are_kept(read, line):
     assert (reading.bad, reading.texts) == ([3], [["¿Hay cita?"]] * 2)
 
 
+def test_a_part_that_lost_its_text_is_not_given_one(read):
+    line = json_lines({"messages": [{"role": "assistant", "content": [{"type": "text", "text": None}]}]})
+    assert "no text" in read("a.jsonl", line).skipped[1].reason
+
+
 def test_a_line_past_the_limit_is_skipped_whole(read):
     reading = read("a.jsonl", json_lines("x" * 11 * 2**20, HELLO))
     assert (reading.bad, reading.bodies) == ([1], [HELLO])

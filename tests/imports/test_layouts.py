@@ -119,6 +119,18 @@ def test_a_chat_memory_is_read_in_the_order_of_its_serial_numbers(read):
     assert (said(reading), reading.messages[1]["toolCalls"], reading.bad) == (EXCHANGE, LOOKUP, [6])
 
 
+def test_a_chat_memory_whose_first_entry_is_damaged_names_it(read):
+    entry = '"{""type"": ""human"", ""content"": ""a""}"'
+    reading = read("a.csv", f"id,session_id,message\n1,s,roto\n2,t,{entry}")
+    assert (reading.open, reading.bad, reading.texts) == ([], [2], [["a"]])
+
+
+@pytest.mark.parametrize("damaged", ["2,user,Soy Leo, hola", '2,user,"Soy Leo', "2,user,Soy Leo\0"])
+def test_the_rows_below_an_unreadable_first_row_do_not_join_the_contact_above(read, damaged):
+    reading = read("a.csv", f"chat,rol,texto\n1,user,Soy Eva\n,bot,a\n{damaged}\n,bot,Hola Leo\n3,user,b\n,bot,c")
+    assert (reading.texts, reading.bad) == ([["Soy Eva", "a"], ["b", "c"]], [4, 5])
+
+
 def test_an_id_on_its_first_row_holds_for_the_rows_below(read):
     reading = read("a.csv", "chat,rol,texto,nombre\n1,bot,a,Eva\n,user,b,\n2,,,Leo\n,user,c,\n,bot,d,")
     assert reading.texts == [["a", "b"], ["c", "d"]]
@@ -184,3 +196,4 @@ def test_json_lines_may_be_in_windows_1252(read):
 def test_a_mark_for_a_missing_value_is_no_id(read, missing):
     reading = read("a.csv", f"chat,rol,texto\n1,user,a\n\uff11,bot,b\n{missing},user,c\n{missing},user,d")
     assert (reading.texts, reading.bad) == ([["a", "b"]], [4, 5])
+    assert missing in reading.skipped[4].reason

@@ -137,6 +137,8 @@ def _pieces(content: Any) -> Iterator[str | ToolUse | ToolOutput]:
             yield ToolOutput(content.get("call_id"), content.get("output"))
         case {"functionResponse": dict(result)} | {"function_response": dict(result)}:
             yield ToolOutput(result.get("id") or result.get("name"), result.get("response"))
+        case {"type": "text" | "input_text" | "output_text"}:
+            raise ValueError(_("A message has a part of the type text, with no text in it."))
         case {"type": str(kind)} if "tool" in kind:
             raise ValueError(_("A message has a part of the unknown type %(type)r.") % {"type": kind[:60]})
         case {"type": str(kind)}:

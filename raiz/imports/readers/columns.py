@@ -35,12 +35,13 @@ class ImportedTable:
         return _likeness(self.header[1])
 
     def holds_json(self, heading: str) -> bool:
-        """Whether the first cell under a heading is a JSON object, as in n8n's chat memory."""
+        """Whether at least half of the first cells under a heading are JSON objects, as in n8n's chat memory."""
         line, header = self.header
         at = header.index(heading)
         rows = (row for row in islice(self.rows(), 2 * HEADER_SEARCH_ROWS) if not isinstance(row, Skipped))
         cells = ("".join(cells[at : at + 1]).strip() for number, cells in rows if number > line)
-        return next(filter(None, cells), "").startswith('{"')
+        are_objects = [cell.startswith('{"') for cell in cells if cell]
+        return 2 * sum(are_objects) >= len(are_objects) > 0
 
 
 def column_questions(table: ImportedTable, options: ReadOptions) -> list[ImportQuestion]:

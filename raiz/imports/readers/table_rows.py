@@ -64,6 +64,7 @@ def messages(table: ImportedTable, columns: dict[str, str]) -> Iterator[Written 
     fills_down = None  # Found out at the first row that needs it, as it takes another reading.
     for row in _rows(table, columns):
         if isinstance(row, Skipped):
+            above = {}  # It may have begun another contact's conversation.
             yield row
             continue
         place, cells = row
@@ -118,6 +119,7 @@ def _in_row(place: FilePlace, cells: Cells, columns: dict[str, str]) -> Iterator
     for field in ("conversation", "phone"):
         if ROUNDED.fullmatch(cells[field]):
             raise RoundedNumber(field, cells[field], place.line)
+    written_id = cells["conversation"]
     for field in ("conversation", "name", "phone", "release"):
         if cells[field] and NO_VALUE.fullmatch(cells[field]):
             cells = cells | {field: ""}
@@ -126,6 +128,9 @@ def _in_row(place: FilePlace, cells: Cells, columns: dict[str, str]) -> Iterator
         yield Skipped(place, _("The message is empty."), is_bad=False)
     elif columns["recipient"] and cells["status"].lower() in UNDELIVERED:
         yield Skipped(place, _("It was never delivered."), is_bad=False)
+    elif written_id and not cells["conversation"]:
+        reason = _("Its cell under %(heading)r says %(value)s, which is a mark for a missing value.")
+        yield Skipped(place, reason % {"heading": columns["conversation"], "value": written_id})
     elif empty := [field for field in ("conversation", "role") if columns[field] and not cells[field]]:
         yield Skipped(place, _("Its cell under %(heading)r is empty.") % {"heading": columns[empty[0]]})
     elif columns["conversation"] == columns["phone"] and ROUNDED_AND_SAVED.fullmatch(phone):
