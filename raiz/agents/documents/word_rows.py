@@ -57,7 +57,7 @@ def _setting(owner: Element, name: str) -> Element | None:
 
 
 def _parsed(part: bytes) -> Element:
-    """With its prefixes as they are written. ElementTree's parser would rename them, and Word's attributes cite them."""
+    """Keeps the prefixes, which Word's attributes cite. ElementTree's own parser would rename them."""
 
     def refuse(*declaration: object) -> None:
         raise too_complex()
