@@ -53,6 +53,24 @@ def test_a_slip_among_five_repeats_publishes_after_one_more_run(raiz, editor, ag
     assert (agent.runs.count(), get_agent(editor, agent.id).live.is_tested) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("reply", "code", "line", "outcome"),
+    [(Raw(400), 0, "ERROR", "error"), (Raw(401), 2, "ERROR", "error"), (BAD, 0, "FLAKY", "system-out")],
+    ids=["not judged", "run failed", "outweighed"],
+)
+def test_earlier_passes_hide_nothing_that_went_wrong_this_time(
+    raiz, editor, agent, model, background_worker, reply, code, line, outcome
+):
+    case = make_kept_case(editor, agent)
+    assert raiz("replay", "--repeats", "4").output.count("this time") == 0
+    model.agent = reply
+    done = raiz("replay", "--junit", "report.xml")
+    report = ElementTree.parse("report.xml").getroot()
+    assert (done.exit_code, [child.tag for child in report.find(".//testcase")]) == (code, [outcome])
+    assert report.get("errors") == str(int(outcome == "error"))
+    assert f"{line} {case.id}" in done.output and "1 did not pass every attempt this time" in done.output
+
+
 def test_a_timeout_cancels_every_run(raiz, editor, agent, model, monkeypatch):
     monkeypatch.setattr("evals.suites.operations.MAX_CASES", 1)
     for _ in range(2):
