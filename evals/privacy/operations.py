@@ -7,11 +7,12 @@ from django.utils.translation import gettext as _
 
 from evals.privacy.models import Policy
 from evals.privacy.patients import Patient, identify_patient
-from evals.privacy.retention import ERASE_EVERY, expired
+from evals.privacy.retention import ERASE_EVERY, expired, overdue
 from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput, NotFound
+from raiz.common.json import Json
 from raiz.common.lookups import found
-from raiz.conversations import store
+from raiz.conversations import store, waiting
 from raiz.conversations.operations.conversations import conversations_of
 
 # The scope for secrets is the one that only admins have, or can give to a key.
@@ -40,6 +41,13 @@ def update_policy(actor: Actor, **changes: Unpack[PolicyChanges]) -> Policy:
 def count_expired(actor: Actor) -> int:
     days = get_policy(actor).retention_days
     return expired(actor.workspace.id, days).count() if days else 0
+
+
+@needs(Scope.READ_CONVERSATIONS)
+def list_overdue(actor: Actor) -> list[Json]:
+    """By agent, the conversations that outlive the retention period because their contact is still waiting."""
+    days = get_policy(actor).retention_days
+    return waiting.by_agent(overdue(actor.workspace.id, days)) if days else []
 
 
 @needs(*ADMINS_SCOPES)

@@ -9,7 +9,7 @@ from django_q.tasks import async_task
 from evals.cases.models import Case, CaseStatus
 from evals.privacy.models import Policy
 from raiz.common.access import Actor
-from raiz.conversations.models import Conversation, ConversationStatus
+from raiz.conversations.models import LAST_ACTIVITY, Conversation, ConversationStatus
 from raiz.conversations.store import erase
 
 ERASE_EVERY = timedelta(hours=1)
@@ -22,6 +22,12 @@ def expired(workspace_id: str, days: int) -> QuerySet[Conversation]:
     has_kept_case = Exists(Case.objects.filter(conversation=OuterRef("pk"), status=CaseStatus.KEPT))
     aged = closed.alias(ended_at=Coalesce("closed_at", "created_at"))
     return aged.filter(~has_kept_case, ended_at__lt=timezone.now() - timedelta(days=days))
+
+
+def overdue(workspace_id: str, days: int) -> QuerySet[Conversation]:
+    """As old as the expired ones, but open: a contact who is waiting must not vanish from the team's queue."""
+    waiting = Conversation.objects.filter(workspace_id=workspace_id, waiting_since__isnull=False)
+    return waiting.alias(active_at=LAST_ACTIVITY).filter(active_at__lt=timezone.now() - timedelta(days=days))
 
 
 def queue_erasures() -> None:

@@ -22,7 +22,8 @@ def policy(request: PageRequest) -> HttpResponse:
             days = form.data.get("retentionDays") or None
             operations.update_policy(actor, **form.arguments(PolicyFields, retentionDays=days))
             return go_to(request, request.path, _("Saved"))
-    return render(request, "privacy/policy.html", {"form": form, "expired": operations.count_expired(actor)})
+    context = {"form": form, "expired": operations.count_expired(actor), "overdue": operations.list_overdue(actor)}
+    return render(request, "privacy/policy.html", context)
 
 
 @page

@@ -13,6 +13,7 @@ from evals.privacy.operations import update_policy
 from evals.privacy.retention import queue_erasures
 from raiz.common.errors import Forbidden
 from tests.conftest import run_queued_tasks
+from tests.evaluations.test_pages import read
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_replay
 
 ANA = {"name": "Ana María del Río", "phone": "+57 300 123 4567"}
@@ -57,6 +58,16 @@ def test_retention_erases_old_conversations_except_those_of_kept_cases(api, edit
     assert OrmQ.objects.count() == 2  # One for each workspace.
     run_queued_tasks()
     assert set(agent.conversations.all()) == {recent, kept}
+
+
+def test_the_page_counts_the_conversations_that_outlive_the_period_because_their_contact_waits(admin, agent):
+    for days_ago in (29, 31):
+        at = (timezone.now() - timedelta(days=days_ago)).isoformat()
+        make_conversation(admin, agent, [contact("Me duele", sentAt=at), bot("Le paso", sentAt=at)], handedOff=True)
+    assert 'id="overdue"' not in read(admin, "/settings/privacy")
+    update_policy(admin, retention_days=30)
+    note = read(admin, "/settings/privacy").partition('id="overdue"')[2].partition("<form")[0]
+    assert "1 conversación" in note and f"/agents/{agent.id}/conversations" in note
 
 
 def test_only_an_admin_changes_the_policy_in_the_browser(client, admin, editor):
