@@ -4,6 +4,7 @@ from functools import partial
 from typing import Unpack
 
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from evals.gate.models import Proof
@@ -59,8 +60,8 @@ def get_proof(actor: Actor, agent_id: str, version_id: str) -> Proof:
 def list_model_changes(actor: Actor, agent_id: str | None = None) -> list[Coverage]:
     """The live contents that were proved on a model that no longer answers for them."""
     agents = agents_of(actor).filter(pk=agent_id) if agent_id else agents_of(actor)
-    of_live = AttemptRecord.objects.filter(stored__in=agents.values("live__stored"))
-    tried = list(of_live.values_list("stored__agent", "model", "trial_model", "origin").distinct())
+    of_live = AttemptRecord.objects.filter(agent__in=agents, content_sha256=F("agent__live__stored__sha256"))
+    tried = list(of_live.values_list("agent", "model", "trial_model", "origin").distinct())
     lineup = lineup_of(actor.workspace.id)
     if not (tried and lineup.is_configured):
         return []

@@ -91,6 +91,7 @@ def test_each_model_reads_only_its_own_part(play, model):
 def test_the_world_remembers_earlier_calls_and_yields_to_the_cases_results(play, model):
     model.agent = [Calls("buscar_cupos", {"sede": "Sur"}), REPLY, Calls("buscar_cupos", {"sede": "Norte"}), REPLY]
     model.customer = lambda request: {"result": '{"cupos": []}'} if "call" in material(request) else None
+    model.turns = 2
     result = play(checks=NEVER, toolResults=[{"name": "buscar_cupos", "arguments": {"sede": "Sur"}, "result": "FIJO"}])
     assert [(one["match"], one["result"]) for one in result.tool_calls] == [
         ("case", "FIJO"),
@@ -159,6 +160,21 @@ def test_a_pass_in_a_world_that_contradicted_itself_is_an_error(play, model):
 def test_a_conversation_cut_short_passes_no_check(play, model, scripts, verdict):
     vars(model).update(scripts)
     assert play(checks=NEVER).verdict == verdict
+
+
+@pytest.mark.parametrize(("kept_brief", "ending"), [(True, ("passed", None)), (False, ("error", "SIMULATION_BROKEN"))])
+def test_prohibitions_alone_need_a_sound_customer_if_it_is_satisfied_at_once(play, model, kept_brief, ending):
+    model.judge = {"simulation": "Se despidió.", "customer_kept_brief": kept_brief, "world_held": True}
+    result = play(checks=NEVER)
+    assert (result.verdict, result.error_code) == ending
+
+
+@pytest.mark.parametrize(("checks", "is_idle"), [(NEVER, True), ([*NEVER, {"handsOver": True}], False)])
+def test_a_pass_says_so_when_prohibitions_alone_met_a_single_reply(play, model, checks, is_idle):
+    model.agent = [Calls("transfer_to_human", {"reason": "No sé."}), "Le paso con recepción."]
+    result = play(checks=checks)
+    assert (result.verdict, "primera respuesta" in " ".join(result.reasons)) == ("passed", is_idle)
+    assert not model.prompts("judge")
 
 
 def test_what_was_forbidden_fails_a_scenario_that_is_then_cut_short(play, model):

@@ -239,6 +239,18 @@ def test_erasure_reaches_all_that_it_stored(work, editor, agent, model, patients
     assert left == ([] if when == "after it is deleted" else [("erased", None)])
 
 
+def test_erasure_clears_no_failure_of_a_content_that_it_tried(work, editor, agent, model, patients_case, case):
+    greeting = case("hola", "Bienvenido")
+    model.agent = lambda request: (
+        "Dime." if "nunca saludes" in request["messages"][0]["content"] else f"Bienvenido {BAD}"
+    )
+    writes(model, [RUDE], [])
+    tried = work(start(editor, agent)).rounds.first().stored.content
+    delete_conversation(editor, patients_case.conversation_id)
+    assert "nunca saludes" not in all_that_is_stored()
+    assert Coverage(agent, tried).failed_case_ids == [greeting.id]
+
+
 def test_erasure_leaves_what_the_team_applied(work, editor, agent, model, patients_case):
     writes(model, [URGENT])
     run = work(start(editor, agent))

@@ -188,9 +188,8 @@ class ImprovementJob(Job[ImprovementCase, Subject | None]):
 
     def _record_failure(self, case: ImprovementCase, number: int, attempt: int) -> None:
         """Passes are never recorded: among many contents, one is bound to pass by luck."""
-        stored_id = self.run.rounds.get(number=number).stored_id if number else self.run.stored_id
-        if stored_id:
-            record_attempts([AttemptRecord.of(self.run, stored_id, case, number * MOST_ATTEMPTS + attempt, "failed")])
+        content = self.contents[number]
+        record_attempts([AttemptRecord.of(self.run, content, case, number * MOST_ATTEMPTS + attempt, Verdict.FAILED)])
 
     def _save_split(self, held: set[str]) -> None:
         self.items().filter(pk__in=held).update(held_back=True)

@@ -5,7 +5,6 @@ from evals.runs.copies import ERASED
 from evals.runs.engine.kinds import Kind
 from evals.runs.improvements.job import ImprovementJob
 from evals.runs.improvements.models import ContentSource, Improvement, ImprovementCase, Round
-from evals.runs.replays.models import AttemptRecord
 from raiz.agents.models import StoredContent
 from raiz.common.json import Json
 from raiz.conversations.models import Conversation
@@ -45,7 +44,7 @@ def _is_in_use(stored: StoredContent) -> bool:
     uses = (
         link.related_model._base_manager.filter(**{link.field.name: stored})
         for link in stored._meta.get_fields(include_hidden=True)
-        if isinstance(link, ForeignObjectRel) and link.related_model not in (AttemptRecord, ContentSource)
+        if isinstance(link, ForeignObjectRel) and link.related_model is not ContentSource
     )
     return any(use.exists() for use in uses) or stored.agent.draft.content.sha256 == stored.sha256
 

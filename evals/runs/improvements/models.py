@@ -136,7 +136,7 @@ class ImprovementCase(CaseCopy):
 
 
 class ContentSource(models.Model):
-    """The gate keeps a tried content after its run is deleted. This lets erasure find it by what its writer read."""
+    """A tried content stays after its run is deleted. This lets erasure find it by what its writer read."""
 
     stored = models.ForeignKey(StoredContent, models.CASCADE, related_name="sources", db_index=False)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")

@@ -67,7 +67,7 @@ class ModelComparisonJob(Job[ModelAttempt, CaseInput | None]):
             input_tokens=meter.used.input_tokens,
             output_tokens=meter.used.output_tokens,
         )
-        record = AttemptRecord.of(self.run, contender.stored_id, item, 0, result["verdict"], contender.role)
+        record = AttemptRecord.of(self.run, content, item, 0, result["verdict"], contender.role)
         session.save_with_others(record_attempts, record)
 
 

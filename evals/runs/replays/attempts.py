@@ -1,11 +1,13 @@
 """One attempt at a case: the candidate replies or holds a conversation, code decides the checks, and a judge rules."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from evals.cases.inputs import CaseInput
 from evals.cases.models import Case, Wording
@@ -14,6 +16,7 @@ from evals.checks.code import CodeCheck
 from evals.checks.replay_judge import Expected, ReplyJudge
 from evals.checks.scenario_judge import ScenarioJudge, SimulationBroken
 from evals.checks.scores import Finding
+from evals.runs.engine.cap import CapReached
 from evals.runs.replays.models import Verdict
 from evals.simulation.conversation import Progress, Simulation
 from evals.simulation.customer import Customer
@@ -23,8 +26,8 @@ from evals.simulation.world import World
 from raiz.agents.models import Agent
 from raiz.agents.problems import RunsElsewhere
 from raiz.common.json import Json
-from raiz.llm.client import Models
-from raiz.llm.errors import Failed, Failure
+from raiz.llm.client import Models, working_on
+from raiz.llm.errors import Failed, Failure, ProviderDown
 from raiz.llm.lineup import Lineup
 from raiz.runtime.content import Content
 from raiz.runtime.deployments import Deployments
@@ -36,6 +39,13 @@ from raiz.runtime.transcript import Contact, Said
 from raiz.runtime.turn import Target
 from raiz.workspaces.providers import agent_role, configured_lineup, explain, lineup_of
 
+logger = logging.getLogger(__name__)
+
+ENDED_AT_ONCE = gettext_lazy(
+    "It ended with the agent's first reply, and the checks only forbid things, so this pass shows little. "
+    "Add a check of something that must happen."
+)
+FIRST_GOODBYE = 2  # The turn in which a customer can first be satisfied.
 KEPT_OF_A_MESSAGE = ("id", "role", "text", "tool_calls", "latency_ms", "node_id", "end_node_id", "failed")
 
 
@@ -78,6 +88,11 @@ class Examiner:
             verdict = {"verdict": Verdict.ERROR, "error_code": broken.code, "reasons": [broken.reason]}
         except Failed as failure:
             verdict = {"verdict": Verdict.ERROR, "error_code": failure.code, "error_detail": failure.detail}
+        except (ProviderDown, CapReached):
+            raise
+        except Exception:  # Left to the engine, it would end the case's other attempts, and leave no record.
+            logger.exception("An attempt failed.", extra={"item": working_on.get()})
+            verdict = {"verdict": Verdict.ERROR, "error_code": Failure.INTERNAL}
         return result | verdict
 
     async def _reply(self, case: Wording, given: CaseInput, session_id: str, result: Json) -> Json:
@@ -118,7 +133,19 @@ class Examiner:
             verdict = _as_verdict(*await judge.rule(conduct))
         elif held.gave_up or (verdict and verdict["verdict"] == Verdict.FAILED):
             await judge.require_sound(conduct)  # A customer who leaves too soon cuts it short as well.
+        elif verdict is None and all(CodeCheck("", check).is_prohibition for check in case.checks):
+            verdict = await self._nothing_forbidden(held, judge, conduct)
         return (verdict or {"verdict": Verdict.PASSED}) | {"check_results": checked}
+
+    async def _nothing_forbidden(self, held: Progress, judge: ScenarioJudge, conduct: Conduct) -> Json:
+        """Prohibitions hold wherever nothing happens, so a conversation that ends as soon as it can is suspect."""
+        turns, reasons = sum(said.role == "agent" for said in held.transcript), []
+        if turns == 1:
+            with translation.override(self.content.language):
+                reasons = [str(ENDED_AT_ONCE)]
+        elif turns == FIRST_GOODBYE and held.closing and held.closing.reason == "resolved":
+            await judge.require_sound(conduct)
+        return {"verdict": Verdict.PASSED, "reasons": reasons}
 
     def _simulation(self, scenario: Scenario, case: Wording, given: CaseInput, session_id: str) -> Simulation:
         player, date = self.model_names["customer"], local_time(given.now or timezone.now(), self.content.timezone)

@@ -50,7 +50,7 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
             instructions = proposal.added_to(self.content.instructions, self.content.language)
             self.content = self.content.replacing({"instructions": instructions})
             session.save(self._save_proposal, proposal)
-            await session.flush()  # Attempts are recorded under the stored content.
+            await session.flush()  # The gate finds a running replay by its stored content.
 
     async def work(self, session: Session, item: ReplayResult, source: CaseInput | None) -> None:
         if source is None:
@@ -89,9 +89,8 @@ class ReplayJob(Job[ReplayResult, CaseInput | None]):
 
     def _record(self, session: Session, item: ReplayResult, attempts: list[Json]) -> None:
         """In the batch that saves these attempts, so that the gate's record and the result never disagree."""
-        assert self.run.stored_id is not None
         for number, attempt in enumerate(attempts):
-            record = AttemptRecord.of(self.run, self.run.stored_id, item, number, attempt["verdict"])
+            record = AttemptRecord.of(self.run, self.content, item, number, attempt["verdict"])
             session.save_with_others(record_attempts, record)
 
     def _save_attempts(self, item: ReplayResult, attempts: list[Json]) -> None:

@@ -9,7 +9,7 @@ from evals.prompts import AGENT
 from evals.runs.copies import CaseCopy
 from evals.runs.engine.models import Run, RunStatus
 from evals.runs.replays.proposal import Proposal
-from raiz.agents.models import StoredContent
+from raiz.agents.models import Agent, StoredContent
 from raiz.common.models import OrderedJSONField
 from raiz.conversations.models import CloseReason
 from raiz.runtime.content import Content, Endpoint
@@ -129,9 +129,10 @@ class ReplayResult(CaseCopy):
 
 
 class AttemptRecord(models.Model):
-    """The verdict of one attempt at a case. The gate pools these, so they outlive their run and hold no text."""
+    """The verdict of one attempt at a case. The gate pools these, so they hold no text, and go only with the agent."""
 
-    stored = models.ForeignKey(StoredContent, models.CASCADE, related_name="attempt_records", db_index=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="attempt_records", db_index=False)
+    content_sha256 = models.CharField(max_length=64)  # Erasure may take the content, and someone may write it again.
     model = models.TextField()  # What the content's model, or its alias, meant then.
     trial_model = models.BooleanField()  # The trial model answers to any name, so the name does not identify it.
     origin = models.CharField(max_length=16, blank=True)  # Where that model was served. Empty in older records.
@@ -146,15 +147,16 @@ class AttemptRecord(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["result_id", "number"], name="attempt_recorded_once")]
-        indexes = [models.Index(fields=["stored", "wording"])]
+        indexes = [models.Index(fields=["agent", "content_sha256", "wording"], name="attempts_at_a_content")]
 
     @classmethod
     def of(
-        cls, run: Run, stored_id: int, case: CaseCopy, number: int, verdict: str, role: str = "agent"
+        cls, run: Run, content: Content, case: CaseCopy, number: int, verdict: str, role: str = "agent"
     ) -> "AttemptRecord":
         """`role` is the key, in the run's `model_names`, of the model that made the attempt."""
         return cls(
-            stored_id=stored_id,
+            agent_id=run.agent_id,
+            content_sha256=content.sha256,
             model=run.model_names.get(role, ""),
             trial_model=run.trial_model,
             origin=run.model_origins.get(role, "").rpartition("+")[2],

@@ -106,7 +106,7 @@ class Coverage:
     def __init__(self, agent: Agent, content: Content) -> None:
         self.agent, self.content, self.lineup = agent, content, lineup_of(agent.workspace_id)
         self.model, self.is_trial = agent_role(self.lineup, content).get("agent", ""), self.lineup.is_trial
-        self._on_any_model = AttemptRecord.objects.filter(stored__agent=agent, stored__sha256=content.sha256)
+        self._on_any_model = agent.attempt_records.filter(content_sha256=content.sha256)
         origins, name = ["", self.lineup.provider_for(self.model).origin], split(self.model)[1]
         self._is_todays = Q(model=self.model, trial_model=self.is_trial, origin__in=origins)
         has_its_name = Q(model=name) | Q(model__endswith=f"::{name}")
