@@ -4,6 +4,7 @@ import json
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,8 @@ from evals.runs.exports.formats import Csv, as_text_cell, json_line
 from evals.runs.exports.operations import export_run
 from raiz.common.errors import NotFound
 from raiz.conversations.operations.conversations import delete_conversation
+from tests.edge import call
+from tests.evaluations.test_pages import client_of, read
 from tests.factories import bot, contact, make_case, make_conversation, make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD
 
@@ -153,3 +156,28 @@ def test_the_browser_gets_headings_and_values_in_the_readers_language(client, vi
     viewer.user.save()
     (row,) = rows_of(client.get(f"/runs/{replay.id}/export"))
     assert (row["Verdict"], row["Unstable"], row["Original reply"]) == ("Passed", "No", "No quedan cupos.")
+
+
+def test_a_comparison_of_models_exports_each_attempt_masked_and_with_its_model(api, editor, agent, model, work):
+    said = [contact("Soy Ana Gómez, cc 52123456"), bot("Hola")]
+    case = update_case(editor, make_case(editor, make_conversation(editor, agent, said, contact=ANA)).id, status="kept")
+    model.agent = lambda request: f"Ana Gómez, {BAD}" if request["model"] == "small-20251001" else None
+    models = [{"model": "agent"}, {"model": "small-20251001", "reasoningEffort": "low"}]
+    run = work(call("modelComparisons.create", editor, agentId=agent.id, confirmCost=True, models=models))
+    address = f"/v1/raiz/model-comparisons/{run.id}/export"
+
+    rows = rows_of(api.get(address))
+    assert [(row["caseId"], row["model"], row["reasoningEffort"], row["verdict"]) for row in rows] == [
+        (case.id, "agent", "", "passed"),
+        (case.id, "small-20251001", "low", "failed"),
+    ]
+    lines = text_of(api.get(f"{address}?format=jsonl"))
+    assert BAD in lines and not any(word in lines + str(rows) for word in PERSONAL)
+    assert f"/runs/{run.id}/export" in read(editor, reverse("model_comparisons:results", args=[run.id]))
+    assert "Veredicto" in rows_of(client_of(editor).get(f"/runs/{run.id}/export"))[0]
+    delete_conversation(editor, case.conversation_id)
+    assert [(row["verdict"], row["reply"], row["erased"]) for row in rows_of(api.get(address))][1] == (
+        "failed",
+        "",
+        "true",
+    )

@@ -16,6 +16,7 @@ NEVER_PERSONAL = frozenset(
     {
         *("id", "conversationId", "caseId", "agentVersionIds", "evidence", "nodeId", "sentAt", "latencyMs"),
         *("key", "personality", "role", "status", "verdict", "closeReason", "errorCode", "releases"),
+        *("model", "reasoningEffort"),
     }
 )
 YES_OR_NO = {True: _("Yes"), False: _("No")}

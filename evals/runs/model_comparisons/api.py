@@ -4,6 +4,7 @@ from rest_framework import serializers
 from evals.runs.costs.serializers import EstimateOutput, estimate_input
 from evals.runs.engine.api import run_routes
 from evals.runs.engine.serializers import ItemOutput, RunInput, RunOutput
+from evals.runs.exports.api import export_route
 from evals.runs.model_comparisons import operations
 from evals.runs.model_comparisons.choice import ChoiceConclusion, Rank
 from evals.runs.model_comparisons.models import ModelComparison
@@ -97,6 +98,7 @@ routes = [
     *run_routes(
         "modelComparisons", "/model-comparisons", ModelComparison, ModelComparisonOutput, ModelComparisonSummary
     ),
+    export_route("modelComparisons", "/model-comparisons", ModelComparison),
     Route(
         "modelComparisons.estimate",
         "POST /model-comparisons/estimate",

@@ -19,6 +19,7 @@ class ModelComparisonKind(Kind):
     panel_result = "model_comparisons/_panel_result.html"
     notice = "model_comparisons/_notice.html"
     form_section = "evals.runs.model_comparisons.form.ModelsSection"
+    export = "evals.runs.model_comparisons.export.ModelComparisonTable"
 
     def outcome(self, run: ModelComparison) -> Json:
         best = run.recommended

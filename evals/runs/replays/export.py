@@ -64,10 +64,14 @@ class ReplayTable(Table):
         return record | texts | {"toolCalls": record["toolCalls"] or None}
 
     def words(self, record: Json) -> Json:
-        marks = {True: "✓", False: "✗", None: "?"}
         return {
             "verdict": str(VERDICTS[record["verdict"]]),
             "goal": record["scenario"] and record["scenario"]["goal"],
-            "checks": "\n".join(f"{marks[one['passed']]} {one['reason']}" for one in record["checks"]),
+            "checks": checks_cell(record["checks"]),
             **{name: chat_cell(record[name], readable=True) for name in ("history", "transcript")},
         }
+
+
+def checks_cell(checked: list[Json]) -> str:
+    marks = {True: "✓", False: "✗", None: "?"}
+    return "\n".join(f"{marks[one['passed']]} {one['reason']}" for one in checked)
