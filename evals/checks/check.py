@@ -21,11 +21,12 @@ class Conduct:
     escalated: bool = False
     handed_off: bool = False
     now: datetime | None = None
+    never_recorded: Sequence[str] = ()  # As `unreported`, for what its source has not shown in any conversation.
 
     @property
     def unreported(self) -> list[str]:
         """What a deployment left unsaid in some turn, so that its absence proves nothing."""
-        return sorted({name for said in self.messages for name in said.unreported})
+        return sorted({*self.never_recorded, *(name for said in self.messages for name in said.unreported)})
 
     @classmethod
     def of_reply(cls, reply: Reply, content: Content) -> Self:

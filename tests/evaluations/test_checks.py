@@ -124,6 +124,30 @@ def test_a_table_that_records_calls_is_believed_where_it_has_none(agent, evaluat
     assert (tally["judged"], tally["failed"], tally["errors"]) == (2, 1, 0)
 
 
+UNSEEN = {"neverCalls": {"name": SLOTS_TOOL["name"]}}, {"handsOver": False}, {"escalates": False}
+
+
+def decided(run):
+    return [not one["errors"] for one in run.summary["checks"]]
+
+
+def test_posted_traffic_is_believed_on_calls_and_flags_only_once_it_has_recorded_one(said, evaluate, model):
+    said("Bien")
+    run = evaluate(*UNSEEN)
+    assert (decided(run), run.health) == ([False, False, False], "incomplete")
+    assert "does not report" not in model.prompts("judge")[0]  # A booking that it only claims is still a fault.
+    said("Le paso", handedOff=True)
+    assert decided(evaluate(*UNSEEN)) == [False, True, False]
+    said(bot("Ya", toolCalls=[{"name": "search_knowledge", "arguments": {}}]))
+    assert decided(evaluate(*UNSEEN)) == [True, True, True]
+
+
+def test_a_json_file_with_no_call_is_not_believed_for_calls_that_came_by_another_way(agent, said, evaluate, tmp_path):
+    said(bot("Ya", toolCalls=[{"name": "search_knowledge", "arguments": {}}]))
+    import_table(agent, tmp_path / "chats.jsonl", json.dumps({"messages": [contact("Hola"), bot("Bien")]}))
+    assert [(one["judged"], one["errors"]) for one in evaluate(*UNSEEN).summary["checks"]] == [(1, 1)] * 3
+
+
 def test_checks_read_the_real_text_which_exports_mask_and_erasure_removes(api, editor, said, evaluate):
     Policy.objects.update_or_create(workspace=editor.workspace, defaults={"mask_personal_data": True})
     (leak,) = said("Su número es 3001234567")
@@ -181,7 +205,7 @@ def test_a_monitor_with_an_undecided_check_alerts_keeps_its_trend_and_can_be_men
     assert (first.outcome, first.error_code, first.score["value"]) == ("failed", "CHECK_UNDECIDED", 100)
     assert editor.user.notifications.count() == 1
     call("monitors.update", editor, monitor.id, checks=[{"neverCalls": {"name": SLOTS_TOOL["name"]}}])
-    said("Bien")
+    said(bot("Bien", toolCalls=[{"name": "search_knowledge", "arguments": {}}]))
     let_pass(days=1)
     start_check(monitor.id)
     work()

@@ -5,8 +5,10 @@ import json
 import pytest
 from django.urls import reverse
 
+from evals.checks.scores import mean
 from evals.runs.engine.ending import end
 from evals.runs.engine.models import Run
+from evals.runs.evaluations import measures
 from evals.runs.evaluations.catalog import CRITERIA
 from evals.runs.evaluations.models import Evaluation
 from evals.runs.evaluations.operations.results import list_results
@@ -125,3 +127,18 @@ def test_the_form_marks_a_criterion_as_critical_and_a_duplicate_keeps_the_mark(e
     run = Evaluation.objects.get()
     assert run.config["criteria"] == [{"key": "relevance", "critical": True}, {"key": "tool_choice"}]
     assert 'name="criteria.critical" value="relevance" checked' in client.get(f"{address}?like={run.id}").text
+
+
+@pytest.mark.parametrize(("handed_over", "is_said"), [(2, True), (1, False)])
+def test_results_say_when_half_were_handed_over_however_the_team_closed_them(
+    api, editor, agent, model, work, handed_over, is_said
+):
+    for number in range(4):
+        make_conversation(editor, agent, status="closed", closeReason="resolved", handedOff=number < handed_over)
+    run = work(make_evaluation(editor, agent, "live"))
+    shown = api.get(f"/v1/raiz/evaluations/{run.id}").json()
+    assert (shown["health"], shown["metrics"]["handedOver"]) == ("healthy", handed_over)
+    assert mean(map(measures.handed_over, run.finished_results)) == 25 * handed_over  # For comparisons and monitors.
+    panel = client_of(editor).get(reverse("panel:open", args=[agent.id]), headers={"HX-Request": "true"}).text
+    for page in (read(editor, f"/evaluations/{run.id}"), panel, as_html(editor.user.notifications.get())):
+        assert (f"Traspasó {handed_over} de 4" in page) == is_said

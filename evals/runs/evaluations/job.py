@@ -69,7 +69,8 @@ class EvaluationJob(Job[EvaluationResult, Source]):
         return self._result(conduct, [*(not_judged(one.key) for one in self.criteria), *checked]) | cause
 
     def _result(self, conduct: Conduct, findings: list[Finding]) -> Json:
-        return _measures(conduct.messages) | {"findings": findings, "is_incident": fails_any(findings, self.critical)}
+        found = {"findings": findings, "is_incident": fails_any(findings, self.critical)}
+        return _measures(conduct.messages) | found | {"handed_off": conduct.handed_off}
 
 
 def _measures(transcript: Sequence[Said]) -> Json:

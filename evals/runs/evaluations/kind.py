@@ -21,8 +21,9 @@ class EvaluationKind(Kind):
     export = "evals.runs.evaluations.export.EvaluationTable"
 
     def outcome(self, run: Evaluation) -> Json:
-        summary = run.summary
-        return {"score": run.score, "health": run.health, "unscored": summary["done"] - summary["metrics"]["scored"]}
+        done, scored = run.summary["done"], run.summary["metrics"]["scored"]
+        counts = {"done": done, "unscored": done - scored, "handedOver": run.mostly_handed_over}
+        return {"score": run.score, "health": run.health, **counts}
 
     def ended(self, run: Evaluation) -> None:
         """The whole team hears of incidents, however the run ended. A monitor sends its own alert."""

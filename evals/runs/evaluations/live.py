@@ -11,6 +11,7 @@ from evals.runs.engine.session import Session
 from evals.runs.evaluations.catalog import WINDOWS
 from evals.runs.evaluations.job import EvaluationJob
 from evals.runs.evaluations.models import UNSCORED, EvaluationResult
+from evals.runs.evaluations.sources import Sources
 from raiz.agents.models import Agent
 from raiz.conversations.models import (
     CloseReason,
@@ -22,13 +23,10 @@ from raiz.conversations.models import (
     Role,
 )
 from raiz.conversations.transcripts import transcripts
-from raiz.imports.models import Line, LineOutcome
 from raiz.llm.errors import Failed, Failure
 from raiz.runtime.content import Content
 from raiz.runtime.transcript import Said, replies
 from raiz.traces.models import Stretch
-
-TEXT_FORMATS = ("whatsapp", "csv", "xlsx")  # Of imports. They have no place for a flag, and rarely one for a call.
 
 
 def has_failed_turn() -> Exists:
@@ -78,7 +76,7 @@ class LiveJob(EvaluationJob[Conduct | None]):
     def __init__(self, run_id: str) -> None:
         super().__init__(run_id)
         self.versions: dict[str, Content] = {}
-        self.holds_calls: dict[str, bool] = {}  # By import.
+        self.sources = Sources(self.run.agent_id)
 
     def load(self, items: list[EvaluationResult]) -> list[Conduct | None]:
         self.masks.load(item.conversation_id for item in items)
@@ -90,10 +88,11 @@ class LiveJob(EvaluationJob[Conduct | None]):
             "conversation", "hides_calls"
         ):
             said[key] = [_as_traced(message, hides_calls=hides_calls) for message in said[key]]
-        for key in self._from_text_alone([*said]):
+        for key in self.sources.text_alone([*said]):
             said[key] = [_as_text_alone(message) for message in said[key]]
         found = Conversation.objects.only("escalated", "handed_off", "close_reason").in_bulk(filter(None, [*said]))
-        conducts = {key: self._conduct(one, said[key]) for key, one in found.items() if said[key]}
+        gaps = self.sources.never_recorded([*said]) if self.checks else {}
+        conducts = {key: self._conduct(one, said[key], gaps.get(key, [])) for key, one in found.items() if said[key]}
         return [conducts.get(item.conversation_id or "") for item in items]
 
     async def work(self, session: Session, item: EvaluationResult, source: Conduct | None) -> None:
@@ -102,16 +101,7 @@ class LiveJob(EvaluationJob[Conduct | None]):
         judge = self.masks.masked(session.models, item.conversation_id)
         session.save_with_others(self.finish_many, (item, await self.score(judge, source, self.versions)))
 
-    def _from_text_alone(self, conversation_ids: list[str | None]) -> set[str]:
-        """Those from a chat's export, or from a table with no call in it. A table of n8n's memory does hold calls."""
-        stored = Line.objects.filter(outcome__in=[LineOutcome.ADDED, LineOutcome.GROWN], owner__format__in=TEXT_FORMATS)
-        sources = list(stored.filter(conversation__in=conversation_ids).values_list("conversation", "owner"))
-        for owner in {owner for _key, owner in sources} - self.holds_calls.keys():
-            messages = Message.objects.filter(conversation__in=stored.filter(owner=owner).values("conversation"))
-            self.holds_calls[owner] = messages.exclude(tool_calls=[]).exists()
-        return {key for key, owner in sources if not self.holds_calls[owner]}
-
-    def _conduct(self, conversation: Conversation, transcript: list[Said]) -> Conduct:
+    def _conduct(self, conversation: Conversation, transcript: list[Said], never_recorded: list[str]) -> Conduct:
         """An import may tell of a hand-over by a call, a flag or a closing. After a failed turn, only a call counts."""
         each = [
             Conduct.of_reply(reply, self.versions.get(reply.bubbles[-1].agent_version_id or "", self.content))
@@ -125,6 +115,7 @@ class LiveJob(EvaluationJob[Conduct | None]):
             escalated=conversation.escalated or any(one.escalated for one in each),
             handed_off=(is_marked and not has_failed) or any(one.handed_off for one in each),
             now=next((said.sent_at for said in transcript if said.sent_at), None),
+            never_recorded=never_recorded,
         )
 
 

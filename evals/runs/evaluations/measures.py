@@ -37,7 +37,7 @@ def resolved(result: EvaluationResult) -> float | None:
 
 
 def handed_over(result: EvaluationResult) -> float:
-    return 100 * (result.close_reason == CloseReason.HANDOFF)
+    return 100 * (result.handed_off or result.close_reason == CloseReason.HANDOFF)
 
 
 def had_error(result: EvaluationResult) -> float:

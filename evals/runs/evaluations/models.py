@@ -71,6 +71,12 @@ class Evaluation(Run):
         return list((self.final_summary or {}).get("healthCauses", []))
 
     @property
+    def mostly_handed_over(self) -> int:
+        """How many, if half or more. Health does not count hand-overs, so this is shown beside it."""
+        count: int = self.summary["metrics"].get("handedOver", 0)
+        return count if 2 * count >= self.summary["done"] else 0
+
+    @property
     def is_incomplete(self) -> bool:
         """Also where its health says something worse."""
         return self.health == Health.INCOMPLETE or not {"few_scored", "few_exercised"}.isdisjoint(self.health_causes)
@@ -96,6 +102,7 @@ class EvaluationResult(Item):
     rank = models.FloatField(default=UNSCORED)  # The score, in a form that sorts unscored conversations first.
     is_incident = models.BooleanField(default=False)  # It failed a critical criterion.
     has_failed_turn = models.BooleanField(default=False)
+    handed_off = models.BooleanField(default=False)  # By the agent. The team may then have closed it as resolved.
     exercised = models.BooleanField(null=True)  # Whether a simulation put its behaviour to the test, if judged.
     exercised_reason = models.TextField(null=True)
 

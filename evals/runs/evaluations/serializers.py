@@ -37,6 +37,7 @@ class MetricsOutput(Output):
         default=0, help_text="Conversations that failed a critical criterion or check."
     )
     resolvedUnmet = serializers.IntegerField(default=0, help_text="Those that closed as resolved and failed need_met.")
+    handedOver = serializers.IntegerField(allow_null=True, help_text="Those handed over, however they then closed.")
     exercised = serializers.IntegerField(allow_null=True, help_text="Those that put the behaviour to the test.")
     resolutionRate = serializers.FloatField(allow_null=True)
     errorRate = serializers.FloatField(allow_null=True)

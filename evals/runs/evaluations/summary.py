@@ -6,7 +6,7 @@ from evals.checks.scores import Figures, mean, rounded_down
 from evals.checks.statistics import percent_interval, rate_interval, score_interval
 from evals.runs.evaluations.catalog import as_criterion, is_critical
 from evals.runs.evaluations.checks import by_key, written
-from evals.runs.evaluations.measures import had_error, release_key, score_of, values_of
+from evals.runs.evaluations.measures import had_error, handed_over, release_key, score_of, values_of
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
@@ -44,6 +44,7 @@ def summarize(evaluation: Evaluation) -> Json:
             "incidents": figures.incidents,
             "exercised": sum(ruled) if ruled else None,
             "resolvedUnmet": sum(result.is_resolved_unmet for result in results),
+            "handedOver": sum(bool(handed_over(result)) for result in results),
             "resolutionRate": closings[CloseReason.RESOLVED] / known_closings if known_closings else None,
             "errorRate": figures.error_rate if results else None,
             "resolutionRateInterval": rate_interval(closings[CloseReason.RESOLVED], known_closings),
