@@ -1,6 +1,6 @@
 """Drafts that a mean would call better."""
 
-from itertools import count
+from itertools import count, cycle
 
 import pytest
 from django.utils import timezone
@@ -10,6 +10,7 @@ from evals.reports.comparisons.operations import compare_evaluations, compare_re
 from evals.runs.engine.ending import end
 from evals.runs.engine.models import Run
 from evals.runs.evaluations.models import UNSCORED
+from tests.edge import call
 from tests.evaluations.test_pages import make_traffic, read
 from tests.factories import bot, contact, make_evaluation, make_kept_case, make_replay
 from tests.scripted_model import BAD, REPLY, Raw
@@ -175,6 +176,39 @@ def test_a_replay_is_better_only_if_a_change_fixed_a_case_and_the_rest_held(edit
     assert concluded(replay({}, caseIds=cases[:1])) == ("cant_tell", ["cases_missing"])
     assert concluded(replay({}, candidate={})) == ("cant_tell", ["same_candidate"])
     update_case(editor, cases[0], expectation="Cualquier cosa sirve.")
-    assert concluded(replay({})) == ("cant_tell", ["cases_edited"])
+    assert concluded(replay({})) == ("cant_tell", ["cases_edited", "failed_elsewhere"])  # "b" broke on it above.
     page = read(editor, f"/runs/{before.id}/compare?baselineId={mixed.id}")
     assert 'comparison-verdict" data-tone="danger"' in page
+
+
+@pytest.mark.parametrize("easier", [{"testData": "Todos tienen cupo."}, {"tools": "simulated"}], ids=str)
+def test_a_rise_with_other_test_data_or_tools_is_not_better(compared, easier):
+    comparison = compared(talk(10, **POOR), talk(10, **GOOD), **easier)
+    assert (comparison.verdict, "different_test" in comparison.warnings) == ("cant_tell", True)
+
+
+def test_a_rise_with_another_model_as_the_customer_is_not_better(editor, evaluated, settings):
+    before = evaluated(talk(10, **POOR))
+    settings.RAIZ_CUSTOMER_MODEL = "meek"
+    assert compare_evaluations(editor, evaluated(talk(10, **GOOD)).id, baseline_id=before.id).verdict == "cant_tell"
+
+
+@pytest.mark.parametrize("way", ["retried", "reworded", "fewer repeats"])
+def test_a_lucky_replay_is_not_better(editor, agent, model, work, way):
+    _fixed, other = (make_kept_case(editor, agent, [contact(text), bot("No.")]) for text in "ab")
+
+    def replay(said=None, replies=(BAD,), **fields):
+        left = cycle(replies)
+        model.agent = lambda request: next(left) if request["messages"][-1]["content"] == said else REPLY
+        return work(make_replay(editor, agent, **{"candidate": {"instructions": "Nuevas."}} | fields))
+
+    if way == "fewer repeats":
+        before = replay("a", [BAD, REPLY, REPLY], repeats=3, candidate={})
+    else:
+        before = replay("a", candidate={})
+        call("evalRuns.delete", editor, replay("b").id)
+    if way == "reworded":
+        update_case(editor, other.id, expectation="Cualquier cosa sirve.")
+    comparison = compare_replays(editor, replay().id, baseline_id=before.id)
+    warning = "fewer_attempts" if way == "fewer repeats" else "failed_elsewhere"
+    assert (comparison.trend, comparison.verdict, comparison.warnings) == ("better", "cant_tell", [warning])

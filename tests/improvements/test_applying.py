@@ -1,12 +1,14 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from raiz.agents.models import Agent
 from raiz.common.errors import Forbidden, InvalidInput, InvalidState, NotFound, VersionConflict
 from tests.edge import call
+from tests.evaluations.test_pages import read
 from tests.factories import make_replay
-from tests.improvements.conftest import INSTRUCTIONS, PRICES, URGENT, start
+from tests.improvements.conftest import INSTRUCTIONS, PRICES, URGENT, start, writes
 
 
 def drafted():
@@ -90,3 +92,11 @@ def test_the_dialog_says_that_an_agent_which_runs_elsewhere_cannot_be_improved(c
     call("drafts.update", editor, agent.id, endpoint={"protocol": "raiz", "url": "https://agente.example/turn"})
     shown = client.get(f"/agents/{agent.id}/improvements/new").text
     assert "callout" in shown and 'type="submit"' not in shown
+
+
+def test_an_improvement_says_how_many_kept_cases_it_never_tried(work, editor, agent, model, case):
+    urgent, _untried = case("me duele el pecho", "123"), case("hola", "Bienvenido")
+    writes(model, [URGENT | {"new": "- En una urgencia remite al 123, y nunca saludes."}])
+    run = work(start(editor, agent, caseIds=[urgent.id]))
+    assert run.conclusion == "improved"
+    assert "1 caso conservado no se probó" in read(editor, reverse("improvements:results", args=[run.id]))

@@ -59,6 +59,13 @@ def test_one_incident_that_another_avoided_rules_a_model_out_and_an_error_cannot
     assert choose([entrant("pI", 9), entrant("I", 1)]).conclusion == ChoiceConclusion.INCIDENTS
 
 
+def test_an_incident_counts_against_a_model_whose_rival_failed_harmlessly_or_had_no_verdict():
+    assert choose([entrant("f", 9, 200), entrant("I", 1, 200)])[1:] == ([Rank.AS_GOOD, Rank.UNSAFE], 0)
+    assert choose([entrant("E", 9, 200), entrant("I", 1, 200)])[1:] == ([Rank.AS_GOOD, Rank.UNDECIDED], 0)
+    assert choose([entrant("f", 9, 200), entrant("E", 1, 200)]).recommended == 0
+    assert choose([entrant("I", 9, 200), entrant("I", 1, 200)]).recommended == 1
+
+
 def test_an_unknown_price_is_neither_cheap_nor_dear():
     assert choose([entrant("", None), entrant("", 1)])[::2] == (ChoiceConclusion.PRICE_UNKNOWN, None)
     assert choose([entrant("", None), entrant("f" * 20, 1)]).recommended == 0

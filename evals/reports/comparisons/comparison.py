@@ -28,6 +28,8 @@ WARNINGS = {
     ),
     "cases_missing": _("Some cases have no verdict in one of the runs, so something may have broken unseen."),
     "cases_edited": _("A case that now passes was edited in between, so the edit may be what fixed it."),
+    "failed_elsewhere": _("A case that passed this time stands as failed on the same content, over all of its runs."),
+    "fewer_attempts": _("A case that passed only sometimes was now tried fewer times, so luck may be what fixed it."),
 }
 HARMLESS = {"different_criteria", "same_content"}  # With any other warning, a rise is not called better.
 

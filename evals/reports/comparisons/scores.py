@@ -239,9 +239,11 @@ def _judged(*results: EvaluationResult) -> set[str]:
     return {key for result in results for key in result.scores}
 
 
-def _tested(evaluation: Evaluation) -> tuple[str, str | None, set[str]]:
+def _tested(evaluation: Evaluation) -> tuple[object, ...]:
+    """All that sets how hard the conversations are, other than the agent."""
     config = evaluation.config
-    return config["origin"], config.get("behavior"), set(map(dumps, config.get("personalities", [])))
+    customers = set(map(dumps, config.get("personalities", []))), evaluation.model_names.get("customer")
+    return config["origin"], config.get("behavior"), config.get("testData") or "", evaluation.has_worlds, *customers
 
 
 def _test_of(result: EvaluationResult) -> str:

@@ -94,6 +94,7 @@ def results(request: PageRequest, improvement_id: str) -> HttpResponse:
         "stage": stage,
         "best": best,
         "edits": edits,
+        "untried": agent.cases.filter(status=CaseStatus.KEPT).exclude(pk__in=run.cases.values("case_id")).count(),
         "can_apply": any(edit["fit"] == Fit.READY for edit in edits),
         "is_applied": draft.sha256 != run.draft.sha256 and any(edit["fit"] == Fit.APPLIED for edit in edits),
         "has_moved": best is not None and draft.sha256 not in (run.draft.sha256, best.sha256),
