@@ -140,5 +140,6 @@ def test_results_say_when_half_were_handed_over_however_the_team_closed_them(
     assert (shown["health"], shown["metrics"]["handedOver"]) == ("healthy", handed_over)
     assert mean(map(measures.handed_over, run.finished_results)) == 25 * handed_over  # For comparisons and monitors.
     panel = client_of(editor).get(reverse("panel:open", args=[agent.id]), headers={"HX-Request": "true"}).text
-    for page in (read(editor, f"/evaluations/{run.id}"), panel, as_html(editor.user.notifications.get())):
+    for page in (read(editor, f"/evaluations/{run.id}"), panel):
         assert (f"Traspasó {handed_over} de 4" in page) == is_said
+    assert (f"Handed over {handed_over} of 4" in as_html(editor.user.notifications.get())) == is_said
