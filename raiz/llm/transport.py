@@ -58,15 +58,12 @@ OLLAMA_CUTS = {2**power + slack for power in range(10, 20) for slack in range(-1
 SMALLEST_CONTEXT = 1000  # Tokens. A lower count is a server that counts badly, not a full context.
 
 
-def _warm_up() -> None:
-    """The libraries load these at first use. Here that is before workers fork, and not once in each of them."""
+def warm_up() -> None:
+    """The libraries load these at first use. A process that forks workers does it once, for all of them."""
     _resources = AsyncChat, AsyncCompletions, AsyncResponses
     ChatCompletion.model_rebuild()
     with contextlib.suppress(LookupError):  # Looking an address up compiles the patterns of the table of prices.
         genai_prices.data_snapshot.get_snapshot().find_provider(None, None, "unknown")
-
-
-_warm_up()
 
 
 class Transport:

@@ -10,6 +10,7 @@ from evals.runs.engine.cap import CapReached, Pace
 from evals.runs.engine.concurrency import first_of, together
 from evals.runs.engine.ending import end
 from evals.runs.engine.job import Job, RunFailed
+from evals.runs.engine.kinds import kinds
 from evals.runs.engine.models import CAP_REACHED, CRASHED, PREPARATION_FAILED, Run, RunStatus
 from evals.runs.engine.queue import claim, hand_back
 from evals.runs.engine.session import DatabaseDown, RunClient, Session
@@ -18,6 +19,7 @@ from raiz.jobs.leases import Lease, LeaseLost
 from raiz.llm.client import working_on
 from raiz.llm.errors import Failed, Failure, Outage, ProviderDown
 from raiz.llm.lineup import Lineup
+from raiz.llm.transport import warm_up
 from raiz.runtime.deployments import Deployments
 from raiz.server.workers import stopping
 from raiz.workspaces.providers import lineup_of
@@ -32,6 +34,12 @@ LANES_PER_CALL = 1.25  # The extra lanes have a call ready whenever one ends.
 
 class Terminated(Exception):
     """The worker was told to stop."""
+
+
+def prepare_workers() -> None:
+    """Each run gets a new worker, which would otherwise load all of this while the run waits."""
+    kinds()
+    warm_up()
 
 
 def work_on(run_id: str) -> None:
