@@ -27,12 +27,11 @@ post_migrate.disconnect(create_contenttypes)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A browser, another process and a run each need a database that really commits, so the rest are the fast ones."""
+    """A browser, a run and most processes need a database that really commits, so the rest are the fast ones."""
     for item in items:
         mark = item.get_closest_marker("django_db")
-        if not (
-            {"transactional_db", "live_server"} & set(item.fixturenames) or (mark and mark.kwargs.get("transaction"))
-        ):
+        commits = "transactional_db" in item.fixturenames or (mark and mark.kwargs.get("transaction"))
+        if not (commits or "live_server" in item.fixturenames or item.get_closest_marker("process")):
             item.add_marker(pytest.mark.fast)
 
 

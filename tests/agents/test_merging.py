@@ -4,7 +4,10 @@ import subprocess
 from importlib.resources import files
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.process
 def test_the_canvas_merges_and_undoes_two_editors_changes():
     node = next(path for path in (files("playwright") / "driver").iterdir() if path.name in ("node", "node.exe"))
     tests = Path(__file__).parent / "js" / "merging.test.js"

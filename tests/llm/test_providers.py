@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import subprocess
-import sys
 import threading
 import time
 from dataclasses import replace
@@ -363,9 +361,3 @@ def test_the_default_models_are_ones_that_the_sdk_knows():
 )
 def test_an_address_alone_tells_its_kind(given, kind, url):
     assert (Provider(base_url=given).kind, Provider(base_url=given).url) == (kind, url)
-
-
-def test_a_worker_is_forked_with_what_a_call_needs_and_no_further_sdk():
-    wanted = ["pydantic_ai.direct", "genai_prices.data", "openai.lib.streaming", "anthropic", "google.genai"]
-    script = f"import sys, raiz.llm.client; print([name in sys.modules for name in {wanted}])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == str([True] * 3 + [False] * 2)

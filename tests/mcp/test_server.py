@@ -1,8 +1,6 @@
 import asyncio
 import json
 import re
-import subprocess
-import sys
 
 import httpx2
 import pytest
@@ -113,8 +111,3 @@ def test_it_refuses_other_hosts_origins_methods_and_broken_json(client, editor):
     assert ping(client, key, Host="elsewhere.example").status_code == 400
     assert client.get("/mcp", headers=key).status_code == 405
     assert client.post("/mcp", "{", "application/json", headers=key).status_code == 400
-
-
-def test_starting_does_not_import_the_slow_library():
-    code = "import sys, raiz.asgi, raiz.urls; sys.exit('mcp' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

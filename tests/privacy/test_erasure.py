@@ -142,8 +142,7 @@ def test_an_import_of_somebody_else_with_the_same_first_name_keeps_its_name(admi
 
 
 ERASE_ON_DISK = """
-import django, json, sqlite3
-django.setup()
+import json, sqlite3
 from django.conf import settings
 from django.db import connection
 from raiz.conversations.search import index
@@ -164,6 +163,7 @@ for _ in range(2):
 """
 
 
+@pytest.mark.process
 def test_the_database_is_private_and_keeps_no_erased_bytes_once_a_long_reader_ends(tmp_path):
     tmp_path.chmod(0o755)
     (tmp_path / "raiz.sqlite3").touch(0o644)
