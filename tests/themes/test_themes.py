@@ -172,3 +172,10 @@ def test_deleting_the_evaluation_leaves_no_run_behind(editor, evaluation, theme)
 def test_with_nothing_scored_it_does_not_say_that_no_score_is_low(editor, agent, model):
     with pytest.raises(InvalidState, match="No conversation was scored"):
         request_themes(editor, cancel_run(editor, make_evaluation(editor, agent).id).id)
+
+
+def test_whoever_asked_for_themes_is_told_and_the_link_outlives_the_run(client, editor, evaluation, theme):
+    ThemeRun.objects.all().delete()
+    client.force_login(editor.user)
+    bell = client.post("/notifications/read").text
+    assert (f'href="/evaluations/{evaluation.id}/themes"' in bell, "Encontró 1 tema." in bell) == (True, True)

@@ -7,6 +7,7 @@ from evals.runs.engine.kinds import Kind
 from evals.runs.engine.models import RunStatus
 from evals.runs.themes.job import ThemesJob
 from evals.runs.themes.models import ThemeBatch, ThemeRun
+from raiz.common.json import Json
 from raiz.conversations.models import Conversation
 
 
@@ -16,9 +17,13 @@ class ThemesKind(Kind):
     model, item, job = ThemeRun, ThemeBatch, ThemesJob
 
     page = "themes:overview"
+    notice = "themes/_notice.html"
 
     def page_id(self, run: ThemeRun) -> str:
         return str(run.source_id)
+
+    def outcome(self, run: ThemeRun) -> Json:
+        return {"evaluationId": run.source_id, "evaluation": run.source.name, "count": run.themes.count()}
 
     def ended(self, run: ThemeRun) -> None:
         """Only a run that completed replaces the earlier themes."""

@@ -29,7 +29,14 @@ def text_diff(before: str | None, after: str | None) -> str:
 
 def _changed(before: str, after: str) -> str:
     parts = _aligned(_words(before), _words(after))
-    return "".join(escape(old) if old == new else _marked("del", old) + _marked("ins", new) for old, new in parts)
+    return "".join(escape(old) if old == new else _replaced(old, new) for old, new in parts)
+
+
+def _replaced(old: str, new: str) -> str:
+    """A word is matched with its spaces, so one that only gained or lost a space gets here too, and stays unmarked."""
+    word = re.split(r"\s", old)[0]
+    same = word if re.split(r"\s", new)[0] == word else ""
+    return escape(same) + _marked("del", old.removeprefix(same)) + _marked("ins", new.removeprefix(same))
 
 
 def _folded(text: str, *, is_first: bool, is_last: bool) -> str:
