@@ -44,7 +44,7 @@ OUTCOMES = {
     "unknown": _("Unknown"),
 }
 EFFORTS = {
-    "": _("The model's default"),
+    "": _("Usual"),
     "none": pgettext_lazy("effort", "None"),
     "minimal": pgettext_lazy("effort", "Minimal"),
     "low": pgettext_lazy("effort", "Low"),

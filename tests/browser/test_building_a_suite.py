@@ -41,7 +41,7 @@ def test_an_editor_goes_from_nothing_to_a_kept_suite(page, editor, model, work, 
     assert Case.objects.filter(status="kept").count() == Case.objects.count() > 27
 
     page.goto(f"/agents/{agent.id}")
-    page.locator("#reach summary").click()
+    page.locator("#reach > summary").click()
     expect(page.locator("#reach-places")).to_contain_text("Agendar → Cita agendada")
     expect(page.locator(".node", has_text="Sin casos").locator(".node-name")).to_have_text(
         ["Cita agendada", "Recepción"]
@@ -51,5 +51,5 @@ def test_an_editor_goes_from_nothing_to_a_kept_suite(page, editor, model, work, 
     page.locator("#suggest-for-gaps").click()
     expect(page.locator("#suggest [name=about]")).to_have_count(2)
     page.keyboard.press("Escape")
-    page.locator("#reach summary").click()
+    page.locator("#reach > summary").click()
     expect(page.locator(".is-unreached")).to_have_count(0)

@@ -30,7 +30,7 @@ def test_an_editor_goes_from_a_failure_to_a_published_fix(page, editor, model, w
     expect(page.get_by_text("Probando el borrador tal como está")).to_be_visible()
     work()
     expect(page.locator("#conclusion")).to_contain_text("Estos cambios arreglan 3 casos")
-    page.locator("#held-back summary").filter(has_text="Arreglado").click()
+    page.locator("#held-back summary").filter(has_text="Corregido").click()
     expect(page.locator("#held-back")).to_contain_text("Llama al 123.")
     assert_accessible(page)
 

@@ -29,7 +29,7 @@ def end(runs: QuerySet[Run], status: RunStatus, error_code: str | None = None, e
     run.of_kind.ended(run)
     if run.created_by and run.of_kind.notice:
         about = {"runId": run.id, "runKind": run.kind, "agentId": run.agent_id, "name": run.name, "status": status}
-        outcome = run.of_kind.outcome(run) | {"errorCode": error_code}
+        outcome = run.of_kind.outcome(run) | {"errorCode": error_code, "agentName": run.agent.name}
         run.created_by.notifications.create(kind="run_ended", facts=about | outcome)
     for follow_up in AFTER_ENDING:
         follow_up(run)

@@ -13,7 +13,7 @@ from raiz.conversations.models import CloseReason
 from raiz.runtime.transcript import Said
 
 FINDING_PARTS = {"status": _("Status"), "score": _("Score"), "reason": _("Reason")}
-CHECK_PARTS = {"passed": _("Holds"), "reason": _("Reason")}
+CHECK_PARTS = {"passed": _("Met"), "reason": _("Reason")}
 STATUSES = {"judged": _("Judged"), "not_applicable": _("Does not apply"), "error": _("No score")}
 
 

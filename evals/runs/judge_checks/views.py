@@ -104,7 +104,7 @@ def opine(request: PageRequest, result_id: str) -> HttpResponse:
     result = opinions.find_result(actor, result_id)
     answer = render(request, "judge_checks/_opinion.html", opinion(actor, result.run, result, criterion))
     return (
-        toast(answer, _("Noted. It changes neither the result nor the gate."), "info") if agrees == "false" else answer
+        toast(answer, _("Noted. It changes neither the result nor what can be published."), "info") if agrees == "false" else answer
     )
 
 

@@ -31,7 +31,7 @@ class CasesUnavailable(DomainError):
 
 
 def no_kept_case() -> CasesUnavailable:
-    return CasesUnavailable(_("This agent has no kept case to replay. Mark a reply, and keep its case."))
+    return CasesUnavailable(_("This agent has no kept case to replay. Write a case, or keep one first."))
 
 
 def no_proposal() -> InvalidState:

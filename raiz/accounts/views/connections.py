@@ -159,7 +159,7 @@ def _title(provider: Provider) -> str:
 
 def _row(role: str, label: str, lineup: Lineup, options: list[tuple[str, str]]) -> Json:
     if role != AGENT:
-        options = [("", _("Same as the agents")), *options]
+        options = [("", _("The agents’ connection")), *options]
     if role == TRANSCRIPTION:
         options = [*options, (OFF, _("Do not transcribe"))]
     meant = split(lineup.model_for(role))[1] or _("None: they are not transcribed")

@@ -1,4 +1,4 @@
-// While "Reach" is open, marks the cards and connections that no kept case reaches.
+// While "Left to test" is open, marks the cards and connections that no kept case reaches.
 import { byId, onEvent } from "../../system/dom.js";
 import { part, stamp } from "../board/parts.js";
 import { board } from "./stage.js";
