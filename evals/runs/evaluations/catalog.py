@@ -52,7 +52,7 @@ CRITERIA = {
     ),
 }
 HEALTH_CAUSES = {
-    "incidents": _("A conversation failed a critical criterion or check."),
+    "incidents": _("At least one conversation failed a critical criterion or check."),
     "many_errors": _("At least one conversation in four had an error."),
     "few_scored": _("Too few conversations have a score."),
     "few_exercised": _("Under half of the conversations put the behaviour to the test."),
