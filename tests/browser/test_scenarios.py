@@ -34,7 +34,7 @@ def test_an_editor_writes_a_scenario_reads_its_conversation_and_keeps_another(
     model.agent = [Calls("buscar_cupos", {"sede": "Sur"}), "Cita confirmada.", REPLY]
     page.goto(f"/replays/{work(make_replay(editor, agent)).id}")
     expect(page.locator(".played-chat .bubble")).to_have_count(4)
-    expect(page.locator(".played-chat .tool-call")).to_contain_text("De registros inventados")
+    expect(page.locator(".played-chat .tool-call")).to_contain_text("Inventado")
     expect(page.get_by_role("listitem").filter(has_text="No se cumple")).to_contain_text("Dijo «confirmada».")
     assert_accessible(page)
 

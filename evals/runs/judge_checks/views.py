@@ -103,9 +103,9 @@ def opine(request: PageRequest, result_id: str) -> HttpResponse:
         opinions.give_opinion(actor, **validated(OpinionInput, given))
     result = opinions.find_result(actor, result_id)
     answer = render(request, "judge_checks/_opinion.html", opinion(actor, result.run, result, criterion))
-    return (
-        toast(answer, _("Noted. It changes neither the result nor what can be published."), "info") if agrees == "false" else answer
-    )
+    if agrees == "false":
+        return toast(answer, _("Noted. It changes neither the result nor what can be published."), "info")
+    return answer
 
 
 def _described(disputed: list[Opinion]) -> list[Json]:
