@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from evals.privacy.operations import update_policy
 from evals.privacy.retention import erase_expired
+from evals.runs.engine.models import Run
 from raiz.agents.operations.agents import delete_agent
 from raiz.common.errors import InvalidState
 from raiz.conversations.models import Conversation
@@ -72,15 +73,19 @@ def test_an_agent_is_deleted_only_once_disconnected_and_leaves_nothing(meta, adm
     assert traces("diabetes", "asma", MARTA, "Marta") == []
 
 
-def test_an_agents_conversations_go_in_batches_and_only_if_it_may_be_deleted(admin, agent, channel, model, monkeypatch):
+def test_runs_and_conversations_go_in_batches_if_their_agent_may_be_deleted(admin, agent, channel, model, monkeypatch):
+    def left():
+        return Run.objects.count(), Conversation.objects.count()
+
     left_between_batches = []
-    monkeypatch.setattr("raiz.agents.operations.agents.DELETED_AT_ONCE", 2)
-    monkeypatch.setattr("time.sleep", lambda seconds: left_between_batches.append(Conversation.objects.count()))
+    monkeypatch.setattr("raiz.agents.operations.agents.DELETED_AT_ONCE", {"runs": 2, "conversations": 2})
+    monkeypatch.setattr("time.sleep", lambda seconds: left_between_batches.append(left()))
     for _ in range(5):
         make_kept_case(admin, agent)
-    make_replay(admin, agent)
+    for _ in range(3):
+        make_replay(admin, agent)
     with pytest.raises(InvalidState):
         delete_agent(admin, agent.id)
     disconnect_channel(admin, channel.id)
     delete_agent(admin, agent.id)
-    assert (left_between_batches, Conversation.objects.count()) == ([3, 1], 0)
+    assert (left_between_batches, left()) == ([(1, 5), (1, 3), (1, 1)], (0, 0))

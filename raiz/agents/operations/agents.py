@@ -19,7 +19,7 @@ from raiz.common.lookups import found
 from raiz.runtime.content import Content, Document, Endpoint, Flow, Skill, Tool
 from raiz.web.paging import DEFAULT_LIMIT, Page, Paging, paged, past_cursor
 
-DELETED_AT_ONCE = 500
+DELETED_AT_ONCE = {"runs": 10, "conversations": 500}  # Runs first, as their results point to conversations.
 ROOM_FOR_OTHERS = 0.11  # Seconds. A writer that is waiting for SQLite looks again every 0.1.
 
 PAGE_OF_KNOWLEDGE = 20 * 2**20  # Bytes.
@@ -130,8 +130,9 @@ def update_agent(
 @needs(Scope.WRITE_AGENTS, Scope.WRITE_CONVERSATIONS)
 def delete_agent(actor: Actor, agent_id: str) -> None:
     """Deletes all that is under the agent. Its runs stop."""
-    while _delete_some_conversations(actor, agent_id):
-        time.sleep(ROOM_FOR_OTHERS)
+    for relation, size in DELETED_AT_ONCE.items():
+        while _delete_a_batch(actor, agent_id, relation, size):
+            time.sleep(ROOM_FOR_OTHERS)
     with transaction.atomic():
         agent = lock_agent(actor, agent_id)
         before_erasing_agent(agent)
@@ -139,14 +140,15 @@ def delete_agent(actor: Actor, agent_id: str) -> None:
 
 
 @transaction.atomic
-def _delete_some_conversations(actor: Actor, agent_id: str) -> bool:
+def _delete_a_batch(actor: Actor, agent_id: str, relation: str, size: int) -> bool:
     """All at once, they would hold SQLite's write lock for longer than a contact's reply waits for it."""
     agent = lock_agent(actor, agent_id)
-    batch = list(agent.conversations.order_by().values_list("pk", flat=True)[:DELETED_AT_ONCE])
-    if len(batch) < DELETED_AT_ONCE:
+    rows = getattr(agent, relation)
+    batch = list(rows.order_by().values_list("pk", flat=True)[:size])
+    if len(batch) < size:
         return False
     before_erasing_agent(agent)
-    agent.conversations.filter(pk__in=batch).delete()
+    rows.filter(pk__in=batch).delete()
     return True
 
 
