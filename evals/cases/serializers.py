@@ -9,7 +9,7 @@ from rest_framework.serializers import ValidationError
 
 from evals.cases.models import MAX_TAGS, MAX_TOOL_RESULTS, CaseStatus, FeedbackKind, Personality, Source
 from evals.cases.safety.pack import LANGUAGES
-from evals.checks.code import compiled
+from evals.checks.code import compiled, is_visible
 from evals.simulation.scenarios import MAX_FACT, MAX_FACTS, MAX_GOAL, MAX_TURNS, MAX_WORLD
 from raiz.common.json import Json
 from raiz.conversations.models import Role
@@ -74,6 +74,8 @@ class CheckFields(Input):
         ((kind, wanted),) = check.items()
         if kind in ("matches", "neverMatches"):
             _require_pattern(wanted)
+        if kind in ("says", "neverSays") and not is_visible(wanted):
+            raise ValidationError(_("This text has only invisible characters. Type the words to look for."))
         if kind == "callsInOrder" and len(set(wanted)) < len(wanted):
             raise ValidationError(_("Name each tool once: only its first call counts."))
         return {kind: {"name": wanted["name"]}} if isinstance(wanted, dict) and not wanted.get("arguments") else check

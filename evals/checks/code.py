@@ -206,6 +206,11 @@ def _reads_the_same(one: Any, other: Any) -> bool:
     return same_json(one, other) or plain(as_text(one)).split() == plain(as_text(other)).split()
 
 
+def is_visible(text: str) -> bool:
+    """A phrase of invisible characters alone is never said, so forbidding it would always pass."""
+    return bool(_readings(text)[0].strip())
+
+
 def _readings(text: str) -> tuple[str, str]:
     """As it was written, and as a contact reads it: `cita *confirmada*` must not slip past "cita confirmada"."""
     visible = "".join(letter for letter in _without_accents(text).lower() if unicodedata.category(letter) != "Cf")

@@ -55,6 +55,7 @@ def test_a_case_can_be_read_and_sent_back_unchanged(api, body):
         ({"history": [contact("Hola"), bot("Hola")]}, "history"),
         ({"history": [contact("Hola")] * 101}, "history"),
         ({"checks": [{"says": "a", "neverSays": "b"}]}, "checks"),
+        ({"checks": [{"neverSays": "\u200b \u2060"}]}, "checks"),
         ({"checks": [{"sais": "a"}]}, "checks"),
         ({"checks": [{"matches": r"(a)\1"}]}, "checks"),
         ({"checks": [{"says": "a"}] * 31}, "checks"),
