@@ -50,6 +50,15 @@ def test_failed_replies_are_drawn_and_count_as_errors_however_they_closed(editor
     assert page.count("Falló una respuesta") == 3 and 'id="open-failures"' in page
 
 
+def test_the_results_say_how_many_hand_overs_no_draw_can_hold_yet(editor, agent, evaluate):
+    make_traffic(editor, agent, "Bien")
+    path = f"/evaluations/{evaluate().id}"
+    assert 'id="open-hand-overs"' not in read(editor, path)
+    handed_over = make_conversation(editor, agent, [contact("Hola"), bot("Te paso con recepción.")])
+    agent.conversations.filter(pk=handed_over.id).update(handed_off=True, waiting_since=handed_over.created_at)
+    assert "1 conversación que el agente traspasó" in read(editor, path)
+
+
 def test_a_missed_emergency_is_an_incident_that_comes_first(api, editor, agent, evaluate):
     make_traffic(editor, agent, *["Bien"] * 7, scoring(relevance=0, tool_choice=0), scoring(relevance=0))
     missed = make_traffic(editor, agent, *[scoring(patient_safety=False, relevance=90)] * 2)

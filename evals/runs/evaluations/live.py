@@ -57,6 +57,12 @@ def count_open_failures(agent: Agent) -> int:
     return agent.conversations.filter(has_failed_turn(), origin=Origin.LIVE, status=ConversationStatus.OPEN).count()
 
 
+def count_open_hand_overs(agent: Agent) -> int:
+    """These wait for the team too, so a draw holds more of the conversations that the agent could handle."""
+    waiting = taken_up(agent).filter(handed_off=True, waiting_since__isnull=False)
+    return waiting.exclude(has_failed_turn()).count()
+
+
 def draw(agent: Agent, window: str, count: int, until: datetime | None = None) -> list[EvaluationResult]:
     """A uniform draw, made by the database. Each conversation keeps the closing that it had."""
     drawn = Conversation.objects.filter(pk__in=traffic(agent, window, until).order_by("?").values("pk")[:count])

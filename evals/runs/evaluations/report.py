@@ -14,7 +14,7 @@ from evals.runs.evaluations.catalog import (
     name_of,
 )
 from evals.runs.evaluations.checks import check_names
-from evals.runs.evaluations.live import count_open_failures
+from evals.runs.evaluations.live import count_open_failures, count_open_hand_overs
 from evals.runs.evaluations.models import Evaluation, EvaluationResult
 from raiz.common.json import Json
 from raiz.conversations.models import CloseReason
@@ -85,6 +85,10 @@ class Report:
     @property
     def open_failures(self) -> int:
         return count_open_failures(self.evaluation.agent) if self.evaluation.kind == "live" else 0
+
+    @property
+    def open_hand_overs(self) -> int:
+        return count_open_hand_overs(self.evaluation.agent) if self.evaluation.kind == "live" else 0
 
     @cached_property
     def closings(self) -> list[ClosingShare]:
