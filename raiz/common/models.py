@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from django.db import models
+from django.db.models.base import ModelState
 from django.utils import timezone
 
 from raiz.common.ids import new_id, new_ids
@@ -27,10 +28,12 @@ class Resource(models.Model):
 
     @classmethod
     def many(cls, rows: Sequence[Json]) -> list[Self]:
-        """Like `cls(**row)` for each, in a quarter of the time. They share their defaults, a list or a dict too."""
+        """Like `cls(**row)` for each, at a fraction of the cost. They share their defaults, a list or a dict too."""
         defaults = {field.attname: field.get_default() for field in cls._meta.concrete_fields}
-        ids = new_ids(cls.prefix, len(rows))
-        return [cls(*{**defaults, "id": key, **row}.values()) for key, row in zip(ids, rows, strict=True)]
+        made = [cls.__new__(cls) for _row in rows]  # As Django does when it unpickles one.
+        for one, key, row in zip(made, new_ids(cls.prefix, len(rows)), rows, strict=True):
+            one.__dict__ = {**defaults, "id": key, **row, "_state": ModelState()}
+        return made
 
 
 class OrderedJSONField(models.JSONField):
