@@ -4,10 +4,10 @@ import csv
 import warnings
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import datetime, time
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext as _
 
@@ -15,6 +15,9 @@ from raiz.imports.readers import table
 from raiz.imports.readers.columns import MAX_COLUMNS, ImportedTable, Row
 from raiz.imports.readers.items import FilePlace, Item, ReadOptions, Skipped, Unreadable
 from raiz.imports.readers.source import SourceFile
+
+if TYPE_CHECKING:
+    from raiz.imports.readers.workbook import StreamedWorkbook
 
 SEPARATORS = ",;\t|"
 
@@ -60,19 +63,15 @@ def _csv_rows(source: SourceFile, separator: str) -> Iterator[Row | Skipped]:
 
 def read_workbook(source: SourceFile, options: ReadOptions) -> Iterator[Item]:
     """Every sheet that has the columns is read."""
-    from openpyxl import load_workbook  # Slow to import, and seldom needed.
+    from raiz.imports.readers.workbook import StreamedWorkbook  # openpyxl is slow to import, and seldom needed.
 
     with source.open() as stream:
         with _reading(), warnings.catch_warnings(action="ignore"):  # About styles and charts.
-            book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            sheets = book.worksheets
-            if not sheets:
-                raise Unreadable(_("The file is empty. Export it again."))
-            yield from table.read(
-                [ImportedTable(sheet.title if sheets[1:] else "", partial(_sheet_rows, sheet)) for sheet in sheets],
-                options,
-            )
+            book = StreamedWorkbook(stream)
+        if not (titles := list(book.sheets)):
+            raise Unreadable(_("The file is empty. Export it again."))
+        tables = [ImportedTable(title if titles[1:] else "", partial(_sheet_rows, book, title)) for title in titles]
+        yield from table.read(tables, options)
 
 
 @contextmanager
@@ -83,15 +82,17 @@ def _reading() -> Iterator[None]:
         raise Unreadable(_("The file is damaged or has a password. Export it again.")) from fault
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Some programs declare a sheet smaller than it is.
+def _sheet_rows(book: "StreamedWorkbook", title: str) -> Iterator[Row]:
     with _reading():
-        for line, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield line, [_text(cell) for cell in cells[:MAX_COLUMNS]]
+        for line, values in book.rows(title):
+            width = min(max(values, default=0), MAX_COLUMNS)
+            yield line, [_text(values.get(column)) for column in range(1, width + 1)]
 
 
 def _text(cell: object) -> str:
     match cell:
+        case str():
+            return cell.replace("_x000D_", "")  # How Excel writes the first half of a Windows line break.
         case None:
             return ""
         case float() if cell >= 1e15:  # Excel keeps 15 digits, and would pass the rest off as zeros.
@@ -100,4 +101,4 @@ def _text(cell: object) -> str:
             return str(int(cell))
         case datetime() if cell.time() == time.min:  # A day, whose time may be in another column.
             return str(cell.date())
-    return str(cell).replace("_x000D_", "")  # How Excel writes the first half of a Windows line break.
+    return str(cell)
