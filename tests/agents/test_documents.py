@@ -181,6 +181,21 @@ def test_a_word_tables_cells_stay_under_their_headings(editor, name):
     assert [line for line in text.splitlines() if "---" not in line] == lines
 
 
+@pytest.mark.parametrize("corner", ["", "Examen"])
+def test_headings_that_repeat_take_the_names_of_their_groups(editor, corner):
+    table = f"Examen,Particular,,Convenio,\n{corner},Adulto,Niño,Adulto,Niño\nTAC,9,8,7,6"
+    assert read_document(editor, ContentFile(table.encode(), "Precios.csv")).text.splitlines()[::2] == [
+        "| Examen | Particular Adulto | Particular Niño | Convenio Adulto | Convenio Niño |",
+        "| TAC | 9 | 8 | 7 | 6 |",
+    ]
+
+
+def test_a_header_may_leave_its_corner_empty(editor):
+    table = ",Lunes,Martes\nNorte,Sí,No\nSur,No,Sí"
+    text = read_document(editor, ContentFile(table.encode(), "Días.csv")).text
+    assert text.splitlines()[::2] == ["|  | Lunes | Martes |", "| Norte | Sí | No |"]
+
+
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_file_that_cannot_be_used_says_what_to_do(editor, name):
     make, advice = REFUSED[name]

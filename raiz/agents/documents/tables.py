@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 import anydoc
 from django.utils.translation import gettext as _
@@ -21,6 +21,9 @@ def table_lines(cells: Iterable[Row]) -> Iterator[str]:
     """Rows above the header are a title. Empty rows and columns are left out."""
     rows = [row for row in cells if any(map(str.strip, row))]
     header = _header_position(rows)
+    if header and _are_groups(rows[header - 1], rows[header]):
+        header -= 1
+        rows[header : header + 2] = [_under_groups(rows[header], rows[header + 1])]
     yield from (" ".join(" ".join(row).split()) for row in rows[:header])
     used = sorted({column for row in rows[header:] for column, text in enumerate(row) if text.strip()})
     for number, row in enumerate(rows[header:]):
@@ -34,10 +37,28 @@ def _header_position(rows: list[Row]) -> int:
     """The first row that fills more than half as many cells as the fullest, or a fuller row of words below it."""
     filled = [sum(1 for text in row if text.strip()) for row in rows[:HEADER_SEARCH_ROWS]]
     first = next((position for position, count in enumerate(filled) if 2 * count > max(filled)), 0)
-    only_groups = (
-        filled[first + 2 :] and filled[first + 1] > filled[first] and not re.search(r"\d", str(rows[first + 1]))
-    )
+    if not filled[first + 2 :]:
+        return first
+    # An empty corner is no sign of groups: a header leaves one above the rows' names.
+    corner = next((column for column, text in enumerate(rows[first]) if text.strip()), 0)
+    below = rows[first + 1]
+    only_groups = sum(1 for text in below[corner:] if text.strip()) > filled[first] and not re.search(r"\d", str(below))
     return first + 1 if only_groups else first
+
+
+def _are_groups(above: Row, header: Row) -> bool:
+    """Whether only the row above tells some headings apart, as "Private" and "Insured" over two "Adult"."""
+    headings = [text.strip() for text in header if text.strip()]
+    return len(set(headings)) < len(headings) and sum(1 for text in above if text.strip()) > 1
+
+
+def _under_groups(groups: Row, header: Row) -> Row:
+    """Each heading, after the name of its group. A group reaches as far as the next."""
+    headings, group = [], ""
+    for above, heading in zip_longest(groups, header, fillvalue=""):
+        group = above.strip() or (group if heading.strip() else "")
+        headings.append(heading if heading == group else f"{group} {heading}")
+    return headings
 
 
 def read_csv(data: bytes) -> Iterator[str]:
