@@ -81,3 +81,10 @@ def test_a_zip_may_hold_a_chat_for_each_contact(read):
 def test_messages_copied_with_no_year_are_refused_with_the_cause(read):
     with pytest.raises(Unreadable, match="no year"):
         read("a.txt", "[20/12, 9:41 a. m.] Ana: Hola", CLINIC)
+
+
+def test_no_break_spaces_leave_a_message_its_author(read):
+    copied = "[8:43, 21/12/2026] Óptica Faro: b".replace(" ", "\xa0")
+    chat = f"[8:41, 21/12/2026] Ana: a\n{copied}\n[8:44, 21/12/2026] Óptica Faro: c"
+    messages = read("a.txt", chat, {"business": "Óptica Faro"}).messages
+    assert [(one["role"], one["text"]) for one in messages] == [("contact", "a"), ("agent", "b"), ("agent", "c")]

@@ -22,7 +22,7 @@ EXPORTED = re.compile(
 )
 COPIED = re.compile(rf"{INDENT}(?P<open>\[){TIME}(?P<comma>,?)\s{DATE}(?P<close>\]\s)(?P<rest>.*)", FLAGS)
 YEARLESS = re.compile(rf"{INDENT}\[\d\d?[/.-]\d\d?,?\s{TIME}\]\s", FLAGS)  # As a phone copies messages.
-AUTHOR = re.compile(r"(?P<name>[^\n]{1,100}?):(?:[ \n]|$)")
+AUTHOR = re.compile(r"(?P<name>[^\n]{1,100}?):(?:[ \xa0\n]|$)")
 QUOTE = re.compile('["“«]')
 MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 EDITED = re.compile(r" ?<(Se editó este mensaje|This message was edited|Mensagem editada)\.?>\s*$")
@@ -67,7 +67,8 @@ def _author(rest: str) -> str | None:
     text = rest[author.end() :]
     # iOS gives notices an author, and marks them as it marks attachments.
     is_marked = text.startswith("\u200e") and not re.search(r"[<\n]|https?:|\.\w{3,4}\b", text.rstrip())
-    return None if is_marked and NOTICE.search(_clean(text)) else MARKS.sub("", author["name"]).strip()
+    name = MARKS.sub("", author["name"]).replace("\xa0", " ")  # Copying from a web page can leave no-break spaces.
+    return None if is_marked and NOTICE.search(_clean(text)) else name.strip()
 
 
 def header_of(line: str) -> re.Match[str] | None:

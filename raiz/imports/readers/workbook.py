@@ -28,7 +28,7 @@ class StreamedWorkbook:
         self._archive, book = reader.archive, reader.wb
         table = reader.package.find(SHARED_STRINGS)
         texts = list(map(_text, self._elements(table.PartName[1:], SHARED))) if table else []
-        self._cells = WorkSheetParser(None, texts, True, book.epoch, book._date_formats, book._timedelta_formats)
+        self._cells = WorkSheetParser("", texts, True, book.epoch, book._date_formats, book._timedelta_formats)
         self.sheets: dict[str, str] = {  # Each one's path, by its title.
             sheet.name: link.target for sheet, link in reader.parser.find_sheets() if "chartsheet" not in link.Type
         }
