@@ -130,9 +130,14 @@ class N8nItem(Shape):
     release: str | None = None
 
 
+class N8nSource(Shape):
+    node_name: str = ""
+
+
 class N8nChunk(Shape):
     type: str
-    content: str = ""
+    content: str | None = None  # Most errors have none.
+    metadata: N8nSource = N8nSource()
 
 
 def n8n_request(history: Sequence[Said], contact: Contact) -> Json:
@@ -146,6 +151,15 @@ def read_n8n(answer: str) -> DeploymentReport:
         whole = json.loads(answer)
     except ValueError:
         return _read_n8n_stream(answer)
+    match whole:
+        case {"executionStarted": True}:  # The reply would follow over a WebSocket.
+            raise ValueError("set the Chat Trigger's Response Mode to When Last Node Finishes")
+        case {"type": "begin" | "error" | "keepalive"}:  # A stream of one line.
+            return _read_n8n_stream(answer)
+    return _read_n8n_items(whole)
+
+
+def _read_n8n_items(whole: object) -> DeploymentReport:
     items = TypeAdapter(list[N8nItem]).validate_python(whole if isinstance(whole, list) else [whole])
     texts = [item.text if item.output is None else item.output for item in items]
     if not texts or None in texts:
@@ -154,13 +168,31 @@ def read_n8n(answer: str) -> DeploymentReport:
 
 
 def _read_n8n_stream(answer: str) -> DeploymentReport:
-    chunks = [N8nChunk.model_validate(json.loads(line)) for line in answer.split("\n") if line.strip()]
-    if errors := [chunk.content for chunk in chunks if chunk.type == "error"]:
-        raise StreamFailed(errors[0])
-    if not chunks or chunks[-1].type != "end":
-        raise ValueError("it is empty, or a stream with no end")
-    pieces = ({"item": chunk.content, "end": "\n\n"}.get(chunk.type, "") for chunk in chunks)
-    return DeploymentReport(text="".join(pieces))
+    sent = (N8nChunk.model_validate(json.loads(line)) for line in answer.split("\n") if line.strip())
+    chunks = [chunk for chunk in sent if chunk.type != "keepalive"]  # One comes every 30 s, even after the reply's end.
+    if error := next((chunk for chunk in chunks if chunk.type == "error"), None):
+        raise StreamFailed(": ".join(filter(None, [error.metadata.node_name, error.content])))
+    if not chunks:
+        raise ValueError("it is empty. If the Chat Trigger streams, a node must stream the reply")
+    if chunks[-1].type != "end":
+        raise ValueError("it is a stream with no end")
+    texts, release = [], None
+    for chunk in chunks:
+        if chunk.type == "item" and chunk.content:
+            piece = _read_n8n_piece(chunk.content)
+            texts.append(piece.text)
+            release = release or piece.release
+        elif chunk.type == "end":
+            texts.append("\n\n")
+    return DeploymentReport(text="".join(texts), release=release)
+
+
+def _read_n8n_piece(content: str) -> DeploymentReport:
+    """The AI Agent node streams words, and Respond to Webhook a whole item as JSON."""
+    try:
+        return _read_n8n_items(json.loads(content))
+    except ValueError:
+        return DeploymentReport(text=content)
 
 
 class StreamFailed(Exception):

@@ -37,7 +37,9 @@ ADVICE: dict[str, StrOrPromise] = {
         "This agent keeps its own memory, so it cannot be given earlier messages. Rewrite the case as one message or "
         "as a scenario."
     ),
-    Outage.ENDPOINT_UNAVAILABLE: gettext_lazy("The test deployment is not answering. Start it, or check its address."),
+    Outage.ENDPOINT_UNAVAILABLE: gettext_lazy(
+        "The test deployment is not answering. Start it, or check its address. In n8n, publish the workflow."
+    ),
     Outage.ENDPOINT_UNAUTHORIZED: gettext_lazy("The test deployment refused the request. Check its key and headers."),
     Outage.ENDPOINT_NOT_ALLOWED: gettext_lazy(
         "Raíz may not call the test deployment: its host is private, or a secret is not saved for it. Ask an admin."

@@ -36,7 +36,7 @@ def test_an_agent_that_runs_elsewhere_is_tried_created_and_tested(page, editor, 
     form.locator("[name=release]").fill("enero.1")
     form.locator("[type=submit]").click()
     expect(page.locator(".endpoint-card")).to_contain_text("enero.1")
-    for what_does_not_apply in ("#field-modelChoice", "#lone-card", "#board"):
+    for what_does_not_apply in ("#field-modelChoice", "#lone-card", "#board", "#reach"):
         expect(page.locator(what_does_not_apply)).to_be_hidden()
     page.locator("#test-toggle").click()
     page.locator("#composer textarea").fill("Hola")

@@ -39,7 +39,9 @@ def events(*kinds_and_answers):
 
 
 def chunks(*kinds_and_contents):
-    return "".join(json.dumps({"type": kind, "content": content}) + "\n" for kind, content in kinds_and_contents)
+    """As n8n 2.41 streams them. A chunk with nothing to say has no content."""
+    sent = ({"type": kind} | ({"content": content} if content else {}) for kind, content in kinds_and_contents)
+    return "".join(json.dumps(chunk | {"metadata": {"nodeName": "AI Agent"}}) + "\n" for chunk in sent)
 
 
 def test_content_with_no_endpoint_hashes_as_before():
@@ -91,6 +93,9 @@ def test_dify_goes_on_in_its_own_conversation_even_from_another_process(deployme
         ("n8n", {"output": "Hay cupo"}),
         ("n8n", [{"text": "Hay cupo"}]),
         ("n8n", chunks(("begin", ""), ("item", "Hay "), ("item", "cupo"), ("end", ""))),
+        ("n8n", chunks(("begin", ""), ("end", ""), ("begin", ""), ("item", "Hay cupo"), ("end", ""))),
+        ("n8n", chunks(("begin", ""), ("item", "Hay cupo"), ("end", "")) + '{"type":"keepalive"}\n'),
+        ("n8n", chunks(("begin", ""), ("item", '{"output":"Hay cupo"}'), ("end", ""))),
         ("dify", {"event": "message", "answer": "Hay cupo"}),
         (
             "dify",
@@ -135,7 +140,12 @@ def test_a_bad_answer_fails_the_turn_once_and_says_what_came(deployment, protoco
         ("raiz", {"text": "Hola", "toolCalls": [{"tool": "a"}]}, "toolCalls.0.name"),
         ("openai", chat("length", content="Hay cu"), "cut off"),
         ("n8n", chunks(("begin", ""), ("item", "Hay cu")), "no end"),
-        ("n8n", chunks(("item", "Hay"), ("error", "No credit"), ("end", "")), "No credit"),
+        ("n8n", chunks(("item", "Hay"), ("error", "No credit"), ("end", "")), "AI Agent: No credit"),
+        ("n8n", chunks(("item", "Hay cupo"), ("end", ""), ("error", "")), "reported an error: «AI Agent»"),
+        ("n8n", chunks(("error", "No credit")), "reported an error"),
+        ("n8n", chunks(("begin", "")), "no end"),
+        ("n8n", "", "a node must stream the reply"),
+        ("n8n", {"executionStarted": True, "executionId": "8"}, "When Last Node Finishes"),
         ("dify", events(("message", "Hay cu")), "message_end"),
         ("dify", 'data: {"event": "error", "message": "No credit"}\n\n', "No credit"),
     ],
