@@ -10,7 +10,8 @@ from raiz.jobs import clusters
 from raiz.jobs.models import SILENT_FOR, Cluster, ProviderFault
 from raiz.jobs.provider_watch import KEPT_FOR, forget_old_faults
 from raiz.workspaces.models import ModelConnection
-from tests.factories import contact, make_agent, make_conversation, make_evaluation
+from tests.edge import call
+from tests.factories import contact, make_agent, make_conversation, make_evaluation, make_written_case
 from tests.scripted_model import Raw
 
 
@@ -33,6 +34,12 @@ def test_it_says_when_no_worker_runs_or_their_keys_differ(show, client):
     assert 'id="keys-differ"' in show()
     Cluster.objects.update(seen_at=timezone.now() - SILENT_FOR)
     assert 'id="no-workers"' in show() and client.get("/healthz").status_code == 503
+
+
+def test_a_run_with_no_name_is_called_by_its_kind(show, admin, agent, model):
+    make_written_case(admin, agent, checks=[{"says": "cupo"}])
+    call("improvements.create", admin, agentId=agent.id, confirmCost=True)
+    assert ">Mejora</a>" in show()
 
 
 def test_it_lists_the_workspaces_runs_and_only_counts_the_others(show, admin, outsider, agent, model):
