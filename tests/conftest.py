@@ -17,6 +17,7 @@ from rest_framework.test import APIClient
 from raiz.common.access import KEY_SCOPES
 from raiz.workspaces.models import Workspace
 from raiz.workspaces.operations.credentials import create_key
+from tests.database import django_db_keepdb, django_db_setup, migrated_copy  # noqa: F401
 from tests.factories import make_agent, make_member
 from tests.scripted_model import ScriptedModel
 
@@ -27,11 +28,11 @@ post_migrate.disconnect(create_contenttypes)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A browser, a run and most processes need a database that really commits, so the rest are the fast ones."""
+    """A browser and a run each need a database that really commits. The rest are fast, unless they say otherwise."""
     for item in items:
         mark = item.get_closest_marker("django_db")
         commits = "transactional_db" in item.fixturenames or (mark and mark.kwargs.get("transaction"))
-        if not (commits or "live_server" in item.fixturenames or item.get_closest_marker("process")):
+        if not (commits or "live_server" in item.fixturenames or item.get_closest_marker("slow")):
             item.add_marker(pytest.mark.fast)
 
 

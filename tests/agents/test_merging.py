@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.process
+@pytest.mark.slow
 def test_the_canvas_merges_and_undoes_two_editors_changes():
     node = next(path for path in (files("playwright") / "driver").iterdir() if path.name in ("node", "node.exe"))
     tests = Path(__file__).parent / "js" / "merging.test.js"

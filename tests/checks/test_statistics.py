@@ -30,6 +30,7 @@ def called_different(judge, count, *, paired, worse_by=0):
 @pytest.mark.parametrize("paired", [True, False])
 @pytest.mark.parametrize("count", [3, 10, 50])
 @pytest.mark.parametrize("judge", JUDGES)
+@pytest.mark.slow
 def test_two_equal_agents_are_called_different_at_most_about_one_time_in_twenty(judge, count, paired):
     assert called_different(JUDGES[judge], count, paired=paired) <= 0.05 + 3 * SAMPLING_ERROR
 
@@ -38,6 +39,7 @@ def test_a_real_drop_of_ten_points_is_usually_found_with_fifty_conversations():
     assert called_different(JUDGES["smooth"], 50, paired=True, worse_by=10) > 0.8
 
 
+@pytest.mark.slow
 def test_the_count_that_would_settle_it_usually_does():
     seen = paired_difference([(75, 75 - 5 + noise) for noise in (-20, 20)] * 15)  # The spread of the smooth judge.
     assert not seen.is_real

@@ -16,6 +16,8 @@ from raiz.runtime.tools import GO_TO, SEARCH, complaint_about, offered_tools
 from tests.factories import make_replay
 from tests.scripted_model import Calls
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clinic(editor):

@@ -92,6 +92,7 @@ def share_of_cheaper_picks(best, gap, cases, models, slips=0.0, hidden=0.0, tria
 
 @pytest.mark.parametrize(("cases", "models"), [(10, 2), (35, 2), (50, 5), (120, 3)])
 @pytest.mark.parametrize(("best", "slips", "hidden"), [(1, 1, 0), (0.85, 0.3, 0), (0.95, 1, 0.8)])
+@pytest.mark.slow
 def test_a_model_that_is_ten_points_worse_is_seldom_recommended(cases, models, best, slips, hidden):
     assert share_of_cheaper_picks(best, 0.1, cases, models, slips, hidden) <= 0.05
 

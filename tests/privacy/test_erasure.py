@@ -163,7 +163,7 @@ for _ in range(2):
 """
 
 
-@pytest.mark.process
+@pytest.mark.slow
 def test_the_database_is_private_and_keeps_no_erased_bytes_once_a_long_reader_ends(tmp_path):
     tmp_path.chmod(0o755)
     (tmp_path / "raiz.sqlite3").touch(0o644)

@@ -25,7 +25,7 @@ print(settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS, settings
 """
 
 
-@pytest.mark.process
+@pytest.mark.slow
 def test_an_https_address_passes_the_deployment_checks_and_health_stays_on_http(tmp_path):
     environment = {
         "PATH": os.environ["PATH"],

@@ -7,7 +7,7 @@ NEEDED_BY_A_CALL = ["pydantic_ai.direct", "genai_prices.data", "openai.lib.strea
 SLOW_AND_SELDOM_USED = ["anthropic", "google.genai", "mcp"]
 
 
-@pytest.mark.process
+@pytest.mark.slow
 def test_services_are_forked_with_what_a_call_needs_and_no_other_slow_library():
     names = NEEDED_BY_A_CALL + SLOW_AND_SELDOM_USED
     script = f"import sys, raiz.asgi, raiz.urls; print(*[name for name in {names} if name in sys.modules])"

@@ -125,6 +125,7 @@ def test_the_real_exporter_delivers_conversations_that_close_and_are_drawn(
 
 
 @pytest.mark.parametrize("options", [{}, {"version": 6}, {"include_message_history": False}], ids=str)
+@pytest.mark.slow
 def test_no_order_batching_or_repeat_changes_what_is_stored(options, admin, agent, send, chats):
     clinic = Clinic(**options)
     hold_two_chats(clinic)

@@ -55,6 +55,7 @@ def later(monkeypatch, **length):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_contacts_who_say_the_same_few_words_are_neither_mixed_nor_repeated(seed, post, chats):
     """Some agents remember only their last turns, some use one trace for everybody, and some name only a parent."""
     chance, spans, expected, shared = random.Random(seed), [], {}, span({})

@@ -153,6 +153,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_every_contact_is_answered_or_visibly_waiting(seed, meta, model, admin, channel, monkeypatch):
     world = World(seed, meta, admin, channel)
     monkeypatch.setattr("raiz.conversations.operations.turns.BegunTurn.take", lambda begun: world.take_turn(begun))
