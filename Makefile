@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Without bytecode on disk, each process that a test starts would compile the whole project again.
-PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n auto --dist worksteal
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest --dist worksteal
 CATALOG := locale/es/LC_MESSAGES/django
 
 .PHONY: run install test test-fast lint bench pictures messages
@@ -11,11 +11,12 @@ run: install
 
 install: .venv/.installed $(CATALOG).mo
 
+# Many tests wait on a browser or a lease, so one more process than there are cores keeps them busy.
 test: install .venv/.installed-dev
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(ARGS)
 
 test-fast: install .venv/.installed-dev
-	$(PYTEST) -m fast $(ARGS)
+	$(PYTEST) -n auto -m fast $(ARGS)
 
 lint: install .venv/.installed-dev node_modules
 	$(BIN)/ruff check .
