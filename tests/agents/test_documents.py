@@ -6,8 +6,8 @@ from django.core.files.base import ContentFile
 from openpyxl import Workbook
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from raiz.agents.documents import read_document
 from raiz.agents.documents.limits import MAX_ELEMENTS, MAX_MEGABYTES, MAX_PAGES
+from raiz.agents.operations.resources import read_document
 from raiz.common.errors import InvalidInput
 from raiz.runtime import knowledge
 from tests.imports.files import zipped

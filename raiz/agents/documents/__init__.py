@@ -11,17 +11,12 @@ from django.utils.translation import gettext as _
 from raiz.agents.documents.limits import MAX_MEGABYTES, MAX_PAGES, joined, refusal, text_of, too_long
 from raiz.agents.documents.tables import read_csv, read_workbook
 from raiz.agents.documents.word import read_word
-from raiz.common.access import Actor, Scope, needs
 from raiz.common.errors import InvalidInput
 from raiz.common.json import storable
 from raiz.runtime.content import Document
 
-__all__ = ["MAX_MEGABYTES", "read_document"]
 
-
-@needs(Scope.WRITE_AGENTS)
-def read_document(actor: Actor, file: "File[bytes]") -> Document:
-    """Nothing is stored: the editor reads the text over, and then saves it."""
+def document_in(file: "File[bytes]") -> Document:
     name = PurePath(file.name or "")
     if name.suffix.lower() not in READERS:
         raise refusal(_("Choose a .txt, .md, .pdf, .docx, .xlsx or .csv file, or paste the text."))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.core.files import File
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from raiz.agents.content_input import DocumentInput, PartInput, SkillInput, ToolInput
+from raiz.agents.documents import document_in
 from raiz.agents.models import Agent, DraftEdit
 from raiz.agents.operations.agents import find_agent, lock_agent
 from raiz.agents.operations.drafts import DraftConflict, write_draft
@@ -54,6 +56,12 @@ def get_resource(actor: Actor, agent_id: str, kind: ResourceKind, mark: str) -> 
     if position is None:
         raise InvalidState(_("Someone else removed or renamed this."))
     return resources[position]
+
+
+@needs(Scope.WRITE_AGENTS)
+def read_document(actor: Actor, file: "File[bytes]") -> Document:
+    """Nothing is stored: the editor reads the text over, and then saves it."""
+    return document_in(file)
 
 
 @needs(Scope.WRITE_AGENTS)

@@ -8,10 +8,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from raiz.agents import documents
+from raiz.agents.documents.limits import MAX_MEGABYTES
 from raiz.agents.models import Agent
 from raiz.agents.operations.agents import get_agent
-from raiz.agents.operations.resources import KINDS, Resource, get_resource, mark_of, remove_resource, save_resource
+from raiz.agents.operations.resources import (
+    KINDS,
+    Resource,
+    get_resource,
+    mark_of,
+    read_document,
+    remove_resource,
+    save_resource,
+)
 from raiz.agents.operations.tools import define_tools, list_secret_hosts, try_tool
 from raiz.agents.outline import resource_part
 from raiz.agents.views import tool_form
@@ -41,7 +49,7 @@ def edit(request: PageRequest, agent_id: str, kind: str, mark: str = "") -> Http
     if form.is_posted:
         with form:
             if file := request.FILES.get("file"):
-                document = documents.read_document(actor, file)
+                document = read_document(actor, file)
                 form.values |= {"title": form.values.get("title") or document.title, "text": document.text}
             elif "try" in form.values:
                 tool = tool_form.tool_from(form.values | {"inSimulation": "call"})
@@ -119,7 +127,7 @@ def _resource(kind: str, form: Form) -> Resource:
 
 def _extras(request: PageRequest, kind: str, form: Form) -> Json:
     if kind != "tools":
-        return {"max_megabytes": documents.MAX_MEGABYTES}
+        return {"max_megabytes": MAX_MEGABYTES}
     form.errors = tool_form.beside_fields(form.errors)
     return {
         "first_focus": {} if form.is_posted else {"autofocus": True},  # A redrawn form leaves the focus where it was.
