@@ -4,7 +4,7 @@ import { completed } from "./arrange.js";
 import { Cards } from "./cards.js";
 import { Edges } from "./edges.js";
 import { around, boxesOf } from "./geometry.js";
-import { navigate } from "./navigation.js";
+import { navigate } from "./pan-and-zoom.js";
 import { part } from "./parts.js";
 import { Viewport } from "./viewport.js";
 

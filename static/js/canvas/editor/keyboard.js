@@ -1,6 +1,6 @@
 // The editor's keys. Single letters work only while the focus is on the board.
 import { GRID } from "../board/geometry.js";
-import { ARROWS } from "../board/navigation.js";
+import { ARROWS } from "../board/pan-and-zoom.js";
 import { hit } from "../board/parts.js";
 import { commands } from "./commands.js";
 import { moveSelected } from "./edits.js";
