@@ -14,6 +14,7 @@ import psycopg
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome", "chromium-headless-shell"]
 
 
 @contextmanager
@@ -27,7 +28,7 @@ def scratch() -> Iterator[dict]:
 
 
 def chromium() -> str:
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome"]))
+    found = filter(None, map(shutil.which, BROWSERS))
     return next(found, None) or sys.exit("Install Chromium or Chrome, and put it on PATH.")
 
 
