@@ -17,6 +17,11 @@ class Usage:
     output_tokens: int = 0  # Reasoning included.
     cache_write_tokens: int = 0  # The part of the input that was written to that cache.
 
+    @property
+    def is_uncounted(self) -> bool:
+        """Whether the server answered and reported no tokens."""
+        return bool(self.calls) and not self.input_tokens + self.output_tokens
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,

@@ -35,7 +35,9 @@ class Price:
 
 
 def cost_of(usage: Mapping[str, Usage], prices: Mapping[str, Price | None]) -> float | None:
-    """None when a model has no price: part of a bill must not pass for all of it."""
+    """None when a model has no price, or its tokens went uncounted: part of a bill must not pass for all of it."""
+    if any(used.is_uncounted and prices.get(model) != Price(0, 0, 0) for model, used in usage.items()):
+        return None
     costs = [price.of(usage.get(model, Usage())) for model, price in prices.items() if price]
     return round(sum(costs), 8) if prices and len(costs) == len(prices) else None
 

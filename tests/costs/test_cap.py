@@ -8,6 +8,7 @@ from evals.runs.replays.standing import Coverage
 from raiz.llm.prices import Price
 from tests.edge import call
 from tests.factories import make_evaluation, make_kept_case, make_replay
+from tests.scripted_model import Raw, completion
 
 
 @pytest.fixture
@@ -31,6 +32,18 @@ def test_a_cap_stops_a_replay_keeps_its_results_and_opens_no_gate(api, editor, a
     assert (shown["passed"], shown["costUsd"], len(model.requests)) == (3, 0.09, 6)
     assert refusal(Coverage(agent, agent.content), run.id).details["reason"] == "not_completed"
     assert editor.user.notifications.get().facts["errorCode"] == "CAP_REACHED"
+
+
+def test_a_server_that_reports_no_tokens_is_not_free_and_still_meets_the_cap(
+    client, api, editor, agent, cases, priced, model, work
+):
+    model.agent = model.judge = lambda request: Raw(200, completion(model.default(request)) | {"usage": None})
+    run = work(make_replay(editor, agent, maxTokens=13_000))
+    shown = api.get(f"/v1/raiz/eval-runs/{run.id}").json()
+    assert (shown["errorCode"], shown["costUsd"], len(model.requests)) == ("CAP_REACHED", None, 4)
+    client.force_login(editor.user)
+    page = client.get(f"/replays/{run.id}").text
+    assert "Usó 4 llamadas\n" in page and "Precio desconocido" in page
 
 
 def test_a_capped_simulation_spends_on_conversations_that_it_can_finish(editor, agent, model, work):

@@ -16,6 +16,8 @@ from raiz.llm.calls import Usage
 from raiz.llm.lineup import Lineup
 from raiz.llm.prices import Price, cost_of, price_of
 
+USUAL_READ, USUAL_WRITTEN = 3000, 300  # Tokens in one call.
+
 
 class Cap(TypedDict, total=False):
     """An operation that starts a run takes `**cap: Unpack[Cap]`."""
@@ -62,10 +64,17 @@ class Budget:
 
     def spent(self) -> float:
         """How much of the cap is spent, where 1 is all of it."""
-        run, used = self._run, self._used()
+        run, used = self._run, {model: _counted(one) for model, one in self._used().items()}
         tokens = sum(one.input_tokens + one.output_tokens for one in used.values())
         money = (cost_of(used, run.price_list) or 0) / run.max_cost_usd if run.max_cost_usd else 0
         return max(money, tokens / run.max_tokens if run.max_tokens else 0)
+
+
+def _counted(used: Usage) -> Usage:
+    """A cap must also stop a run on a server that reports no tokens."""
+    if not used.is_uncounted:
+        return used
+    return Usage(used.calls, input_tokens=used.calls * USUAL_READ, output_tokens=used.calls * USUAL_WRITTEN)
 
 
 class Pace:

@@ -99,7 +99,7 @@ class RunOutput(Output):
     prompt_version = serializers.CharField()
     usage = UsageOutput()
     usage_by_model = serializers.DictField(child=UsageOutput())
-    cost_usd = serializers.FloatField(allow_null=True, help_text="Null when a model's price is unknown.")
+    cost_usd = serializers.FloatField(allow_null=True, help_text="Null when a model's price or usage is unknown.")
     max_cost_usd = serializers.FloatField(allow_null=True)
     max_tokens = serializers.IntegerField(allow_null=True)
     created_at = serializers.DateTimeField()
