@@ -7,7 +7,7 @@ from itertools import combinations
 from django.db.models import QuerySet
 
 from evals.cases.models import Case, CaseStatus
-from evals.checks.masking.numbers import national
+from evals.checks.masking.digits import national
 from raiz.common.text import plain
 from raiz.conversations.models import Conversation, Origin
 from raiz.imports.readers.contacts import are_different

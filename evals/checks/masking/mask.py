@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from evals.checks.masking.digits import LEAST_DIGITS, find_numbers, national
 from evals.checks.masking.names import NEARBY, find_names, folded, name_words, words_in
-from evals.checks.masking.numbers import LEAST_DIGITS, find_numbers, national
 from evals.checks.material import DATA_HEADING, with_data
 from raiz.common.json import dumps
 from raiz.common.text import plain
