@@ -44,7 +44,7 @@ HF_ENDPOINT = env.str("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 # `raiz` never imports `evals`, so these name the parts of `evals` that it calls.
 RAIZ_GATE = "evals.gate.publishing.admit"
-RAIZ_PREPARE_WORKERS = "evals.runs.engine.runner.prepare_workers"  # Called once, in the process that forks them.
+RAIZ_PRELOAD = "evals.runs.engine.runner.preload"  # Called once, before the services are forked.
 # Quick functions that every `start` and `worker` calls every few seconds.
 RAIZ_SWEEPS = [
     "evals.runs.engine.queue.requeue_abandoned",

@@ -17,6 +17,7 @@ from multiprocessing.process import BaseProcess
 from django import db
 from django.conf import settings
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 
 from raiz.jobs.sweeps import Sweep, all_sweeps, run_sweeps
 
@@ -116,6 +117,7 @@ def supervise(services: Sequence[Service], beat: Sweep, leave: Sweep) -> None:
     sweeps = [*(service.follow_wishes for service in services), beat, *all_sweeps()]
     # Everything is imported once, before forking, and the collector is kept off it: the children share that memory.
     get_resolver().check()
+    import_string(settings.RAIZ_PRELOAD)()
     gc.freeze()
     # A model call or a batch of spans makes thousands of short-lived objects, and Python's own 700 rescans them.
     gc.set_threshold(20_000)

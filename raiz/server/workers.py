@@ -1,6 +1,5 @@
 """The django-q2 cluster, as a service of the supervisor."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -13,8 +12,6 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from django import db
-from django.conf import settings
-from django.utils.module_loading import import_string
 from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 
@@ -54,8 +51,6 @@ def run_cluster() -> None:
     os.nice(5)  # Pages and contacts' replies get the processor first.
     # After each query, a run's database thread waits this long for its busy event loop, with SQLite's write lock held.
     sys.setswitchinterval(0.0005)
-    import_string(settings.RAIZ_PREPARE_WORKERS)()
-    gc.freeze()
     post_spawn.connect(stop_with_parent)
     pre_execute.connect(_put_off_sigterm)
     post_execute_in_worker.connect(_after_task)

@@ -22,11 +22,11 @@ def ended(run):
     return type(run).objects.get(pk=run.id)
 
 
-def assert_finishes_whole(run, model):
+def assert_finishes_whole(run, model, most_wasted=4 * CONCURRENCY):
     model.latency = 0
     run = ended(run)
     assert (run.status, run.summary["metrics"]["scored"], run.score) == ("completed", COUNT, 100)
     chats = Conversation.objects.filter(agent=run.agent)
     assert [[said.role for said in chat.transcript()] for chat in chats] == [["contact", "agent"] * TURNS] * COUNT
-    assert 0 <= len(model.requests) - NEEDED_CALLS <= 4 * CONCURRENCY
+    assert 0 <= len(model.requests) - NEEDED_CALLS <= most_wasted
     assert run.created_by.notifications.filter(kind="run_ended").count() == 1

@@ -12,7 +12,7 @@ from evals.runs.engine.models import Run
 from evals.runs.engine.runner import MAX_CRASHES
 from raiz.workspaces.models import Workspace
 from tests.factories import make_agent, make_evaluation, make_kept_case, make_member, make_replay
-from tests.faults.processes import LEASE, WORKERS, is_running, wait_for
+from tests.faults.processes import CONCURRENCY, LEASE, WORKERS, is_running, wait_for
 from tests.faults.runs import assert_finishes_whole, ended, start_simulation
 from tests.scripted_model import REPLY, Calls
 
@@ -72,7 +72,7 @@ def test_a_worker_that_wakes_after_losing_its_run_writes_nothing(launch, editor,
     frozen.suspend()
     wait_for(lambda: len(raiz.takings(run)) > 1)
     frozen.resume()
-    assert_finishes_whole(run, model)
+    assert_finishes_whole(run, model, most_wasted=10 * CONCURRENCY)  # It goes on calling until it tries to save.
 
 
 def test_a_run_that_keeps_killing_its_worker_fails_and_others_go_on(launch, editor, agent, model):

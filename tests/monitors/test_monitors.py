@@ -235,7 +235,7 @@ def test_the_form_of_a_live_evaluation_can_repeat_it(client, editor, agent, mode
     client.force_login(editor.user)
     address = reverse("panel:new", args=[agent.id])
     typed = {"origin": "live", "name": "Guardia", "count": 20, "criteria": "relevance", "repeat": "true"}
-    assert "elige una ventana" in client.post(address, typed | {"window": "30d"}).text
+    assert "Para repetirla, elige un periodo" in client.post(address, typed | {"window": "30d"}).text
     assert "quita el tope" in client.post(address, typed | {"window": "7d", "maxTokens": 9000}).text
     answer = client.post(address, typed | {"window": "7d"})
     monitor = agent.monitors.get()

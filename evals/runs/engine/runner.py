@@ -36,8 +36,8 @@ class Terminated(Exception):
     """The worker was told to stop."""
 
 
-def prepare_workers() -> None:
-    """Each run gets a new worker, which would otherwise load all of this while the run waits."""
+def preload() -> None:
+    """A run's new worker, or a service's first model call, would otherwise load all of this while someone waits."""
     kinds()
     warm_up()
 
