@@ -28,7 +28,7 @@ class Model:
     async def complete(self, request: web.Request) -> web.Response:
         call, began = await request.json(), time.time()
         self.calls.setdefault(call["model"], []).append(began)
-        prefix = self.count_characters(call)
+        prefix, size = self.count_characters(call)
         self.in_flight += 1
         self.peak = max(self.peak, self.in_flight)
         try:
@@ -37,21 +37,22 @@ class Model:
         finally:
             self.in_flight -= 1
         self.prefixes.add(prefix)  # A provider's cache holds it only once a call has been answered.
-        return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 50}})
+        return web.json_response({"choices": [choice], "usage": {"prompt_tokens": size // 4, "completion_tokens": 50}})
 
     async def report(self, request: web.Request) -> web.Response:
         seen = {"calls": self.calls, "peak": self.peak, "characters": self.characters, "cacheable": self.cacheable}
         self.calls, self.peak, self.characters, self.cacheable, self.prefixes = {}, 0, 0, 0, set()
         return web.json_response(seen)
 
-    def count_characters(self, call: dict) -> str:
-        """Returns the call's stable prefix: its tools, its schema and its system message, but none of the chat."""
+    def count_characters(self, call: dict) -> tuple[str, int]:
+        """Returns the call's stable prefix, which is its tools, its schema and its system message, and its size."""
         system, *chat = call["messages"]
         fixed = json.dumps([call["model"], call.get("tools"), call.get("response_format")], ensure_ascii=False)
         prefix = fixed + system["content"]
-        self.characters += len(prefix) + sum(len(message["content"] or "") for message in chat)
+        size = len(prefix) + sum(len(message["content"] or "") for message in chat)
+        self.characters += size
         self.cacheable += len(prefix) if len(prefix) >= LEAST_CACHED and prefix in self.prefixes else 0
-        return prefix
+        return prefix, size
 
     def answer(self, call: dict) -> str:
         if "response_format" not in call:
