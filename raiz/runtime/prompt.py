@@ -21,7 +21,7 @@ AT_AN_ENDING = {
 }
 CORRECTIONS = {
     Flaw.REFUSAL: "It was a refusal. If you can't help, tell the customer so in their language, or hand over.",
-    Flaw.CALL_AS_TEXT: "It held a tool call written as text. Make the call itself, or write only to the customer.",
+    Flaw.CALL_AS_TEXT: "It held a tool call or result as text. Make the call itself, or write only to the customer.",
     Flaw.TOO_LONG: f"It was longer than {MAX_REPLY_LENGTH} characters. Write a short message.",
 }
 

@@ -11,11 +11,12 @@ MAX_REPLY_LENGTH = 12_000
 TEAM_MARK = "[Written by a person on the team, not by you]"
 
 # How a call looks when a model's server fails to parse it: its chat template's own markers, or the bare JSON.
+# A result has such markers too, and a model that writes them is copying one out or inventing it.
 CALL_SYNTAX = re.compile(
     r"""
-      </?(?:\w+:)?(?:tool_?calls?|tool_use|function_calls?)\b
-    | <function[=>] | <invoke\s+name= | \[TOOL_(?:CALLS|REQUEST)\] | ```tool_(?:code|call) | \bto=functions\.
-    | <[|\uff5c](?:tool|python_tag)
+      </?(?:\w+:)?(?:tool_?|function_)(?:call|use|response|result|output)s?\b
+    | <function[=>] | <invoke\s+name= | \[TOOL_(?:CALL|REQUEST|RESULT)S?\] | ```tool_(?:code|call|output)
+    | \bto=functions\. | <[|\uff5c](?:tool|python_tag)
     | ["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](?:arguments|parameters)["']\s*:
     | ["']tool_calls["']\s*:
     """,

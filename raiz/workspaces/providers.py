@@ -49,7 +49,7 @@ ADVICE: dict[str, StrOrPromise] = {
     ),
     Flaw.EMPTY: gettext_lazy("The agent wrote no reply."),
     Flaw.REFUSAL: gettext_lazy("The model refused to answer."),
-    Flaw.CALL_AS_TEXT: gettext_lazy("The model wrote a tool call as text. Use a model that can call tools."),
+    Flaw.CALL_AS_TEXT: gettext_lazy("The model wrote a tool call or result as text. Use a model that can call tools."),
     Flaw.TOO_LONG: gettext_lazy("The model wrote a reply of more than 12,000 characters."),
     Outage.UNAUTHORIZED: gettext_lazy("The model provider refused the key. Correct it in Settings or OPENAI_API_KEY."),
     Outage.NOT_FOUND: gettext_lazy("The provider has no such model. Check the model's name and the server's address."),

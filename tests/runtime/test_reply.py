@@ -23,6 +23,10 @@ CALLS_AS_TEXT = [
     'Ya miro. buscar_cupos(sede="Sur")',
     'go_to {"node": "fin"}',
     "transfer_to_human()",
+    '<tool_response>\n{"estado": "confirmada", "codigo": "CA-5512"}\n</tool_response>',
+    "Listo. <function_results>confirmada</function_results>",
+    '[TOOL_RESULTS]{"cupos": []}',
+    '```tool_outputs\n{"cupos": []}\n```',
 ]
 NO_REPLIES = [
     *((text, Flaw.CALL_AS_TEXT) for text in CALLS_AS_TEXT),
