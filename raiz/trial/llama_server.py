@@ -10,7 +10,7 @@ import xllamacpp
 CONTEXT_TOKENS = 8192
 
 
-def serve(file: str, name: str, port: int, key: str, threads: int) -> xllamacpp.Server:
+def serve(file: str, name: str, port: int, key: str, threads: dict[str, int]) -> xllamacpp.Server:
     options = xllamacpp.CommonParams()
     options.model.path, options.model_alias = file, {name}
     options.hostnames, options.port, options.api_keys = ["127.0.0.1"], port, [key]
@@ -18,7 +18,7 @@ def serve(file: str, name: str, port: int, key: str, threads: int) -> xllamacpp.
     options.n_ctx, options.n_predict = CONTEXT_TOKENS, CONTEXT_TOKENS // 2
     options.n_parallel = 1
     options.cache_ram_mib = 1024  # Spares reading a prompt again as the agent and the judge take turns.
-    options.cpuparams.n_threads = options.cpuparams_batch.n_threads = threads
+    options.cpuparams_batch.n_threads, options.cpuparams.n_threads = threads["reading"], threads["writing"]
     options.sampling.temp = 0.3  # At the default of 0.8 a small judge's verdict is much left to chance.
     options.use_jinja = True
     # Thinking aloud would take minutes a call.

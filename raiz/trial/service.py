@@ -90,10 +90,11 @@ def _report(trial: TrialModel, stage: Stage, **fields: object) -> None:
     TrialModel.objects.filter(pk=trial.pk).update(stage=stage, **fields)
 
 
-def _threads() -> int:
-    """One core is left for Raíz: with more threads than free cores, llama.cpp nearly stops."""
+def _threads() -> dict[str, int]:
+    """Writing nearly stops with more threads than free cores, so it leaves one for Raíz. Reading a prompt does not."""
     cores = psutil.cpu_count(logical=False) or 1
-    return settings.RAIZ_LOCAL_THREADS or max(1, min(MOST_THREADS, cores - 1))
+    usable = {"reading": cores, "writing": max(1, cores - 1)}
+    return {work: settings.RAIZ_LOCAL_THREADS or min(MOST_THREADS, count) for work, count in usable.items()}
 
 
 def _answers(port: int) -> bool:
