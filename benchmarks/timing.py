@@ -1,6 +1,5 @@
 """What benchmarks.scale runs inside its scratch installation."""
 
-import gc
 import statistics
 import time
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from evals.runs.engine.models import Run
 from evals.runs.themes.operations import request_themes
 from raiz.agents.models import Agent
 from raiz.common.access import Actor
+from raiz.jobs.supervisor import settle_collector
 from raiz.workspaces.models import Workspace
 from tests.conftest import run_queued_tasks
 from tests.factories import make_evaluation, make_member, make_replay
@@ -112,7 +112,7 @@ def time_everything(admin: Actor, world: dict) -> dict[str, Timing]:
     """For each request, the slowest of the ways to make it that succeed."""
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have, over the months.
-    gc.freeze()  # As `start` does.
+    settle_collector()  # As `start` does.
     client, timings = Client(SERVER_NAME="localhost"), {}
     client.force_login(admin.user)
 

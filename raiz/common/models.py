@@ -4,7 +4,9 @@ from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models.base import ModelState
+from django.db.models.expressions import Col
 from django.utils import timezone
+from pydantic_core import from_json
 
 from raiz.common.ids import new_id, new_ids
 from raiz.common.json import Json
@@ -44,6 +46,12 @@ class OrderedJSONField(models.JSONField):
 
     def get_internal_type(self) -> str:
         return "TextField"
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        """A page of results decodes thousands of these, and this parser is faster than the standard one."""
+        if value is not None and isinstance(expression, Col):
+            return from_json(value)
+        return super().from_db_value(value, expression, connection)
 
     def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> str:
         return json.dumps(value, ensure_ascii=False)

@@ -109,18 +109,23 @@ def stop_with_parent(**signal_arguments: object) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def settle_collector() -> None:
+    """What is loaded by now stays to the end, and looking at it would copy the pages that forks share."""
+    gc.freeze()
+    # A model call or a batch of spans makes thousands of short-lived objects, and Python's own 700 rescans them.
+    gc.set_threshold(20_000)
+
+
 def supervise(services: Sequence[Service], beat: Sweep, leave: Sweep) -> None:
     """Until SIGINT or SIGTERM. `beat` runs with the sweeps, and `leave` once every service has stopped."""
     stop_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, frame: stop_signals.append(received))
     sweeps = [*(service.follow_wishes for service in services), beat, *all_sweeps()]
-    # Everything is imported once, before forking, and the collector is kept off it: the children share that memory.
+    # Everything is imported once, before forking, so that the children share that memory.
     get_resolver().check()
     import_string(settings.RAIZ_PRELOAD)()
-    gc.freeze()
-    # A model call or a batch of spans makes thousands of short-lived objects, and Python's own 700 rescans them.
-    gc.set_threshold(20_000)
+    settle_collector()
     try:
         sweep_at = 0.0
         while not stop_signals:

@@ -26,6 +26,7 @@ from raiz.common.json import Json, dumps
 PAIRED_FROM = 0.8  # The share of the smaller evaluation that the other must have too.
 NEGLIGIBLE = 5
 MOST_CHANGED = 5
+UNREAD = "progress", "latencies", "agent_version_ids", "releases", "created_at", "finished_at"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Pair:
 class ScoreComparison(Comparison[Evaluation]):
     def __init__(self, one: Evaluation, other: Evaluation) -> None:
         super().__init__(one, other)
-        self._before, self._after = (list(run.finished_results.defer("progress")) for run in self.sides)
+        self._before, self._after = (list(run.finished_results.defer(*UNREAD)) for run in self.sides)
         earlier = {_test_of(result): result for result in self._before}
         self._twins = [(earlier[test], result) for result in self._after if (test := _test_of(result)) in earlier]
         self.paired = len(self._twins) >= max(1, PAIRED_FROM * min(len(self._before), len(self._after)))

@@ -13,6 +13,7 @@ from raiz.conversations.transcripts import outlines
 from raiz.runtime.content import Flow
 from raiz.runtime.transcript import Said
 
+UNREAD = "scenario", "progress", "latencies", "agent_version_ids", "releases", "created_at", "finished_at"
 SERIOUS_SHARE = 0.25
 SERIOUS_COUNT = 2  # One conversation is an anecdote.
 
@@ -87,7 +88,7 @@ class FailureMap:
 
         results = evaluation.finished_results
         said = outlines(results.values_list("conversation_id", flat=True))
-        for result in results.defer("scenario", "progress", "latencies", "agent_version_ids"):
+        for result in results.defer(*UNREAD):
             self._add(result, said[result.conversation_id])
 
         called = (place[1] for place in self._faults if place[0] == "tool")
