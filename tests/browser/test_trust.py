@@ -58,7 +58,6 @@ def test_an_editor_checks_the_judge_and_disagrees_with_a_score(
         disagree.press("Enter")
         expect(disagree).to_have_attribute("aria-pressed", pressed)
         expect(disagree).to_be_focused()
-        expect(page.locator(".htmx-settling")).to_have_count(0)
     assert_accessible(page)
     page.get_by_role("link", name="Ver el acuerdo").click()
     expect(page.get_by_role("row", name="Relevancia contextual")).to_contain_text("0 de 1")

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from evals.cases.models import Case
@@ -36,6 +37,22 @@ def test_an_editor_writes_a_case_from_menus_and_reads_each_checks_reason(page, e
     model.agent = [Calls("buscar_cupos", {"sede": "Norte"}), "Cita *confirmada*."]
     page.goto(f"/replays/{work(make_replay(editor, agent)).id}")
     expect(page.get_by_role("listitem").filter(has_text="No se cumple")).to_contain_text("Dijo «confirmada».")
+
+
+@pytest.mark.parametrize(
+    ("button", "first"), [("Escribir un caso", "#say-0"), ("Escribir un escenario", "#scenario-goal")]
+)
+def test_what_is_typed_after_adding_a_check_goes_into_that_check(page, editor, button, first):
+    page.goto(f"/agents/{make_agent(editor).id}/cases")
+    page.locator("#add-cases-button").click()
+    page.locator(".menu:popover-open").get_by_role("button", name=button).click()
+    expect(page.locator(first)).to_be_focused()
+
+    add_check(page, "Nunca debe decir")
+    page.keyboard.type("confirmada")
+
+    expect(page.locator("#check-0-text")).to_have_value("confirmada")
+    expect(page.locator(first)).to_have_value("")
 
 
 def test_a_test_chat_is_saved_as_a_case_with_a_check_from_its_call(page, editor, model):
