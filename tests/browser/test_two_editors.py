@@ -1,4 +1,4 @@
-"""Two people on one canvas. The merge and undo rules themselves are tested in tests/agents/js."""
+"""Two people on one canvas or case. The merge and undo rules themselves are tested in tests/agents/js."""
 
 import re
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from raiz.agents.operations.agents import get_agent
 from raiz.agents.operations.drafts import get_draft
 from tests.browser.canvas import card, instructions, opened, press, saved
-from tests.factories import FLOW, make_agent
+from tests.factories import FLOW, SLOTS_TOOL, make_agent, make_kept_case
 
 
 @pytest.fixture
@@ -112,3 +112,24 @@ def test_back_shows_the_newer_text_and_restoring_wipes_no_unseen_draft(ana, beto
         instructions(ana).press("End")
         instructions(ana).press("!")
     assert saved(ana, editor, agent).content.instructions == "Nuevo!"
+
+
+def test_adding_a_tool_result_does_not_let_the_next_save_overwrite_a_colleague(page, open_page, editor, admin):
+    agent = make_agent(editor, integrationSkills=[SLOTS_TOOL])
+    case, ana, beto = make_kept_case(editor, agent), page, open_page(admin)
+    for one, text in ((ana, "De Ana."), (beto, "De Beto.")):
+        one.goto(f"/agents/{agent.id}/cases/{case.id}")
+        one.locator("#review [name=expectation]").fill(text)
+    beto.locator("#review").get_by_role("button", name="Guardar").click()
+    expect(beto.locator("#toasts")).to_contain_text("Guardado")
+
+    ana.locator("#tool-results").get_by_role("button", name="Agregar").click()
+    ana.locator("#tool-result [name=result]").fill("Hay el jueves.")
+    ana.get_by_role("button", name="Agregar el resultado").click()
+    expect(ana.locator("main")).to_contain_text("Hay el jueves.")
+    ana.locator("#review").get_by_role("button", name="Guardar").click()
+
+    expect(ana.locator("#review .callout[data-tone=warning]")).to_contain_text("De Beto.")
+    expect(ana.locator("#review [name=expectation]")).to_have_value("De Ana.")
+    case.refresh_from_db()
+    assert case.expectation == "De Beto."
