@@ -32,6 +32,7 @@ class Form:
     ) -> None:
         """`lists` are groups of checkboxes, `flags` lone ones, and `optional` fields are left out when empty."""
         self.is_posted = request.method == "POST"
+        self.is_fresh = not self.is_posted  # For `:autofocus`, which takes a name and no expression.
         self.values: Json = _posted(request, lists, flags) if self.is_posted else dict(initial or {})
         self.data: Json = {name: value for name, value in self.values.items() if value != "" or name not in optional}
         self.errors: dict[str, list[str]] = {}

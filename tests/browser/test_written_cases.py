@@ -55,6 +55,13 @@ def test_what_is_typed_after_adding_a_check_goes_into_that_check(page, editor, b
     expect(page.locator(first)).to_have_value("")
 
 
+def test_a_message_that_is_added_takes_the_focus(page, editor):
+    page.goto(f"/agents/{make_agent(editor).id}/cases")
+    page.get_by_role("button", name="Escribir un caso").last.click()
+    page.locator("#case-form [value='add-bubble:agent']").click()
+    expect(page.locator("#say-1")).to_be_focused()
+
+
 def test_a_test_chat_is_saved_as_a_case_with_a_check_from_its_call(page, editor, model):
     agent = make_agent(editor, integrationSkills=[SLOTS_TOOL])
     model.agent = [Calls("buscar_cupos", {"sede": "Sur"}), "Hay el jueves."]

@@ -101,8 +101,6 @@ class CaseForm:
             "steps": (gone | steps).items(),
             "zone": self.content.timezone,
             "endpoint": self.content.endpoint,
-            "is_first_draw": not self.form.is_posted,
-            "adds_bubble": self.form.values.get("do", "").startswith("add-bubble"),
         }
 
     def values(self) -> Json:

@@ -130,7 +130,6 @@ def _extras(request: PageRequest, kind: str, form: Form) -> Json:
         return {"max_megabytes": MAX_MEGABYTES}
     form.errors = tool_form.beside_fields(form.errors)
     return {
-        "first_focus": {} if form.is_posted else {"autofocus": True},  # A redrawn form leaves the focus where it was.
         "methods": [(method, method) for method in METHODS],
         "types": tool_form.TYPE_NAMES.items(),
         "parameters": tool_form.parameter_rows(form.values),
